@@ -1,0 +1,10 @@
+"""Files as people really save them, read into one clean table.
+
+`text` and `workbook` split a file into a `Grid` of cells, `layout` finds the table in the grid, and
+`columns` gives each column its type. Parquet files and DataFrames enter at the last step, through `frames`.
+"""
+
+from .table import Reading, Table, as_table, read_table
+from .text import SEPARATORS
+
+__all__ = ["SEPARATORS", "Reading", "Table", "as_table", "read_table"]

@@ -1,0 +1,101 @@
+"""A file's cells as text, before anything is known about its layout."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .limits import check_shape
+
+Cells = pa.ChunkedArray  # one column of strings
+Record = tuple[int, Sequence[str]]  # a row's number in the file, and its cells
+
+_BATCH = 500_000  # cells held as Python strings at a time
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Cells]  # short rows are padded with ""
+    lines: np.ndarray  # each row's line in a text file or row in a sheet, from 1
+    lengths: np.ndarray  # how many cells each row had before padding
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def row(self, index: int, width: int | None = None) -> list[str]:
+        length = min(self.lengths[index], width or len(self.columns))
+        return [column[int(index)].as_py().strip() for column in self.columns[:length]]
+
+    def blank(self, start: int = 0) -> np.ndarray:
+        """Which rows hold nothing from column `start` on."""
+        blank = np.ones(len(self), dtype=bool)
+        for column in self.columns[start:]:
+            blank &= is_blank(column)
+            if not blank.any():
+                break
+        return blank
+
+
+def is_blank(cells: Cells) -> np.ndarray:
+    return pc.equal(pc.utf8_trim_whitespace(cells), "").to_numpy()
+
+
+def select(cells: Cells, rows: np.ndarray) -> Cells:
+    """The cells at ascending positions, without a copy if there is no hole between them."""
+    if len(rows) and rows[-1] - rows[0] + 1 == len(rows):
+        return cells.slice(rows[0], len(rows))
+    return cells.take(rows)
+
+
+def from_records(records: Iterable[Record], most: int | None = None) -> Grid:
+    grids: list[Grid] = []
+    batch: list[Record] = []
+    width = 1
+    for count, record in enumerate(records, 1):
+        batch.append(record)
+        width = max(width, len(record[1]))
+        check_shape(count, width, most)
+        if len(batch) * width > _BATCH:
+            grids.append(_transpose(batch))
+            batch = []
+    return stack([*grids, _transpose(batch)])
+
+
+def _transpose(records: list[Record]) -> Grid:
+    lengths = np.array([len(row) for _, row in records], dtype=np.int32)
+    flat = pa.array(["", *(cell for _, row in records for cell in row)], pa.string())
+    starts = np.cumsum(lengths) - lengths + 1
+    columns = [
+        pa.chunked_array([flat.take(np.where(j < lengths, starts + j, 0))])
+        for j in range(lengths.max(initial=0))
+    ]
+    return Grid(columns, np.array([line for line, _ in records], dtype=np.int32), lengths)
+
+
+def stack(grids: list[Grid]) -> Grid:
+    chunks: list[list[pa.Array]] = [[] for _ in range(max(len(grid.columns) for grid in grids))]
+    for grid in grids:
+        padding = [pa.repeat("", len(grid))]
+        for j, column in enumerate(chunks):
+            column += grid.columns[j].chunks if j < len(grid.columns) else padding
+    return Grid(
+        [pa.chunked_array(column, pa.string()) for column in chunks],
+        np.concatenate([grid.lines for grid in grids]),
+        np.concatenate([grid.lengths for grid in grids]),
+    )
+
+
+def as_text(value: object) -> str:
+    """A typed cell of a sheet or a DataFrame, as the text that reads back to it."""
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    text = str(value)
+    if isinstance(value, float | np.floating):
+        # A fourth decimal keeps 1.234 from being taken for thousands.
+        return text + "0" if text[-4:-3] == "." and "e" not in text else text.removesuffix(".0")
+    return text

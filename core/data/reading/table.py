@@ -1,0 +1,162 @@
+"""The two ways in, `read_table` and `as_table`, and what they return."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import IO, Any, Literal
+
+import pandas as pd
+import pyarrow as pa
+
+from ...errors import Notice, VarsiftError, listing, quote
+from . import frames, limits, text, workbook
+from .columns import read_column, summarise, trim
+from .layout import find_table
+
+Source = str | os.PathLike[str] | IO[bytes] | IO[str]
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = {
+    (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd"): "compressed, or saved by R",
+    (b"$FL2", b"$FL3"): "an SPSS data file",
+    (b"<stata_dta>",): "a Stata data file",
+    (b"%PDF",): "a PDF document",
+    (b"<!DOCTYPE", b"<!doctype", b"<html", b"<?xml"): "a web page or XML",
+    (b'{"', b"[{", b"{\n", b"[\n", b"{\r", b"[\r"): "JSON",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a table was read. A setting that does not apply to its format is None."""
+
+    format: Literal["text", "workbook", "parquet", "frame"]
+    separator: str | None = None  # also None for a single column
+    decimal: str | None = None
+    encoding: str | None = None
+    header: int | None = None  # the row of the file, from 1, or 0 for no header
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # the declared codes, beyond the usual ones
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pd.DataFrame
+    notices: tuple[Notice, ...]
+    reading: Reading
+
+
+def read_table(
+    source: Source,
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header: int | None = None,
+    sheet: str | None = None,
+    missing: Iterable[str] = (),
+) -> Table:
+    """Read delimited text, a workbook or Parquet, told apart by content. None means "detect".
+
+    `header` is the row of the file that holds the names, from 1, or 0 if there is none. `missing` adds codes
+    for gaps, such as "-999". Every failure is a `VarsiftError`.
+    """
+    if separator not in (None, *text.SEPARATORS):
+        raise VarsiftError(
+            f"{quote(separator)} is not a separator. Choose “,”, “;”, “|”, a tab or “whitespace”."
+        )
+    if decimal not in (None, ".", ","):
+        raise VarsiftError(f"{quote(decimal)} is not a decimal mark. Choose one of {listing('.,')}.")
+    if header is not None and not (isinstance(header, Integral) and header >= 0):
+        raise VarsiftError(f"The header row is {quote(header)}. Give its number, from 1, or 0 for none.")
+    codes = tuple(trim(str(code)) for code in ([missing] if isinstance(missing, str) else missing))
+    notices: list[Notice] = []
+    try:
+        columns, reading = _read(
+            source, Reading("text", separator, decimal, encoding, header, sheet, (), codes), notices
+        )
+        pa.default_memory_pool().release_unused()  # the cells' memory, before the frame takes its own
+        return Table(pd.DataFrame(columns), summarise(notices), reading)
+    except MemoryError as error:
+        raise VarsiftError(
+            "There is not enough memory to read the file. Save a sample of the rows, or fewer columns."
+        ) from error
+
+
+def as_table(frame: pd.DataFrame) -> Table:
+    """Name and type a DataFrame's columns as a file's would be, keeping every row, column and the index.
+
+    Columns of NumPy numbers and of the `category` dtype stay as they are. If nothing needs to change,
+    the table holds `frame` itself.
+    """
+    notices: list[Notice] = []
+    return Table(frames.clean_frame(frame, notices), summarise(notices), Reading("frame"))
+
+
+def _read(source: Source, asked: Reading, notices: list[Notice]) -> tuple[dict[str, Any], Reading]:
+    data, decoded = _load(source)
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:200]):
+        columns, convention = frames.read_parquet(data, asked.decimal, asked.missing, notices)
+        return columns, Reading("parquet", decimal=convention.decimal, missing=asked.missing)
+    if data.startswith(_WORKBOOK):
+        grid, sheet, sheets = workbook.read_sheet(data, asked.sheet, notices)
+        used = Reading("workbook", sheet=sheet, sheets=sheets)
+    else:
+        for starts, kind in _OTHER_FORMATS.items():
+            if data.startswith(starts):
+                raise VarsiftError(f"The file is {kind}. Save the table as plain CSV, xlsx or Parquet.")
+        data, encoding = (data, None) if decoded else text.decode(data, asked.encoding)
+        data = text.tidy(data)
+        used = Reading("text", asked.separator or text.find_separator(data), encoding=encoding)
+        grid = text.split(data, used.separator, notices)
+    del data  # each stage frees the last, which bounds the peak
+    layout = find_table(
+        grid,
+        notices,
+        header=asked.header,
+        decimal=asked.decimal,
+        separator=used.separator,
+        missing=asked.missing,
+    )
+    del grid
+    cells, convention = layout.columns, layout.convention
+    columns = {name: read_column(name, cells.pop(name), convention, notices) for name in list(cells)}
+    return columns, replace(used, decimal=convention.decimal, header=layout.header, missing=asked.missing)
+
+
+def _load(source: Source) -> tuple[bytes, bool]:
+    """The whole content, and whether it came as text and so is now UTF-8."""
+    if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
+        raise VarsiftError(f"Give a path or an open file to read, not {quote(type(source).__name__)}.")
+    try:
+        if isinstance(source, str | os.PathLike):
+            with open(os.path.expanduser(source), "rb") as file:
+                content = _content(file)
+        else:
+            content = _content(source)
+    except VarsiftError:
+        raise
+    except FileNotFoundError as error:
+        raise VarsiftError(f"There is no file {quote(source)}. Check its name and folder.") from error
+    except UnicodeError as error:
+        raise VarsiftError("The file was opened with the wrong encoding. Open it in binary mode.") from error
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise VarsiftError(
+            f"The file could not be read: {quote(cause)}. Check that it is a file that you may open."
+        ) from error
+    if not content or content.isspace():
+        raise VarsiftError("The file is empty. Check that it was saved completely.")
+    return (content.encode(errors="replace"), True) if isinstance(content, str) else (content, False)
+
+
+def _content(file: IO[Any]) -> bytes | str:
+    if getattr(file, "seekable", bool)():
+        limits.check_size(file.seek(0, os.SEEK_END), limits.MAX_BYTES, "The file")
+        file.seek(0)  # an upload is read again whenever an option changes
+        return file.read()
+    content = file.read(limits.MAX_BYTES + 1)
+    limits.check_size(len(content), limits.MAX_BYTES, "The file")
+    return content
