@@ -1,0 +1,146 @@
+"""Best subsets: for every number of terms, the model with the least deviance."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import combinations
+from math import comb
+from time import monotonic
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..data.outcome import Outcome
+from ..data.rows import Rows
+from ..errors import Notice, counted
+from ..families.fitter import toggled
+from ..path import Knob, Option, SubsetPath
+from ..progress import report, stage
+from .criteria import named_criterion
+
+MAX_WIDE_PARENTS = 5_000
+MAX_COMPILED_COLUMNS = 200  # the compiled search holds a matrix for every depth
+MAX_COMPILED_INFLATION = 1e6  # and it works on cross-products
+
+
+class BestSubsets(SubsetPath):
+    name = "best_subsets"
+    title = "Best subsets"
+    summary = "For each size, the best of all possible models."
+    knob = Knob("size", "The number of variables. A category counts as one.", -1, "whole")
+
+    @classmethod
+    def offers(cls, outcome: Outcome) -> Sequence[Option]:
+        criteria = {
+            "bic": "BIC",
+            "aic": "AIC",
+            **({} if outcome.classes else {"cp": "Cp"}),
+            "adj_r2": "adjusted R²",
+        }
+        choose = "Which size is the default. BIC charges most for each variable, and adjusted R² least."
+        limit = "When this many seconds are up, the search stops with the best models that it has found."
+        return [
+            Option("criterion", "Choose the size by", choose, "bic", criteria),
+            Option("time_limit", "Time limit (s)", limit, 10.0, high=3600.0),
+        ]
+
+    def __init__(self, rows: Rows, criterion: str, time_limit: float) -> None:
+        super().__init__(rows)
+        self.criterion = named_criterion(self.fitter, criterion)
+        self._deadline, self._time_limit = monotonic() + time_limit, time_limit
+        self._best = np.full(len(rows.forced) + 1, np.inf)
+        self._winners: dict[int, Mask] = {}
+        self.proven = self._search_by_additions() if rows.wide else self._search_by_deletions()
+        if not self.proven:
+            message = (
+                f"The search stopped at its limit of {time_limit:g} seconds, so these models are not proven "
+                "best. Raise the time limit, or leave some variables out."
+            )
+            self.notices.append(Notice("not_proven", message, serious=True))
+        self.preferred = float(self.knobs[(self.criterion.sign * self.scores(self.knobs)).argmax()])
+
+    @cached_property
+    def knobs(self) -> Floats:
+        return np.array(sorted(self._winners), dtype=float)
+
+    def subsets(self, knobs: Floats) -> list[Mask]:
+        return [self._winners[int(size)] for size in knobs.clip(self.knobs[0], self.knobs[-1])]
+
+    @property
+    def score_name(self) -> str:
+        return self.criterion.name
+
+    def score(self, kept: Mask) -> float:
+        return self.criterion.of(kept)
+
+    def _in_time(self) -> bool:
+        left = self._deadline - monotonic()
+        report(1 - left / self._time_limit if left > 0 else 1)
+        return left > 0
+
+    def _record(self, kept: Mask, deviance: float) -> None:
+        if deviance < self._best[size := int(kept.sum())]:
+            self._best[size], self._winners[size] = deviance, kept
+
+    def _try_additions(self, kept: Mask) -> Mask | None:
+        """Record and return the best model with one more term, if any leaves residual degrees of freedom."""
+        room = self.rows.n - 2 - self.fitter.fit(kept).rank // self.fitter.equations
+        terms = np.flatnonzero(self.rows.movable(kept) & ~kept & (self.rows.encoding.widths <= room))
+        if not len(terms):
+            return None
+        with stage(0, 0):
+            deviances = self.fitter.trials(kept, terms, best_only=True)[0]
+        self._record(larger := toggled(kept, terms[deviances.argmin()]), deviances.min())
+        return larger
+
+    def _start_forward(self, steps: int) -> None:
+        """Forward selection gives every size a model, and the search its first bounds."""
+        kept: Mask | None = self.rows.forced
+        self._record(self.rows.forced, self.fitter.fit(self.rows.forced).deviance)
+        for _ in range(steps):
+            kept = kept if kept is None else self._try_additions(kept)
+
+    def _search_by_deletions(self) -> bool:
+        from .solvers import branch_and_bound as solver
+
+        rows, everything = self.rows, np.ones_like(self.rows.forced)
+        self._start_forward(len(everything))
+        winners = np.array([self._winners.get(size, everything) for size in range(len(self._best))])
+        search = solver.Search.start(rows.forced, self._best, winners)
+        full = self.fitter.fit(everything)
+        advance, quota = solver.advance, 1
+        fits: object = self.fitter
+        if not rows.outcome.classes and full.estimable.all() and len(full.estimable) <= MAX_COMPILED_COLUMNS:
+            root = self.fitter.covariance_root(everything)[1:, 0] * rows.moments.lengths[:-1, None]
+            inverse = root @ root.T / self.fitter.dispersion(full)
+            if inverse.max() < MAX_COMPILED_INFLATION:
+                slopes = full.coefficients[1:, 0] * rows.moments.lengths[:-1]
+                fits = solver.Inverse.start(inverse, slopes, rows.encoding.widths)
+                search.deviance[0], advance, quota = full.deviance, solver.advance_compiled, 20_000
+        slack = 1e-7 if rows.outcome.classes else 1e-11 * full.deviance
+        started = monotonic()
+        advance(search, fits, rows.encoding.hierarchy, slack, 0)
+        self._deadline += monotonic() - started  # compiling is not searching
+        while search.depth[0] >= 0 and self._in_time():
+            with stage(*[1 - (self._deadline - monotonic()) / self._time_limit] * 2):
+                advance(search, fits, rows.encoding.hierarchy, slack, quota)
+        self._winners = {size: winners[size] for size in self._winners}
+        return bool(search.depth[0] < 0)
+
+    def _search_by_additions(self) -> bool:
+        """With more terms than rows the full model bounds nothing, so try every model of a few terms."""
+        forced = self.rows.forced
+        free, largest = np.flatnonzero(~forced), 1
+        while largest < min(len(free), self.rows.n // 2) and comb(len(free), largest) <= MAX_WIDE_PARENTS:
+            largest += 1
+        self._start_forward(largest)
+        message = f"With more terms than rows, only models of up to {counted(max(self._winners), 'term')} are searched."
+        self.notices.append(Notice("max_terms", message))
+        for size in range(1, largest):
+            for terms in combinations(free, size):
+                kept = forced.copy()
+                kept[list(terms)] = True
+                if not self._in_time():
+                    return False
+                if (self.rows.encoding.with_parents(kept) == kept).all():
+                    self._try_additions(kept)
+        return True

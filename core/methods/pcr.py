@@ -1,0 +1,95 @@
+"""Principal components regression."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..data.encoding import Encoding
+from ..data.outcome import Outcome
+from ..data.rows import Rows
+from ..errors import Notice
+from ..families import fitter_for
+from ..families.sweep import ALIASED
+from ..path import Knob, Option, Path
+from ..predictors import Equations, Predictor
+from ..progress import report
+from .shrinkage import Partialled
+
+
+class Pcr(Path):
+    name = "pcr"
+    title = "PCR"
+    summary = "Regress on the first few principal components. Every variable stays in the model."
+    knob = Knob(
+        "components", "How many of the directions in which the variables vary most are used.", -1, "whole"
+    )
+    tuning = "min"
+
+    @classmethod
+    def offers(cls, outcome: Outcome) -> Sequence[Option]:
+        about = "Give each variable the same variance first. Without this, the components depend on units."
+        return [Option("scale", "Scale the variables", about, True)]
+
+    def __init__(self, rows: Rows, scale: bool) -> None:
+        super().__init__(rows)
+        self._basis = basis = Partialled(rows)
+        weights = np.ones(len(basis.vectors)) if scale else basis.lengths[:-1]
+        loadings, spread, scores = np.linalg.svd(basis.vectors * weights[:, None], full_matrices=False)
+        unit_spread = spread if scale else np.linalg.svd(basis.vectors, compute_uv=False)
+        count = int((unit_spread > ALIASED).sum())
+        self._loadings, self._shares = loadings[:, :count], spread[:count] ** 2 / (spread @ spread or 1.0)
+        # What each component, at unit length, is made of. A constant column gets exactly nothing.
+        recipes = self._loadings.T * (weights * basis.vectors.any(1)) / spread[:count, None]
+        if rows.outcome.classes:
+            self._coefficients = self._logistic(recipes / basis.lengths[:-1])
+        else:
+            terms = np.vstack([np.zeros(len(weights)), recipes * (scores[:count] @ basis.y)[:, None]])
+            self._coefficients = basis.coefficients(terms.cumsum(0))
+        message = "PCR keeps every variable: each component is a blend of them all. It shrinks, but does not select."
+        self.notices.append(Notice("keeps_all", message))
+
+    @property
+    def knobs(self) -> Floats:
+        return np.arange(len(self._coefficients), dtype=float)
+
+    def predictor(self, knobs: Floats) -> Predictor:
+        return Equations.of(self.rows, self._coefficients[knobs.clip(max=self.knobs[-1]).astype(int)])
+
+    @property
+    def explained(self) -> pd.DataFrame:
+        """By number of components, the cumulative share of variation explained in X and in y."""
+        shares = {"X": np.r_[0, self._shares.cumsum()][: len(self.knobs)], "y": self.scores(self.knobs)}
+        return pd.DataFrame(shares).rename_axis("components")
+
+    @property
+    def loadings(self) -> pd.DataFrame:
+        """A column for each component, signed so that its largest loading is positive."""
+        loadings = self._loadings[:, : len(self.knobs) - 1]
+        signs = np.sign(loadings[np.abs(loadings).argmax(0), np.arange(loadings.shape[1])])
+        names = [f"PC{i + 1}" for i in range(len(signs))]
+        return pd.DataFrame(loadings * signs, self.rows.encoding.columns[1:], names)
+
+    def _logistic(self, recipes: Floats) -> Floats:
+        """Logistic fits on the always-kept columns and the first few components."""
+        rows, forced = self.rows, np.flatnonzero(self._basis.forced)
+        recipes = np.vstack([np.arange(recipes.shape[1]) == forced[:, None], recipes])
+        encoding = Encoding(tuple(map(str, range(len(recipes)))))
+        scores = (rows.X - rows.moments.mean[:-1]) @ recipes.T
+        fitter = fitter_for(
+            Rows.of(encoding, rows.outcome, np.zeros(len(recipes), dtype=bool), scores, rows.y)
+        )
+        models = []
+        for size in range(len(forced), len(recipes) + 1):
+            report(size / (len(recipes) + 1))
+            fit = fitter.fit(np.arange(len(recipes)) < size)
+            models.append(np.vstack([fit.coefficients[:1], recipes.T @ fit.coefficients[1:]]))
+            if fit.escape is not None and fit.deviance < 1e-3:
+                message = (
+                    f"The path ends at {size - len(forced)} components, which separate the classes completely: "
+                    "there the coefficients have no finite value, and only their signs mean anything."
+                )
+                self.notices.append(Notice("separation", message))
+                break
+        return np.array(models)

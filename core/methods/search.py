@@ -1,0 +1,228 @@
+"""Searches that move one term at a time, for every value of their threshold at once.
+
+A method says what it would do from any one model, as a function of the threshold. Following each answer on
+the interval where it holds splits the knob into exact intervals, each with its model and its moves.
+Thresholds are held as *strictness*, the knob times `knob.sparser`, so that more is always simpler.
+"""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from math import inf, sqrt
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints, Mask
+from ..data.rows import Rows
+from ..errors import Notice, VarsiftError
+from ..families.fitter import toggled
+from ..families.tails import p_value
+from ..path import SubsetPath, steps_frame
+from ..progress import report, stage
+
+
+class Choice(NamedTuple):
+    """From this strictness up to the next choice's: move the term, or with none, stop."""
+
+    start: float
+    term: int | None = None
+    score: float = np.nan
+
+
+STOP = Choice(-inf)
+
+
+class Move(NamedTuple):
+    knob: float  # from where on the search gets this far
+    term: int
+    score: float
+    after: Mask
+
+
+class Stop(NamedTuple):
+    start: float
+    kept: Mask
+    route: tuple[Move, ...]
+
+
+class SearchPath(SubsetPath):
+    def __init__(self, rows: Rows, max_terms: int | None = None) -> None:
+        super().__init__(rows)
+        if self.from_full:
+            rows.require_full_model(self.title)
+        self._origin = np.ones_like(rows.forced) if self.from_full else rows.forced
+        self._max_terms = max_terms or (rows.n // 2 if rows.wide else len(rows.forced))
+        self._choices: dict[bytes, Sequence[Choice]] = {}
+        self._all_stops: list[Stop] | None = None
+
+    @abstractmethod
+    def choices(self, kept: Mask) -> Sequence[Choice]:
+        """What the search does from this model, by ascending strictness, beginning at minus infinity."""
+
+    @abstractmethod
+    def thresholds(self, kept: Mask, terms: Ints) -> Floats:
+        """For each term, the value of the knob at which its own move becomes worth making."""
+
+    @property
+    def move_score_name(self) -> str:
+        return self.score_name
+
+    def subsets(self, knobs: Floats) -> list[Mask]:
+        return [stop.kept for stop in self._stops_at(knobs)]
+
+    @cached_property
+    def edges(self) -> Floats:
+        stops = self._stops()
+        starts = [b.start for a, b in pairwise(stops) if (a.kept != b.kept).any()]
+        return np.array([self.knob.low, *sorted(self.knob.sparser * s for s in starts), self.knob.high])
+
+    @cached_property
+    def knobs(self) -> Floats:
+        knobs = np.array([_round_number_between(low, high) for low, high in pairwise(self.edges.tolist())])
+        knobs[(self.edges[:-1] < self.preferred) & (self.preferred < self.edges[1:])] = self.preferred
+        return knobs
+
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        moves: list[Move] = []
+        before = Stop(-inf, self._origin, ())
+        for stop in self._stops()[:: 1 if self.from_full else -1]:
+            if all(a is b for a, b in zip(before.route, stop.route)) and len(stop.route) >= len(before.route):
+                moves += stop.route[len(before.route) :]
+            else:  # the search took another way: list how its result differs
+                kept, scores = before.kept, {move.term: move.score for move in stop.route}
+                edge = self.knob.sparser * (stop.start if self.from_full else before.start)
+                for term in sorted(np.flatnonzero(kept != stop.kept), key=lambda t: kept[t]):
+                    kept = toggled(kept, term)
+                    moves.append(Move(edge, term, scores.get(term, np.nan), kept))
+            before = stop
+        return self._frame(moves)
+
+    def trace(self, knob: float) -> pd.DataFrame:
+        return self._frame(self._stop_at(knob).route)
+
+    def candidates(self, knob: float, step: int | None = None) -> pd.DataFrame:
+        """Every term's test after some steps of the search at this knob (by default all), and its fate."""
+        route = self._stop_at(knob).route
+        if step is not None and not 0 <= step <= len(route):
+            raise VarsiftError(f"The search makes {len(route)} steps here, so there is no step {step}.")
+        step = len(route) if step is None else step
+        kept = route[step - 1].after if step else self._origin
+        terms, free = np.arange(len(kept)), self.rows.movable(kept)
+        statistic, df, log_p = self.tests(kept, terms)
+        threshold = self.thresholds(kept, terms)
+        earns = self.knob.sparser * threshold > self.knob.sparser * knob
+        moving = terms == (route[step].term if step < len(route) else -1)
+        fates = {
+            "leaves next": moving & kept,
+            "enters next": moving,
+            "stays: always kept": kept & self.rows.forced,
+            "stays: another term needs it": kept & ~free,
+            "out: needs its parents first": ~free,
+            "stays: earns its place": kept & earns,
+            "stays for now: too weak, but not next"
+            if step < len(route)
+            else "stays: the search stopped first": kept,
+            "out: too weak": ~earns,
+            "out: this search never adds": np.full(len(kept), self.from_full),
+        }
+        otherwise = (
+            "out for now: another is stronger" if step < len(route) else "out: the search stopped first"
+        )
+        columns = {
+            "kept": kept,
+            "df": df,
+            "statistic": statistic,
+            "p": p_value(log_p),
+            "log10_p": log_p / np.log(10),
+            "threshold": threshold,
+            "fate": np.select(list(fates.values()), list(fates), otherwise),
+        }
+        return pd.DataFrame(columns, pd.Index(self.rows.encoding.terms, name="term"))
+
+    def tests(self, kept: Mask, terms: Ints, best_only: bool = False) -> tuple[Floats, Ints, Floats]:
+        """Each term's F or likelihood-ratio statistic, degrees of freedom and log p, in or out of the model."""
+        fit = self.fitter.fit(kept)
+        deviance, rank = self.fitter.trials(kept, terms, best_only)
+        df, larger = np.abs(rank - fit.rank), (np.minimum(deviance, fit.deviance), np.maximum(rank, fit.rank))
+        statistic, log_p = self.fitter.test(np.abs(deviance - fit.deviance), df, *larger)
+        return statistic, df, log_p
+
+    def droppable(self, kept: Mask) -> Ints:
+        return (self.rows.movable(kept) & kept).nonzero()[0]
+
+    def addable(self, kept: Mask) -> Ints:
+        """No model without residual degrees of freedom is ever ranked."""
+        room = self.rows.n - 2 - self.fitter.fit(kept).rank // self.fitter.equations
+        fits = (self.rows.encoding.widths <= room) & (kept.sum() < self._max_terms)
+        return (self.rows.movable(kept) & ~kept & fits).nonzero()[0]
+
+    def _notices_at(self, knob: float) -> list[Notice]:
+        if len(self._origin) > self._stop_at(knob).kept.sum() >= self._max_terms:
+            message = f"The search stopped at its limit of {self._max_terms} terms (max_terms), not for lack of candidates."
+            return [Notice("max_terms", message)]
+        return []
+
+    def _stop_at(self, knob: float) -> Stop:
+        return self._stops_at(np.array([knob]))[0]
+
+    def _stops_at(self, knobs: Floats) -> list[Stop]:
+        strictness = self.knob.sparser * knobs
+        stops = self._all_stops or self._explore(np.sort(strictness))
+        return [stops[i] for i in np.searchsorted([stop.start for stop in stops], strictness, "right") - 1]
+
+    def _stops(self) -> list[Stop]:
+        if self._all_stops is None:
+            self._all_stops = self._explore(None)
+        return self._all_stops
+
+    def _explore(self, wanted: Floats | None) -> list[Stop]:
+        """The stops of the search: all, or those whose interval holds a wanted strictness."""
+        sparser, stops, furthest = self.knob.sparser, [], 0
+        lowest = self.knob.low if sparser > 0 else -self.knob.high
+        pending: list[tuple[float, float, Mask, tuple[Move, ...], tuple[bytes, ...]]]
+        pending = [(lowest, inf, self._origin, (), (self._origin.tobytes(),))]
+        while pending:
+            low, high, kept, route, seen = pending.pop()
+            if seen[-1] not in self._choices:
+                furthest = max(furthest, len(route))
+                with stage(*[min(furthest / min(self._max_terms, len(kept)), 1)] * 2):
+                    self._choices[seen[-1]] = self.choices(kept)
+            choices = self._choices[seen[-1]]
+            for choice, end in zip(choices, [*(later.start for later in choices[1:]), inf]):
+                start, end = max(choice.start, low), min(end, high)
+                if start >= end or (
+                    wanted is not None and wanted.searchsorted(start) == wanted.searchsorted(end)
+                ):
+                    continue
+                after = kept if choice.term is None else toggled(kept, choice.term)
+                if choice.term is None or (key := after.tobytes()) in seen:  # never go round in a circle
+                    stops.append(Stop(start, kept, route))
+                else:
+                    knob = min(
+                        max(sparser * (start if self.from_full else end), self.knob.low), self.knob.high
+                    )
+                    move = Move(knob, choice.term, choice.score, after)
+                    pending.append((start, end, after, (*route, move), (*seen, key)))
+        report(1)
+        return sorted(stops, key=lambda stop: stop.start)
+
+    def _frame(self, moves: Sequence[Move]) -> pd.DataFrame:
+        terms = self.rows.encoding.terms
+        return steps_frame(
+            [
+                (m.knob, "add" if m.after[m.term] else "drop", terms[m.term], m.after.sum(), m.score)
+                for m in moves
+            ]
+        )
+
+
+def _round_number_between(low: float, high: float) -> float:
+    """A short decimal near the middle of an interval, on a logarithmic scale where there is one."""
+    high = high if high < inf else 4 * low or 1.0
+    middle = sqrt(low) * sqrt(high) or high / 2
+    shortened = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
+    return next((value for value in shortened if low < value < high), low)

@@ -1,0 +1,55 @@
+"""The one-shot significance filter: keep what is significant in the full model."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..data.rows import Rows
+from ..families.report import separating
+from ..families.tails import p_value
+from ..predictors.equations import by_term
+from .search import STOP, Choice, SearchPath
+from .stepwise import ALPHA
+
+
+class Significance(SearchPath):
+    name = "significance"
+    title = "Significance filter"
+    summary = "Fit the full model once, and keep each variable whose p-value is below alpha."
+    knob = ALPHA
+    from_full = True
+    preferred = 0.05
+    move_score_name = "p-value"
+
+    def __init__(self, rows: Rows) -> None:
+        super().__init__(rows)
+
+    def choices(self, kept: Mask) -> Sequence[Choice]:
+        terms = self.droppable(kept)
+        if not len(terms):
+            return [STOP]
+        log_p = self._full_tests[2][terms]
+        p = float(p_value(log_p.max()))
+        return [STOP, Choice(-p, int(terms[log_p.argmax()]), p)]
+
+    def tests(self, kept: Mask, terms: Ints, best_only: bool = False) -> tuple[Floats, Ints, Floats]:
+        statistic, df, log_p = self._full_tests
+        return statistic[terms], df[terms], log_p[terms]
+
+    def thresholds(self, kept: Mask, terms: Ints) -> Floats:
+        return p_value(self._full_tests[2][terms])
+
+    @cached_property
+    def _full_tests(self) -> tuple[Floats, Ints, Floats]:
+        """Whole-term Wald tests; but a term that separates has none, so it gets the likelihood ratio."""
+        fitter, fit = self.fitter, self.fitter.fit(self._origin)
+        wald, df = fitter.wald(self._origin, np.arange(len(self._origin)))
+        statistic, log_p = fitter.test(
+            wald * fitter.dispersion(fit), df, np.array(fit.deviance), np.array(fit.rank)
+        )
+        if len(terms := np.flatnonzero(separating(fitter, fit))):
+            estimable = by_term(fit.estimable, self.rows.encoding)
+            statistic[terms], df[terms], log_p[terms] = super().tests(estimable, terms)
+        return statistic, df, log_p

@@ -1,0 +1,127 @@
+"""The exact piecewise-linear path of least angle regression, and of the lasso."""
+
+import numpy as np
+from numba import njit
+
+from ...arrays import Floats
+from ...families.sweep import ALIASED
+
+OUTSIDE, ACTIVE, REDUNDANT = 0, 1, 2
+
+
+def homotopy(vectors: Floats, y: Floats, rank: int, lasso: bool, floor: float = 0.0) -> tuple[Floats, Floats]:
+    """Follow the path of y on the vectors (rows) until their largest inner product with the residual is `floor`.
+
+    Returns that inner product at each knot, and the coefficients there. At most `rank` are ever active.
+    """
+    knots = (50 if lasso else 1) * rank + 2
+    levels, coefficients = np.zeros(knots), np.zeros((min(knots, 3 * rank + 2), len(vectors)))
+    while (count := _follow(vectors, y, rank, lasso, floor, levels, coefficients)) < 0:
+        if len(coefficients) == knots:
+            raise FloatingPointError("The lasso path did not end.")
+        coefficients = np.zeros((min(knots, 4 * len(coefficients)), len(vectors)))
+    return levels[:count], coefficients[:count]
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _follow(
+    vectors: Floats, y: Floats, rank: int, lasso: bool, floor: float, levels: Floats, path: Floats
+) -> int:
+    """Takes one event at a time. Ties are events with no distance between them, and make no knot."""
+    p, m = vectors.shape
+    # The active vectors are L Q, with Q's rows orthonormal. The fit moves along z Q, where L z holds their signs.
+    Q, L, z = np.zeros((rank + 1, m)), np.zeros((rank + 1, rank + 1)), np.zeros(rank + 1)
+    active, signs, beta = np.zeros(rank + 1, np.int64), np.zeros(rank + 1), np.zeros(rank + 1)
+    state, inner, rates, fresh = np.zeros(p, np.int8), vectors @ y, np.zeros(p), np.zeros(p)
+    level = levels[0] = np.abs(inner).max()
+    tiny, k, knots = 1e-12 * max(level, np.sqrt(y @ y)), 0, 1
+    for _ in range(20 * (len(path) + p)):
+        if level <= floor + tiny:
+            return knots
+        direction = z[:k].copy()
+        for i in range(k - 1, -1, -1):
+            direction[i] /= L[i, i]
+            for j in range(i):
+                direction[j] -= L[i, j] * direction[i]
+        step, entering, leaving, sign = level - floor - tiny, -1, -1, 0.0
+        for j in range(p if k < rank else 0):
+            for side in (1.0, -1.0):
+                closing, gap = 1 - side * rates[j], max(level - side * inner[j], 0.0)
+                if gap < step * closing and closing > 1e-11 and state[j] == OUTSIDE:
+                    step, entering, sign = gap / closing, j, side
+        for i in range(k if lasso else 0):
+            if direction[i] * signs[i] < 0 and abs(beta[i]) < step * abs(direction[i]):
+                step, entering, leaving = abs(beta[i] / direction[i]), -1, i
+        if entering >= 0 and not _extend(Q, L, k, vectors[entering]):
+            state[entering] = REDUNDANT
+            continue
+        if entering < 0 and leaving < 0:
+            step = level - floor
+        if step > tiny:
+            if knots == len(path):
+                return -1
+            level -= step
+            for j in range(p):
+                inner[j] -= step * rates[j]
+            for i in range(k):
+                beta[i] += step * direction[i]
+                path[knots, active[i]] = beta[i]
+            levels[knots] = level
+            knots += 1
+        if entering >= 0:
+            active[k], signs[k], beta[k], state[entering] = entering, sign, 0.0, ACTIVE
+            z[k] = sign
+            for j in range(k):
+                z[k] -= L[k, j] * z[j]
+            z[k] /= L[k, k]
+            change, weight = Q[k], z[k]
+            k += 1
+        elif leaving >= 0:
+            path[knots - 1, active[leaving]] = 0.0
+            for j in range(p):
+                if state[j] == REDUNDANT or j == active[leaving]:
+                    state[j] = OUTSIDE
+            k -= 1
+            for i in range(leaving, k):
+                active[i], signs[i], beta[i] = active[i + 1], signs[i + 1], beta[i + 1]
+            _shrink(Q, L, z, k, leaving)
+            change, weight = Q[k], -z[k]
+        else:
+            return knots
+        np.dot(vectors, change, fresh)
+        for j in range(p):
+            rates[j] += weight * fresh[j]
+    return -1
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _extend(Q: Floats, L: Floats, k: int, vector: Floats) -> bool:
+    """Make the vector row k of L Q, by Gram-Schmidt, unless it is a combination of the earlier rows."""
+    rest = vector.copy()
+    L[k, :] = 0.0
+    for _ in range(2 if k else 0):
+        shares = Q[:k] @ rest
+        rest -= shares @ Q[:k]
+        L[k, :k] += shares
+        if rest @ rest > 0.01:  # little has cancelled, so once is enough
+            break
+    L[k, k] = np.sqrt(rest @ rest)
+    for j in range(len(rest)):
+        Q[k, j] = rest[j] / max(L[k, k], ALIASED)
+    return L[k, k] > ALIASED
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _shrink(Q: Floats, L: Floats, z: Floats, k: int, row: int) -> None:
+    """Delete a row of L Q, which leaves k, by Givens rotations. Q[k] becomes the direction that is lost."""
+    for i in range(row, k):
+        for j in range(i + 2):
+            L[i, j] = L[i + 1, j]
+    for i in range(row, k):
+        length = np.hypot(L[i, i], L[i, i + 1])
+        c, s = L[i, i] / length, L[i, i + 1] / length
+        for j in range(i, k):
+            L[j, i], L[j, i + 1] = c * L[j, i] + s * L[j, i + 1], c * L[j, i + 1] - s * L[j, i]
+        for j in range(Q.shape[1]):
+            Q[i, j], Q[i + 1, j] = c * Q[i, j] + s * Q[i + 1, j], c * Q[i + 1, j] - s * Q[i, j]
+        z[i], z[i + 1] = c * z[i] + s * z[i + 1], c * z[i + 1] - s * z[i]

@@ -1,0 +1,247 @@
+"""A Path: every model that a method can give, along one knob. Each method is a subclass."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Floats, Mask
+from .data.outcome import Outcome
+from .data.rows import Rows
+from .errors import Notice, VarsiftError, listing, quote
+from .families import Fitter, fitter_for
+from .model import STEP_COLUMNS, Model
+from .predictors import Equations, Predictor
+
+
+@dataclass(frozen=True)
+class Knob:
+    name: str
+    help: str
+    sparser: int  # +1 if a larger value gives a simpler model, -1 if a smaller one does
+    # "intervals": the model changes at exact values. "whole": a count. "smooth": it changes all the time.
+    kind: Literal["intervals", "whole", "smooth"]
+    low: float = 0.0
+    high: float = np.inf
+
+    def check(self, value: object) -> float:
+        if not isinstance(value, Real) or not self.low <= float(value) <= self.high or np.isinf(float(value)):
+            limits = f"from {self.low:g} " + (f"to {self.high:g}" if self.high < np.inf else "up")
+            raise VarsiftError(f"{self.name} is a number {limits}, not {quote(value)}.")
+        if self.kind == "whole" and float(value) % 1:
+            raise VarsiftError(f"{self.name} is a whole number, not {quote(value)}.")
+        return float(value)
+
+
+@dataclass(frozen=True)
+class Option:
+    """One of a method's options: enough to check it, and to offer it on a page or the command line."""
+
+    name: str
+    label: str
+    help: str
+    default: Any
+    choices: Mapping[Any, str] | None = None  # value to label; without them, a flag or a number
+    low: float = 0.0
+    high: float = np.inf
+
+    def check(self, value: Any) -> None:
+        if self.choices is not None:
+            if not callable(value) and value not in list(self.choices):
+                raise VarsiftError(
+                    f"{self.name} cannot be {quote(value)} here. Choose from {listing(self.choices)}."
+                )
+        elif isinstance(self.default, bool):
+            if value not in (True, False):
+                raise VarsiftError(f"{self.name} is true or false, not {quote(value)}.")
+        elif value is not self.default:
+            Knob(
+                self.name, "", 1, "whole" if isinstance(self.low, int) else "smooth", self.low, self.high
+            ).check(value)
+
+
+class Path(ABC):
+    """Work is done when first needed and then kept, so a training fold pays only for what it is asked."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    summary: ClassVar[str]
+    knob: Knob
+    from_full: ClassVar[bool] = False  # whether it works from the largest model down
+    tuning: ClassVar[Literal["min", "1se"] | None] = None  # how cross-validation picks the default point
+    preferred: float  # the default point, for a method without tuning
+
+    # Set by `select`.
+    options: Mapping[str, Any] = {}
+    cv: pd.DataFrame | None = None
+    cross_validate: Callable[[], pd.DataFrame]
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        self.notices: list[Notice] = []
+
+    def __repr__(self) -> str:
+        return f"<Path: {self.title}, {len(self.knobs)} models along {self.knob.name}>"
+
+    @classmethod
+    def offers(cls, outcome: Outcome) -> Sequence[Option]:
+        """The options for this kind of outcome."""
+        return ()
+
+    @property
+    @abstractmethod
+    def knobs(self) -> Floats:
+        """One value of the knob for each model, ascending."""
+
+    @abstractmethod
+    def predictor(self, knobs: Floats) -> Predictor:
+        """The models at any values of the knob."""
+
+    def prepare(self) -> None:
+        """Do the work for the whole path now, so that any point is a look-up."""
+        self.predictor(self.knobs)
+
+    @property
+    def edges(self) -> Floats | None:
+        """Where each model's interval of the knob begins, and where the last ends, if they have intervals."""
+        return None
+
+    @property
+    def score_name(self) -> str:
+        return "deviance R²" if self.rows.outcome.classes else "R²"
+
+    def scores(self, knobs: Floats) -> Floats:
+        """What the method's trace shows: a measure of each model on the training rows."""
+        return 1 - self.predictor(knobs).errors(self.rows) * self.rows.n / self.rows.null_deviance
+
+    def limits(self, knobs: Floats) -> Floats | None:
+        """The worst score that each value of the knob would allow, if it works so."""
+        return None
+
+    def noise(self, knobs: Floats) -> Floats:
+        """Each model's residual standard deviation on the training rows, or for classes its log loss."""
+        errors = self.predictor(knobs).errors(self.rows)
+        return errors / 2 if self.rows.outcome.classes else np.sqrt(errors)
+
+    @property
+    def full_reference(self) -> tuple[float, float] | None:
+        """The full model's score and noise, if the method measures itself against it."""
+        return None
+
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        """A row for each change between neighbouring models, in the order in which the method works."""
+        return self._changes(self.knobs[:: self._direction])
+
+    def trace(self, knob: float) -> pd.DataFrame:
+        """The moves that lead to the model at a value of the knob."""
+        earlier = self.knobs[(self.knobs - knob) * self._direction < 0]
+        return self._changes(np.r_[earlier[:: self._direction], knob])
+
+    def stop_reason(self, knob: float) -> str | None:
+        """Why the method went no further, if it refused a move."""
+        return None
+
+    def at(self, knob: float) -> Model:
+        knob = self.knob.check(knob)
+        model = self._model(knob)
+        return replace(
+            model,
+            description=f"{self.title} at {self.knob.name} = {knob:.4g}",
+            trace=self.trace(knob),
+            notices=(*model.notices, *self._notices_at(knob), *self.notices),
+        )
+
+    @property
+    def default(self) -> Model:
+        return self.at(self.default_knob)
+
+    @property
+    def default_knob(self) -> float:
+        return self.cv_choice(self.tuning) if self.tuning else self.preferred
+
+    def cv_choice(self, rule: str) -> float:
+        """The simplest point with the least error ("min"), or within one standard error of it ("1se")."""
+        if self.cv is None:
+            self.cv = self.cross_validate()
+        knob, error, se = self.cv.to_numpy()[:: -self.knob.sparser].T
+        best = error.argmin()
+        return float(knob[np.argmax(error <= error[best] + (rule == "1se") * se[best])])
+
+    @property
+    def _direction(self) -> int:
+        return self.knob.sparser if self.from_full else -self.knob.sparser
+
+    def _model(self, knob: float) -> Model:
+        return Model.scored(self.rows, self.predictor(np.array([knob])))
+
+    def _notices_at(self, knob: float) -> list[Notice]:
+        return []
+
+    def _changes(self, knobs: Floats) -> pd.DataFrame:
+        predictor, scores = self.predictor(knobs), self.scores(knobs)
+        kept, terms = predictor.kept, self.rows.encoding.terms
+        strength = np.abs(predictor.effects(self.rows))
+        before, changes = kept[0] if self.from_full else self.rows.forced, []
+        for knob, after, score, effect in zip(knobs, kept, scores, strength):
+            # Of terms that enter between two points, the one that has grown most came first.
+            for term in sorted(np.flatnonzero(before != after), key=lambda t: -effect[t]):
+                changes.append((knob, "add" if after[term] else "drop", terms[term], after.sum(), score))
+            before = after
+        return steps_frame(changes)
+
+
+class SubsetPath(Path):
+    """A path whose models are plain maximum-likelihood fits of subsets of the terms."""
+
+    @cached_property
+    def fitter(self) -> Fitter:
+        return fitter_for(self.rows)
+
+    @abstractmethod
+    def subsets(self, knobs: Floats) -> list[Mask]:
+        """The terms that are kept at each value of the knob."""
+
+    def predictor(self, knobs: Floats) -> Predictor:
+        subsets = self.subsets(knobs)
+        return Equations.of_fits(self.rows, [self.fitter.fit(kept) for kept in subsets], subsets)
+
+    @property
+    def score_name(self) -> str:
+        return f"adjusted {super().score_name}"
+
+    def score(self, kept: Mask) -> float:
+        fit = self.fitter.fit(kept)
+        return float(self.fitter.adj_r2(np.array(fit.deviance), np.array(fit.rank)))
+
+    def scores(self, knobs: Floats) -> Floats:
+        return np.array([self.score(kept) for kept in self.subsets(knobs)])
+
+    def noise(self, knobs: Floats) -> Floats:
+        return np.array([self._noise(kept) for kept in self.subsets(knobs)])
+
+    @property
+    def full_reference(self) -> tuple[float, float] | None:
+        everything = np.ones_like(self.rows.forced)
+        return None if self.rows.wide else (self.score(everything), self._noise(everything))
+
+    def _noise(self, kept: Mask) -> float:
+        fit = self.fitter.fit(kept)
+        return (
+            fit.deviance / (2 * self.rows.n)
+            if self.rows.outcome.classes
+            else self.fitter.dispersion(fit) ** 0.5
+        )
+
+    def _model(self, knob: float) -> Model:
+        return Model.fitted(self.fitter, self.subsets(np.array([knob]))[0])
+
+
+def steps_frame(steps: Sequence[tuple[Any, ...]]) -> pd.DataFrame:
+    types = {"knob": float, "action": str, "term": str, "size": int, "score": float}
+    return pd.DataFrame(steps, columns=STEP_COLUMNS).astype(types)

@@ -1,0 +1,149 @@
+"""Linear equations in the design columns, and the links from their values to predictions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from ..data.encoding import Encoding
+from ..data.rows import Rows
+from ..errors import VarsiftError, listing, quote
+from ..families import Fit
+from ..families.classifiers import CLASSIFIERS
+from ..families.newton import softmax
+from .base import Predictor
+
+
+def _logit(values: Floats, classes: int) -> Floats:
+    others, log_total = softmax(values.swapaxes(0, 1))
+    return np.concatenate([np.exp(-log_total)[None], others]).swapaxes(0, 1)
+
+
+def _indicator(values: Floats, classes: int) -> Floats:
+    share = values.clip(0, 1)
+    return np.concatenate([1 - share, share], axis=1)
+
+
+def _pairwise(values: Floats, classes: int) -> Floats:
+    """Votes, plus less than a third of a vote for the summed margins, which breaks ties."""
+    first, second = np.eye(classes)[np.array(list(combinations(range(classes), 2))).T].swapaxes(1, 2)
+    margins = (first - second) @ values
+    return first @ (values >= 0) + second @ (values < 0) + margins / (3 * (np.abs(margins) + 1))
+
+
+LINKS: dict[str, Callable[[Floats, int], Floats]] = {
+    "identity": lambda values, classes: values,
+    "logit": _logit,
+    "indicator": _indicator,  # least squares on a 0/1 outcome, read as a probability
+    "membership": lambda values, classes: values,
+    "pairwise": _pairwise,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Equations(Predictor):
+    link: str
+    centre: Floats  # the design columns' training means
+    coefficients: Floats  # by rule; the intercept at the centre, then each column; by equation
+    kept: Mask
+    abstain: bool = False
+
+    @classmethod
+    def of(cls, rows: Rows, coefficients: Floats, link: str | None = None) -> Self:
+        """A term counts as kept if any of its coefficients is not zero."""
+        kept = by_term(coefficients[:, 1:].any(2), rows.encoding) | rows.forced
+        return cls(link or _family_link(rows), rows.moments.mean[:-1], coefficients, kept)
+
+    @classmethod
+    def of_fits(cls, rows: Rows, fits: Sequence[Fit], kept: Sequence[Mask]) -> Self:
+        coefficients = np.array([fit.coefficients for fit in fits])
+        return cls(_family_link(rows), rows.moments.mean[:-1], coefficients, np.array(kept))
+
+    @classmethod
+    def classifier(cls, rows: Rows, kept: Mask, kind: str, abstain: bool) -> Self:
+        """Least squares on some terms, used as a classifier."""
+        if kind not in CLASSIFIERS:
+            raise VarsiftError(f"There is no classifier {quote(kind)}. Choose from {listing(CLASSIFIERS)}.")
+        if not rows.outcome.classes:
+            raise VarsiftError(
+                f"A classifier needs classes. Cut {quote(rows.outcome.name)} into classes first."
+            )
+        return cls(
+            kind, rows.moments.mean[:-1], CLASSIFIERS[kind](rows, kept)[None], kept[None], bool(abstain)
+        )
+
+    @property
+    def probabilistic(self) -> bool:
+        return self.link not in CLASSIFIERS
+
+    def values(self, rows: Rows) -> Floats:
+        """By rule, equation and row."""
+        used = self._used()
+        slopes = self.coefficients[:, 1 + used].swapaxes(1, 2)
+        sums = slopes.reshape(slopes.shape[0] * slopes.shape[1], -1) @ (rows.X[:, used] - self.centre[used]).T
+        return self.coefficients[:, 0, :, None] + sums.reshape(*slopes.shape[:2], rows.n)
+
+    def predict(self, rows: Rows) -> Floats:
+        return LINKS[self.link](self.values(rows), len(rows.outcome.classes))
+
+    def classify(self, scores: Floats) -> Ints:
+        """To win outright is to beat every other class, or to have a membership above one half."""
+        outright = len(scores) - 1.5 if self.link == "pairwise" else 0.5
+        return np.where(self.abstain & (scores.max(0) <= outright), -1, scores.argmax(0))
+
+    def errors(self, rows: Rows) -> Floats:
+        if rows.outcome.classes:
+            return super().errors(rows)
+        moments, used = rows.moments, self._used()
+        slopes = self.coefficients[:, 1 + used, 0]
+        scatter = slopes @ moments.root[:, used].T - moments.root[:, -1]
+        bias = (
+            self.coefficients[:, 0, 0] + slopes @ (moments.mean[used] - self.centre[used]) - moments.mean[-1]
+        )
+        return np.vecdot(scatter, scatter) / rows.n + bias**2
+
+    def effects(self, rows: Rows) -> Floats:
+        """The standard deviation of each term's contribution: in outcome SDs, or in the equation's units.
+
+        For a single column that is its standardised coefficient.
+        """
+        moments, encoding, slopes = rows.moments, rows.encoding, self.coefficients[:, 1:]
+        if several := slopes.shape[2] > 1:
+            if self.link == "logit":  # measure from the classes' average, so the baseline does not matter
+                slopes = np.pad(slopes, ((0, 0), (0, 0), (1, 0)))
+                slopes = slopes - slopes.mean(2, keepdims=True)
+            slopes = slopes / np.sqrt(slopes.shape[2])
+        first = np.cumsum(encoding.widths) - encoding.widths
+        scaled = slopes[:, first] * moments.lengths[first, None]
+        effects = np.linalg.norm(scaled, axis=2) if several else scaled[:, :, 0]
+        for term in np.flatnonzero(encoding.widths > 1):
+            columns = np.flatnonzero(encoding.owner == term)
+            root = np.linalg.qr(moments.root[:, columns], mode="r")
+            effects[:, term] = np.linalg.norm(root @ slopes[:, columns], axis=(1, 2))
+        return effects / (np.sqrt(rows.n) if rows.outcome.classes else moments.lengths[-1])
+
+    def only(self, encoding: Encoding, terms: Mask) -> Self:
+        columns = terms[encoding.owner]
+        return replace(
+            self,
+            centre=self.centre[columns],
+            coefficients=self.coefficients[:1, np.r_[True, columns]],
+            kept=self.kept[:1, terms],
+        )
+
+    def _used(self) -> Ints:
+        return np.flatnonzero(self.coefficients[:, 1:].any(0).any(1))
+
+
+def by_term(by_column: Mask, encoding: Encoding) -> Mask:
+    """For each term, whether any of its columns (along the last axis) is set."""
+    if len(encoding.owner) == len(encoding.widths):
+        return by_column
+    return np.logical_or.reduceat(by_column, np.cumsum(encoding.widths) - encoding.widths, axis=-1)
+
+
+def _family_link(rows: Rows) -> str:
+    return "logit" if rows.outcome.classes else "identity"

@@ -1,0 +1,50 @@
+"""Progress of long work. A listener abandons the work by raising from its callback."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+Progress = Callable[[float], object]
+
+# The listener, and the stretch of the whole job that the running code stands for.
+_span: ContextVar[tuple[Progress, float, float] | None] = ContextVar("span", default=None)
+
+
+@contextmanager
+def reporting(progress: Progress | None) -> Iterator[None]:
+    """Within the block, call `progress` now and then with the share of the work that is done."""
+    token = _span.set((progress, 0.0, 1.0) if progress else _span.get())
+    try:
+        yield
+    finally:
+        _span.reset(token)
+
+
+def report(share: float) -> None:
+    if span := _span.get():
+        progress, start, width = span
+        progress(start + width * min(share, 1.0))
+
+
+@contextmanager
+def stage(start: float, end: float) -> Iterator[None]:
+    """Within the block, reports count toward this stretch of the enclosing work."""
+    outer = _span.get()
+    token = _span.set(outer and (outer[0], outer[1] + outer[2] * start, outer[2] * (end - start)))
+    try:
+        yield
+        report(1.0)
+    finally:
+        _span.reset(token)
+
+
+def each(work: Callable[[T], R], items: Collection[T]) -> list[R]:
+    """`work` on every item, each an equal stage of the enclosing work."""
+    results = []
+    for i, item in enumerate(items):
+        with stage(i / len(items), (i + 1) / len(items)):
+            results.append(work(item))
+    return results

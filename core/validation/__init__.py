@@ -1,0 +1,1 @@
+"""Running methods on other rows than they were fitted to: cross-validation, comparison and stability."""

@@ -1,0 +1,131 @@
+"""How much a selection owes to the particular rows: the method again, on resamples."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Mask
+from ..data.rows import Rows
+from ..errors import VarsiftError
+from ..methods import configure
+from ..model import Model
+from ..path import Knob, Path
+from ..problem import Problem
+from ..progress import Progress, each, reporting
+from .folds import Folds, cv_curve
+from .selection import select
+
+MAX_KNOBS = 60
+RESAMPLES = Knob("resamples", "", 1, "whole", 2, 100_000)
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    path: Path  # on the real rows
+    at: float
+    shuffled: bool
+    kept: pd.DataFrame  # a row per resample, a column per term
+    effects: pd.DataFrame  # likewise; 0 where the term was dropped
+    along: pd.DataFrame  # by value of the knob, the share of resamples that kept each term
+    failed: int  # resamples on which the method could not run; they are not counted
+
+    @cached_property
+    def model(self) -> Model:
+        return self.path.at(self.at)
+
+    @property
+    def inclusion(self) -> pd.Series:
+        return self.kept.mean().rename("inclusion")
+
+    @cached_property
+    def models(self) -> pd.DataFrame:
+        """The sets of terms that came up, commonest first. `own` marks the one chosen on the real rows."""
+        counts = Counter(tuple(compress(self.kept.columns, row)) for row in self.kept.to_numpy())
+        own = tuple(self.model.selected)
+        found = [
+            (terms, len(terms), count / len(self.kept), terms == own) for terms, count in counts.most_common()
+        ]
+        return pd.DataFrame(found, columns=["terms", "size", "share", "own"])
+
+    @property
+    def own_share(self) -> float:
+        return float(self.models.share[self.models.own].sum())
+
+    @cached_property
+    def substitutes(self) -> pd.DataFrame:
+        """Pairs that stand in for each other: when one is kept, the other tends not to be."""
+        unsure = self.kept.loc[:, self.inclusion.between(0.1, 0.9)]
+        kept, names = unsure.to_numpy(), unsure.columns
+        correlation = np.triu(unsure.corr().to_numpy(), 1)
+        pairs = [
+            (
+                names[i],
+                names[j],
+                correlation[i, j],
+                np.mean(kept[:, i] ^ kept[:, j]),
+                np.mean(kept[:, i] & kept[:, j]),
+            )
+            for i, j in np.argwhere(correlation < -max(0.3, 3.5 / np.sqrt(len(kept))))
+        ]
+        table = pd.DataFrame(pairs, columns=["first", "second", "correlation", "exactly_one", "both"])
+        return table.sort_values("correlation", ignore_index=True)
+
+
+def stability(
+    problem: Problem,
+    method: str = "pac",
+    *,
+    at: float | None = None,
+    resamples: int = 200,
+    shuffle: bool = False,
+    seed: int = 0,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Stability:
+    """Repeat the method on bootstrap resamples (within classes), at the point chosen on the real rows.
+
+    With `shuffle`, repeat it on the real rows with the outcome shuffled, which leaves only noise to find.
+    There, unless `at` is given, the method also chooses its own point each time.
+    """
+    RESAMPLES.check(resamples)
+    rows, rng = problem.rows, np.random.default_rng(seed)
+    run = configure(method, options, rows.outcome)
+    strata = [np.flatnonzero(members) for members in rows.indicators] or [np.arange(rows.n)]
+    errors: list[VarsiftError] = []
+
+    def draw() -> Rows:
+        if shuffle:
+            return rows.with_outcome(rng.permutation(rows.y))
+        return rows.take(np.concatenate([s[rng.integers(len(s), size=len(s))] for s in strata]))
+
+    def repeat(_: int) -> tuple[Mask, Floats] | None:
+        sample = draw()
+        try:
+            again = run(sample)
+            again.cross_validate = lambda: cv_curve(run, Folds(sample, None, seed), again.knobs)
+            predictor = again.predictor(np.r_[again.default_knob if shuffle and at is None else point, knobs])
+        except VarsiftError as error:
+            errors.append(error)
+            return None
+        tally[:] += predictor.kept[1:]
+        return predictor.kept[0].copy(), predictor.effects(sample)[0].copy()
+
+    path = select(
+        problem, method, folds=None, seed=seed, progress=progress and (lambda _: progress(0.0)), **options
+    )
+    with reporting(progress and (lambda _: progress(0.0))):
+        point = path.default_knob if at is None else path.knob.check(at)
+    knobs = path.knobs[np.unique(np.linspace(0, len(path.knobs) - 1, MAX_KNOBS).round().astype(int))]
+    tally = np.zeros((len(knobs), len(problem.terms)))
+    with reporting(progress):
+        results = [result for result in each(repeat, range(int(resamples))) if result]
+    if not results:
+        raise errors[0]
+    kept, effects = (pd.DataFrame(np.array(part), columns=problem.terms) for part in zip(*results))
+    along = pd.DataFrame(tally / len(results), pd.Index(knobs, name=path.knob.name), problem.terms)
+    return Stability(path, point, shuffle, kept, effects, along, len(errors))

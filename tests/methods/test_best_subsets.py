@@ -1,0 +1,73 @@
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import core as vs
+
+from ..support import kinds, problem, random_frame, reference, refit, seeds
+
+
+@pytest.mark.parametrize("name", reference("best_subsets"))
+def test_matches_leaps(name):
+    expected, columns = reference("best_subsets")[name], problem(name, dummies=True)
+    path = vs.select(columns, "best_subsets", criterion="cp")
+    for size in expected["sizes"]:
+        model = path.at(size["size"])
+        assert model.selected == size["columns"]
+        assert [model.stats[key] for key in ("rss", "adj_r2", "bic")] == approx(
+            [size[key] for key in ("rss", "adj_r2", "bic")]
+        )
+    assert path.scores(path.knobs)[1:] == approx([size["cp"] for size in expected["sizes"]])
+    for criterion, size in expected["best_size"].items():
+        assert len(vs.select(columns, "best_subsets", criterion=criterion).default.selected) == size
+
+
+@given(
+    seeds,
+    st.sampled_from([("linear", 8), ("logistic", 4), ("multinomial", 3)]),
+    st.sampled_from([[], ["x1"], ["group"]]),
+)
+def test_equals_brute_force(seed, shape, keep):
+    frame = random_frame(seed, shape[0], p=shape[1])
+    path = vs.select(vs.Problem(frame, "y", keep=keep), "best_subsets")
+    free = [term for term in frame.columns[:-1] if term not in keep]
+    assert path.knobs.tolist() == list(range(len(keep), len(frame.columns)))
+    for extra in range(len(free) + 1):
+        best = min(refit(frame, [*keep, *terms])[0] for terms in combinations(free, extra))
+        assert path.at(len(keep) + extra).stats["deviance"] == approx(best)
+
+
+@given(seeds)
+def test_equals_brute_force_under_the_hierarchy(seed):
+    frame = random_frame(seed, p=2)
+    curved = vs.Problem(
+        frame.assign(y=frame.y + (frame.x0 / frame.x0.std()) ** 2), "y", degree=2, interactions=True
+    )
+    path, best = vs.select(curved, "best_subsets"), {}
+    for size in range(len(curved.terms) + 1):
+        for terms in combinations(curved.terms, size):
+            if all(part in terms for term in terms for part in term.removesuffix("^2").split(":")):
+                best[size] = min(best.get(size, np.inf), curved.fit(terms).stats["rss"])
+    assert [path.at(size).stats["rss"] for size in best] == approx(list(best.values()))
+
+
+def test_a_redundant_column_can_be_the_best():
+    rng = np.random.default_rng(0)
+    shift = rng.integers(3, size=90)
+    frame = pd.DataFrame({"day": shift == 0, "late": shift == 1, "night": shift == 2}).astype(int)
+    frame = frame.assign(other=rng.standard_normal(90), y=3 * frame.night + rng.standard_normal(90))
+    assert vs.select(vs.Problem(frame, "y"), "best_subsets").default.selected == ["night"]
+
+
+def test_a_hopeless_search_stops_and_says_so():
+    frame = pd.DataFrame(np.random.default_rng(0).standard_normal((300, 91))).add_prefix("x")
+    shares = []
+    path = vs.select(vs.Problem(frame, "x90"), "best_subsets", time_limit=0.2, progress=shares.append)
+    assert kinds(path.default) == ["not_proven"]
+    assert len(path.knobs) == 91
+    assert shares[-1] == 1
