@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-import warnings
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.tseries.api import guess_datetime_format
 
 from ...errors import Notice, listing, quote
 from . import numbers
@@ -22,7 +22,8 @@ _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 DATE = re.compile(
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
-    rf"|(?:19|20)\d\d-(?:0[1-9]|1[0-2])|\d\d?[- ]?{_MONTH}[- ]?\d\d(?:\d\d)?|{_MONTH}[- ](?:\d\d?,? )?\d{{4}})"
+    rf"|(?:19|20)\d\d-(?:0[1-9]|1[0-2])|\d\d?[- ]?{_MONTH}[- ]?\d\d(?:\d\d)?"
+    rf"|{_MONTH}[- ](?:\d\d?,? )?\d{{4}})"
     rf"(?:[T ,]+{_TIME} ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)?)?|(?P<time>{_TIME})",
     re.IGNORECASE,
 )
@@ -53,6 +54,22 @@ def unique_names(labels: list[str], notices: list[Notice]) -> list[str]:
     message = f"Some columns have the same name, so the later ones are called {listing(renamed)}."
     notices.append(Notice("repeated_names", message, tuple(renamed)))
     return names
+
+
+def read_columns(columns: dict[str, Cells], convention: Convention, notices: list[Notice]) -> dict[str, Any]:
+    """Every column typed. `columns` is emptied on the way, so that text and numbers are not both held."""
+    names = list(columns)
+    found: dict[str, list[Notice]] = {name: [] for name in names}
+
+    def read(name: str) -> Any:
+        return read_column(name, columns.pop(name), convention, found[name])
+
+    # Arrow casts without the interpreter's lock, which repays threads on long columns.
+    long = any(len(cells) > 20_000 for cells in columns.values())
+    with ThreadPoolExecutor(min(4, pa.cpu_count())) as pool:
+        typed = dict(zip(names, pool.map(read, names) if long else map(read, names)))
+    notices += (notice for name in names for notice in found[name])
+    return typed
 
 
 def read_column(name: str, cells: Cells, convention: Convention, notices: list[Notice]) -> Any:
@@ -87,12 +104,10 @@ def _dates(name: str, cells: list[str], counts: list[int], notices: list[Notice]
     first, second = (max((int(match[k]) for match in parts), default=0) for k in (1, 3))
     day_first = first > 12 or (second <= 12 and any(match[2] == "." for match in parts))
     dates = np.full(len(cells), "NaT", dtype="datetime64[us]")
-    with warnings.catch_warnings(action="ignore"):  # pandas remarks on the order that we just chose
-        guess = guess_datetime_format(left.iloc[0], dayfirst=day_first)
-        for form in filter(None, ["ISO8601", guess, "mixed"]):  # the last is general, but slow
-            read = pd.to_datetime(left, format=form, dayfirst=day_first, utc=True, errors="coerce").dropna()
-            dates[read.index] = read.dt.tz_localize(None).to_numpy()
-            left = left.drop(read.index)
+    for form in ("ISO8601", "mixed"):  # the second is general, but slow
+        read = pd.to_datetime(left, format=form, dayfirst=day_first, utc=True, errors="coerce").dropna()
+        dates[read.index] = read.dt.tz_localize(None).to_numpy()
+        left = left.drop(read.index)
     stray = {cells[i]: counts[i] for i in np.flatnonzero(np.isnat(dates))}
     if 2 * sum(stray.values()) >= sum(counts):
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from .limits import check_shape
 
-Cells = pa.ChunkedArray  # one column of strings
+Cells: TypeAlias = pa.ChunkedArray  # one column of strings
 Record = tuple[int, Sequence[str]]  # a row's number in the file, and its cells
 
 _BATCH = 500_000  # cells held as Python strings at a time

@@ -5,13 +5,16 @@ from collections import Counter
 from itertools import pairwise, zip_longest
 
 from .columns import DATE
-from .numbers import GAPS, parse
+from .numbers import GAPS, UNIT, parse
 
+_BRACKETS_OR_RULE = re.compile(r"[(\[].*[)\]]|[-=:]{3,}")
 _REMARK = re.compile(r"#(?!$|N/A|[A-Z/0]+[!?]$)|```|~~~|//|sep=|.*:$", re.IGNORECASE)
 
 
 def is_value(cell: str) -> bool:
     """Whether a cell is a number or a date, as opposed to a word or a gap."""
+    if cell.isascii() and cell.removeprefix("-").replace(".", "", 1).isdigit():
+        return True
     number = parse(cell)
     return bool((number and number.bare) or DATE.fullmatch(cell))
 
@@ -19,8 +22,9 @@ def is_value(cell: str) -> bool:
 class Sample:
     """The first rows that hold anything, and what they say about the columns."""
 
-    def __init__(self, rows: list[list[str]], missing: tuple[str, ...]) -> None:
+    def __init__(self, rows: list[list[str]], lines: list[int], missing: tuple[str, ...]) -> None:
         self.rows = rows
+        self.apart = {i for i, (line, below) in enumerate(pairwise(lines)) if below > line + 1}
         gaps = GAPS.union(missing)
         self.values = [
             {j for j, cell in enumerate(row) if cell not in gaps and is_value(cell)} for row in rows
@@ -86,10 +90,14 @@ class Sample:
         row, below = self.rows[i], self.rows[i + 1 :]
         if any(other[j : j + 1] == [row[j]] for j in self.words[i] for other in below):
             return False  # a label of the data
-        words = self.words[i] & self.numeric
-        if len(words) == 1:  # a lone word may be a stray cell, unless it is written like a unit
-            return self.width > 1 and bool(re.fullmatch(r"[(\[].*[)\]]|[^\s\d]{1,6}\d?", row[min(words)]))
-        return bool(words) or (set(row) <= {"", "-"} and self.width > 1)
+        words = {row[j] for j in self.words[i] & self.numeric}
+        if not words:
+            return set(row) <= {"", "-"} and self.width > 1
+        if len(words) > 1 or all(UNIT.fullmatch(word) or _BRACKETS_OR_RULE.fullmatch(word) for word in words):
+            return True
+        return self.words[i] <= self.numeric and self.width > len(
+            self.numeric
+        )  # not one stray word in a row of data
 
     def find_header(self) -> tuple[int, bool]:
         """The table's first row, and whether that row is a header."""
@@ -110,4 +118,6 @@ class Sample:
         """A header has a word for each column and no more. Of equals, the first wins."""
         excess = sum(map(bool, self.rows[i][self.length :]))
         remark = self.is_remark(i) or (self.filled(i) == 1 < self.width and bool(self.rows[i][0]))
-        return len(self.words[i]) + len(self.values[i]) / 2 - 2 * excess - 1.5 * remark
+        return (
+            len(self.words[i]) + len(self.values[i]) / 2 - 2 * excess - 1.5 * remark - (i in self.apart) / 4
+        )

@@ -44,11 +44,14 @@ def find_table(
     corner = (select(column, rows[:_ROWS]).to_pylist() for column in grid.columns[:_COLUMNS])
     sample = Sample(
         [[cell.strip() for cell in row[:length]] for row, length in zip(zip(*corner), grid.lengths[rows])],
+        grid.lines[rows[:_ROWS]].tolist(),
         missing,
     )
     start, named = sample.find_header() if header is None else (0, header > 0)
     top = rows[start]
     labels = grid.row(top) if named else []
+    if labels[:1] == ["#"] and separator == "whitespace" and len(labels) > grid.lengths[rows[-1]]:
+        del labels[0]  # NumPy and gnuplot write the header as a comment
     if header is None:
         _explain_top(sample, start, named, int(grid.lines[top]), notices)
     start += named
@@ -129,10 +132,7 @@ def _drop_repeated_headers(
 
 def _are_row_names(cells: Cells) -> bool:
     """Distinct labels or whole numbers, not measurements."""
-    fractions = (
-        pc.all(pc.match_substring_regex(cells, r"^\s*-?\d*[.,]?\d+\s*$")).as_py()
-        and pc.any(pc.match_substring_regex(cells, "[.,]")).as_py()
-    )
+    fractions = pc.any(pc.match_substring_regex(cells, r"^\s*-?\d*[.,]\d+\s*$")).as_py()
     return not fractions and not is_blank(cells).any() and len(cells.unique()) == len(cells)
 
 
@@ -159,10 +159,11 @@ def _check_lengths(
     if (lengths > len(labels)).any() and len(
         long := rows[(lengths > len(labels)) & ~grid.blank(named)[rows]]
     ):
+        last = [cell[:40] for cell in grid.row(long[0]) if cell][-3:]
         raise VarsiftError(
             f"Line {grid.lines[long[0]]:,} has {grid.lengths[long[0]]:,} cells, but the "
             f"{'header has' if any(labels) else 'other rows have'} {len(labels):,}: it ends in "
-            f"{listing(cell[:40] for cell in grid.row(long[0])[-3:])}. Put quotation marks around any cell "
+            f"{listing(last)}. Put quotation marks around any cell "
             "that holds the separator, or check the separator and the header row."
         )
     if len(short := rows[lengths < named]):
@@ -177,7 +178,7 @@ def _check_lengths(
 def _with_gaps(grid: Grid, rows: np.ndarray, start: int) -> np.ndarray:
     """The rows with the empty ones among them, and any written as "" at the end."""
     blank = np.flatnonzero(grid.blank())
-    written = blank[grid.lengths[blank] == 1] if len(grid.columns) == 1 and grid.lengths.min() else blank[:0]
+    written = blank[grid.lengths[blank] == 1] if len(grid.columns) == 1 else blank[:0]
     end = max(rows[-1], written.max(initial=0))
     return np.union1d(rows, blank[(blank >= start) & (blank <= end)])
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -26,12 +26,12 @@ SEVERAL_NUMBERS = (
 )
 
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
-_DIGITS = {  # by decimal mark; the groups of two are India's
-    mark: rf"(?:(?:[1-9][0-9]{{0,2}}(?:(?:[{other} '][0-9]{{3}})+|(?:,[0-9]{{2}})+,[0-9]{{3}})|[0-9]+)"
-    rf"(?:[{mark}][0-9]*)?|[{mark}][0-9]+){_EXPONENT}".replace("(?:,", "(?:," if mark == "." else "(?:'")
-    for mark, other in (".,", ",.")
+_GROUPED = {  # by decimal mark; the groups of two are India's
+    ".": r"[1-9][0-9]{0,2}(?:(?:[, '][0-9]{3})+|(?:,[0-9]{2})+,[0-9]{3})",
+    ",": r"[1-9][0-9]{0,2}(?:[. '][0-9]{3})+",
 }
-_POINT, _COMMA = re.compile(_DIGITS["."]), re.compile(_DIGITS[","])
+_UNGROUPED = {mark: rf"(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+){_EXPONENT}" for mark in ".,"}
+_POINT, _COMMA = (re.compile(rf"{_UNGROUPED[m]}|{_GROUPED[m]}(?:[{m}][0-9]*)?") for m in ".,")
 _CURRENCY = r"(?:[A-Z]{1,2})?[$£€¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|Rs\.?|kr\.?|zł"
 _CELL = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<inner>-?) ?"
@@ -39,7 +39,7 @@ _CELL = re.compile(
     r"(?P<space> ?)(?P<after>(?:[^\W\d]|[%‰°$£€¥₹₩₽₺₪])[\w%°$/.^ ]{0,14})?"
 )
 _SIGN = re.compile(rf"{_CURRENCY}|%")
-_UNIT = re.compile(
+UNIT = re.compile(
     rf"{_CURRENCY}|[%‰]|°[CF]?|(?:[kcmμn]?[mg]|[mμd]?[lL]|[mμn]?s|mi|ft|in|lbs?|oz|h|hrs?|min|yrs?|ha|mph|hp|cc"
     r"|ppm|bpm|mmHg|mmol|kcal|[kMh]?(?:Wh?|Pa|Hz)|[kKMGT]B)[23]?(?:/\w+)?"
 )
@@ -72,7 +72,8 @@ class Convention:
     """How a file's numbers are read where a column does not settle it."""
 
     decimal: str = "."
-    basis: str = "default"  # or "chosen", "columns" (others prove it), "doubtful" (the separator says no)
+    # Why that mark: the user chose it, some columns prove it, or else how far the separator supports it.
+    basis: Literal["chosen", "columns", "likely", "default", "doubtful"] = "default"
     missing: tuple[str, ...] = ()
 
 
@@ -104,8 +105,8 @@ def find_convention(
     votes: Counter[str | None] = Counter()
     commas = False
     for cells in columns[:: len(columns) // 200 + 1]:
-        sample = cells.take(np.arange(0, len(cells), len(cells) // 200 + 1)).drop_null().to_pylist()
-        for cell in sample:
+        starts = range(0, len(cells), max(25, len(cells) // 8))
+        for cell in (cell for start in starts for cell in cells.slice(start, 25).to_pylist()):
             if ("." in cell or "," in cell) and (number := parse(cell.strip())):
                 commas |= "," in cell
                 if number.mark and number.bare:
@@ -115,7 +116,7 @@ def find_convention(
         return Convention("," if votes[","] > votes["."] else ".", "columns", missing)
     if separator == ";":  # a sign of a country that writes 1.234,5
         return Convention("," if commas else ".", "doubtful", missing)
-    return Convention(missing=missing)
+    return Convention(".", "likely" if separator == "," else "default", missing)
 
 
 def cast(cells: Cells, convention: Convention) -> np.ndarray | None:
@@ -128,9 +129,8 @@ def cast(cells: Cells, convention: Convention) -> np.ndarray | None:
     cells = pc.if_else(pc.is_in(cells, gaps), None, cells)
     if point and (values := _cast(cells)) is not None:
         return values
-    proven = convention.basis in ("chosen", "columns")
-    digits = _DIGITS[convention.decimal].replace("[, ']", "[ ']").replace("[. ']", "[ ']")
-    if not pc.all(pc.match_substring_regex(cells, f"^-?{digits if proven else '[0-9]+'}$")).as_py():
+    digits = _UNGROUPED[convention.decimal] if convention.basis in ("chosen", "columns") else "[0-9]+"
+    if not pc.all(pc.match_substring_regex(cells, f"^-?{digits}$")).as_py():
         return None
     return _cast(pc.replace_substring(cells, convention.decimal, "."))
 
@@ -157,7 +157,7 @@ def interpret(
     unit = _common_unit(parsed, counts)
     numbers = {i: number for i, number in enumerate(parsed) if number and number.unit in ("", unit)}
     # 5 lb among kilograms is a stray cell, but still a sign that the column holds numbers.
-    numeric = [i for i, n in enumerate(parsed) if n and (i in numbers or _UNIT.fullmatch(n.unit))]
+    numeric = [i for i, n in enumerate(parsed) if n and (i in numbers or UNIT.fullmatch(n.unit))]
     mostly = 2 * sum(counts[i] for i in numeric) > sum(counts)
     varied = len(numeric) >= max(10, 3 * (len(cells) - len(numeric)))  # such as many cells of “<0.1”
     if not (mostly or varied):
@@ -180,7 +180,7 @@ def interpret(
                 "ambiguous_number",
                 f"In {quote(name)}, {quote(cells[unsure])} was read as {values[unsure]:.10g}"
                 f"{', following the other columns' * followed}. If that is wrong, choose the decimal mark.",
-                serious=not followed,
+                serious=not followed and (convention.basis != "likely" or bool(marks)),
             )
     if len(marks) > 1:
         tell("mixed_decimals", f"{quote(name)} mixes decimal points and decimal commas. Both were read.")
@@ -194,13 +194,13 @@ def interpret(
 def _common_unit(parsed: list[Number | None], counts: list[int]) -> str:
     units: Counter[str] = Counter()
     for number, count in zip(parsed, counts):
-        if number and number.unit and (number.spaced or _UNIT.fullmatch(number.unit)):
+        if number and number.unit and (number.spaced or UNIT.fullmatch(number.unit)):
             units[number.unit] += count
     if not units:
         return ""
     unit, count = units.most_common(1)[0]
     # An unknown word must be on nearly every cell, or “1 low” and “2 high” would be numbers.
-    needed = 0.0 if unit != "%" and _SIGN.fullmatch(unit) else 0.3 if _UNIT.fullmatch(unit) else 0.9
+    needed = 0.0 if unit != "%" and _SIGN.fullmatch(unit) else 0.3 if UNIT.fullmatch(unit) else 0.9
     return unit if count >= needed * sum(counts) else ""
 
 
@@ -226,14 +226,27 @@ def finish(name: str, values: np.ndarray, convention: Convention, notices: list[
         notices.append(Notice("infinite", message, (name,)))
         values = np.where(infinite, np.nan, values)
     if code_text := _likely_code(values):
+        found = counted(int((values == float(code_text)).sum()), "cell")
         message = (
-            f"{quote(name)} has {quote(code_text)} in {counted(int((values == float(code_text)).sum()), 'cell')}"
-            ", far from its other values. If it stands for a gap, declare it as a missing code."
+            f"{quote(name)} has {quote(code_text)} in {found}, far from its other values. "
+            "If it stands for a gap, declare it as a missing code."
         )
         notices.append(Notice("missing_code", message, (name,), serious=True))
-    if values.dtype.kind == "f" and (values == np.rint(values)).all() and (np.abs(values) < 2**53).all():
-        return values.astype(np.int64)
+    if all(((part == np.rint(part)) & (np.abs(part) < 2**53)).all() for part in (values[:20], values)):
+        values = values.astype(np.int64)
+    if re.search(r"(?<![a-z])(date|day|datum)(?![a-z])", name.lower()) and _are_serial_dates(values):
+        message = (
+            f"{quote(name)} may hold dates as a spreadsheet counts them, such as {quote(np.nanmax(values))}. "
+            "They were read as numbers. If they are dates, format them as dates and save the file again."
+        )
+        notices.append(Notice("serial_dates", message, (name,)))
     return values
+
+
+def _are_serial_dates(values: np.ndarray) -> bool:
+    return bool(
+        len(values) and np.fmin.reduce(values) > 20_000 and np.fmax.reduce(values) < 60_000
+    )  # 1954 to 2064
 
 
 def _likely_code(values: np.ndarray) -> str | None:

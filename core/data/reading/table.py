@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ...errors import Notice, VarsiftError, listing, quote
 from . import frames, limits, text, workbook
-from .columns import read_column, summarise, trim
+from .columns import read_columns, summarise, trim
 from .layout import find_table
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
@@ -121,8 +121,8 @@ def _read(source: Source, asked: Reading, notices: list[Notice]) -> tuple[dict[s
         missing=asked.missing,
     )
     del grid
-    cells, convention = layout.columns, layout.convention
-    columns = {name: read_column(name, cells.pop(name), convention, notices) for name in list(cells)}
+    convention = layout.convention
+    columns = read_columns(layout.columns, convention, notices)
     return columns, replace(used, decimal=convention.decimal, header=layout.header, missing=asked.missing)
 
 

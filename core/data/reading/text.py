@@ -28,14 +28,19 @@ def decode(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the encoding that it came in."""
     import chardet
 
-    encoding = encoding or chardet.detect(raw, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
+    plain = raw.isascii()  # then the first bytes tell all there is to know
+    sample = raw[:_SAMPLE] if plain else raw
+    encoding = (
+        encoding or chardet.detect(sample, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
+    )
     if encoding is None:
         raise VarsiftError(
             "The file is not text, a workbook or Parquet. Save it as CSV or xlsx, or choose its encoding."
         )
     try:
-        text = raw.decode(encoding)
-        return raw if codecs.lookup(encoding).name == "utf-8" else text.encode(), encoding.lower()
+        if plain and codecs.lookup(encoding).name == "utf-8":
+            return raw, "utf-8"
+        return raw.decode(encoding).encode(), encoding.lower()
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise VarsiftError(
@@ -92,7 +97,7 @@ def split(data: bytes, separator: str | None, notices: list[Notice]) -> Grid:
     """The cells. A body of equal rows, one to a line, goes through Arrow for speed."""
     stream = io.BytesIO(data)
     records = _records(stream, separator, notices)
-    head = from_records(islice(records, _HEAD))
+    head = from_records(islice(records, _HEAD if data.find(b"\n", 0, _SAMPLE) >= 0 else 5))
     body = _regular_body(data, stream.tell(), separator, int(head.lengths.max(initial=0)))
     return stack([head, from_records(records) if body is None else body])
 
@@ -104,7 +109,7 @@ def _records(stream: io.BytesIO, separator: str | None, notices: list[Notice]) -
         for raw in stream:
             if len(raw) > MB and separator != "whitespace":  # refuse before making millions of cells
                 check_shape(1, raw.count(delimiter.encode()))
-            line = raw.decode()
+            line = raw.decode() if raw.strip(b" \n") else "\n"
             yield " ".join(line.split(maxsplit=2 * MAX_COLUMNS)) + "\n" if delimiter == " " else line
 
     reader = csv.reader(chain(lines(), [_END]), delimiter=delimiter, skipinitialspace=True)

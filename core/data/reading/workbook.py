@@ -31,7 +31,7 @@ def read_sheet(raw: bytes, sheet: str | None, notices: list[Notice]) -> tuple[Gr
         if sheet is not None and sheet not in names:
             raise VarsiftError(f"The workbook has no sheet {quote(sheet)}. Choose from {listing(names, 20)}.")
         chosen = _first_with_data(book, names) if sheet is None else _load(book, sheet)
-        rows = chosen.iter_rows(preserve_errors=True) if chosen.height else iter(())
+        rows = chosen.iter_rows(preserve_errors=True) if chosen.height else []
         records = ((line, [_text(cell) for cell in row]) for line, row in enumerate(rows, 1))
         grid = from_records(records, limits.MAX_WORKBOOK_CELLS)
     except PasswordError as error:
