@@ -1,6 +1,7 @@
 """Workbooks, Parquet files and DataFrames."""
 
 import io
+import zipfile
 from datetime import date
 from decimal import Decimal
 
@@ -66,6 +67,32 @@ def test_a_cell_far_from_the_data_is_refused_before_the_sheet_is_loaded():
     book.save(file := io.BytesIO())
     with pytest.raises(VarsiftError, match="1,000,000 rows and 26 columns"):
         read(file.getvalue())
+
+
+def ods(repeats: int) -> bytes:
+    def row(*values: float, times: int = 1) -> str:
+        cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
+        content = "".join(map(cell.format, values))
+        return f'<table:table-row table:number-rows-repeated="{times}">{content}</table:table-row>'
+
+    sheet = f'<table:table table:name="data">{row(1.5, 7)}{row(3, 4, times=repeats)}</table:table>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest></manifest:manifest>")
+        archive.writestr("content.xml", f"<office:document-content>{sheet}</office:document-content>")
+    return file.getvalue()
+
+
+def test_ods_repeats_are_expanded_up_to_the_limit():
+    assert cells(read(ods(2))) == {"column 1": [1.5, 3, 3], "column 2": [7, 4, 4]}
+    with pytest.raises(VarsiftError, match="limit of 20,000,000 cells"):
+        read(ods(10_000_000))
+
+
+def test_repeated_text_counts_in_full_towards_the_size_of_parquet(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PARQUET_BYTES", 100_000)
+    with pytest.raises(VarsiftError, match="Unpacked, the Parquet file"):
+        read(pd.DataFrame({"a": ["x" * 200] * 1000}).to_parquet())
 
 
 def test_the_unpacked_size_of_a_workbook_is_limited(monkeypatch):

@@ -140,6 +140,13 @@ def test_rows_far_down_follow_the_same_rules(late, expected):
     assert [column[200] for column in cells(table).values()] == expected
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("last", ["x", "café"])
+def test_the_encoding_is_judged_on_the_whole_file(encoding, last):
+    frame = read(("a,b\n" + "1,plain\n" * 5000 + f"2,{last}\n").encode(encoding)).frame
+    assert (list(frame), frame["b"].iloc[-1]) == (["a", "b"], last)
+
+
 def test_options_override_detection():
     content = "a;b\n1;2\nč;1.250\n".encode("cp1250")
     table = read(content, separator=";", decimal=",", encoding="cp1250", header=2, missing=["x"])

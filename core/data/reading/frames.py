@@ -5,12 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...errors import Notice, VarsiftError
 from . import limits, numbers
 from .columns import ROW_NAME, read_column, unique_names
-from .grid import Cells, as_text
+from .grid import as_text
 from .numbers import Convention
+
+_TEXT = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
 def clean_frame(frame: pd.DataFrame, notices: list[Notice]) -> pd.DataFrame:
@@ -25,7 +28,7 @@ def clean_frame(frame: pd.DataFrame, notices: list[Notice]) -> pd.DataFrame:
     for j, dtype in enumerate(dtypes):
         if not _is_number(dtype) and not isinstance(dtype, pd.CategoricalDtype):
             values = _typed(frame.iloc[:, j])
-            if isinstance(values, Cells):
+            if isinstance(values, pa.ChunkedArray):
                 convention = numbers.find_convention([values], None, None, ())
                 values = read_column(frame.columns[j], values, convention, notices)
             frame.isetitem(j, values)
@@ -88,7 +91,12 @@ def read_parquet(
         limits.check_shape(about.num_rows, about.num_columns)
         size = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
         limits.check_size(size, limits.MAX_PARQUET_BYTES, "Unpacked, the Parquet file")
-        table = file.read()
+        # A repeated text is stored once, so its full size is known only from the dictionary.
+        texts = [field.name for field in file.schema_arrow if field.type in _TEXT]
+        table = pyarrow.parquet.ParquetFile(pa.BufferReader(raw), read_dictionary=texts).read()
+        table.validate(full=True)
+        size = sum(_text_size(chunk) for column in table.columns for chunk in column.chunks)
+        limits.check_size(size, limits.MAX_PARQUET_BYTES, "Unpacked, the Parquet file")
         labels = [ROW_NAME if name == "__index_level_0__" else name for name in table.column_names]
         typed = [_typed(_plain(column).to_pandas()) for column in table.columns]
     except VarsiftError:
@@ -97,15 +105,23 @@ def read_parquet(
         raise VarsiftError("The Parquet file is damaged or incomplete. Save it again.") from error
     if not table.num_rows or not labels:
         raise VarsiftError("The Parquet file has no data rows. Check that it was saved completely.")
-    convention = numbers.find_convention([c for c in typed if isinstance(c, Cells)], decimal, None, missing)
+    convention = numbers.find_convention(
+        [c for c in typed if isinstance(c, pa.ChunkedArray)], decimal, None, missing
+    )
     columns = {}
     for name, values in sorted(zip(unique_names(labels, notices), typed), key=lambda c: c[0] != ROW_NAME):
-        if isinstance(values, Cells):
+        if isinstance(values, pa.ChunkedArray):
             values = read_column(name, values, convention, notices)
         elif values.dtype.kind in "if":
             values = numbers.finish(name, values, convention, notices)
         columns[name] = values
     return columns, convention
+
+
+def _text_size(chunk: pa.Array) -> int:
+    if not pa.types.is_dictionary(chunk.type) or chunk.type.value_type not in _TEXT:
+        return 0
+    return pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:

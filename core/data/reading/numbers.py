@@ -260,7 +260,7 @@ def _likely_code(values: np.ndarray) -> str | None:
         rest = values[np.abs(values - extreme) > 2].astype(float)  # 998 often comes with 999
         if len(rest) < 3:
             continue
-        far = np.abs(rest - extreme).min() > max(2 * np.ptp(rest), abs(extreme) / 2)
+        far = np.abs(rest - extreme).min() / 2 > max(float(rest.max()) - float(rest.min()), abs(extreme) / 4)
         if far or extreme < 0 <= rest.min():
             return text
     return None

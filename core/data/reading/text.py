@@ -28,8 +28,9 @@ def decode(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the encoding that it came in."""
     import chardet
 
-    plain = raw.isascii()  # then the first bytes tell all there is to know
-    sample = raw[:_SAMPLE] if plain else raw
+    # In a file of numbers only the header can tell anything, and the rest need not be decoded.
+    ascii_body = np.frombuffer(raw, np.uint8)[_SAMPLE:].max(initial=0) < 128
+    sample = raw[:_SAMPLE] if ascii_body else raw
     encoding = (
         encoding or chardet.detect(sample, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
     )
@@ -38,8 +39,9 @@ def decode(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
             "The file is not text, a workbook or Parquet. Save it as CSV or xlsx, or choose its encoding."
         )
     try:
-        if plain and codecs.lookup(encoding).name == "utf-8":
-            return raw, "utf-8"
+        if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
+            sample.decode()  # raises if it is not valid
+            return raw, encoding.lower()
         return raw.decode(encoding).encode(), encoding.lower()
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
@@ -56,9 +58,9 @@ def decode(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
 def tidy(data: bytes) -> bytes:
     """One kind of line end, and none of the padding that old exports leave."""
     data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a").replace(b"\0", b"")
-    if b"\r" in data:
-        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data
+    if b"\r" in data and re.search(rb"\r[^\r\n]", data):  # old Mac line ends
+        return re.sub(rb"\r\n?", b"\n", data)
+    return data.replace(b"\r", b"")
 
 
 def find_separator(data: bytes) -> str | None:
@@ -110,7 +112,11 @@ def _records(stream: io.BytesIO, separator: str | None, notices: list[Notice]) -
             if len(raw) > MB and separator != "whitespace":  # refuse before making millions of cells
                 check_shape(1, raw.count(delimiter.encode()))
             line = raw.decode() if raw.strip(b" \n") else "\n"
-            yield " ".join(line.split(maxsplit=2 * MAX_COLUMNS)) + "\n" if delimiter == " " else line
+            if delimiter == " ":
+                words = line.split(maxsplit=MAX_COLUMNS)
+                check_shape(1, len(words))
+                line = " ".join(words) + "\n"
+            yield line
 
     reader = csv.reader(chain(lines(), [_END]), delimiter=delimiter, skipinitialspace=True)
     line, warned = 1, False
