@@ -1,12 +1,49 @@
 """varsift: variable selection in regression, along one knob. docs/python.md is the guide."""
 
+from typing import Any
+
+from .data.outcome import FAMILIES
 from .data.reading import Table, read_table
 from .errors import Notice, VarsiftError
 from .methods import METHODS
 from .model import Model, load_model
-from .path import Path
+from .path import Option, Path
 from .problem import Problem
-from .samples import SAMPLES
+from .samples import SAMPLES, Sample
+from .teaching import Simulation
 from .validation.comparison import Comparison, compare
+from .validation.metrics import Scored
 from .validation.selection import select
 from .validation.stability import Stability, stability
+
+__all__ = [
+    "FAMILIES",
+    "METHODS",
+    "SAMPLES",
+    "Comparison",
+    "Model",
+    "Notice",
+    "Option",
+    "Path",
+    "Problem",
+    "Sample",
+    "Scored",
+    "Selector",
+    "Simulation",
+    "Stability",
+    "Table",
+    "VarsiftError",
+    "compare",
+    "load_model",
+    "read_table",
+    "select",
+    "stability",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "Selector":  # scikit-learn takes a second to import
+        from .estimator import Selector
+
+        return Selector
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

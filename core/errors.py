@@ -23,7 +23,7 @@ class Notice:
 
 def quote(name: object) -> str:
     """A user's text as it stands in a message. Pages rely on these marks to keep it inert."""
-    return f"“{name}”"
+    return "“" + str(name).replace("”", '"') + "”"
 
 
 def listing(names: Iterable[object], most: int = 5) -> str:

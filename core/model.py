@@ -95,9 +95,17 @@ class Model:
         """In the data's units. NaN for an aliased column, and infinite for one that separates the classes."""
         if not isinstance(self.predictor, Equations):
             return None
-        frame = pd.DataFrame(self._estimates, list(self.encoding.columns), self._equations)
+        frame = pd.DataFrame(self._estimates, list(self.encoding.columns), self.equation_names)
         needed = np.r_[True, self.predictor.kept[0][self.encoding.owner]] | self._estimates.any(1)
         return frame[needed] if frame.shape[1] > 1 else frame[needed].iloc[:, 0].rename("coefficient")
+
+    @property
+    def typical_values(self) -> Floats:
+        """A plausible value of each numeric variable: its training mean, or for a tree its mid-range."""
+        if not isinstance(self.predictor, Equations):
+            return self.ranges.mean(1)
+        widths = self.encoding.widths[: len(self.ranges)]
+        return self.predictor.centre[np.cumsum(widths) - widths]
 
     def table(self) -> pd.DataFrame:
         """A row per coefficient. A maximum-likelihood fit adds Wald tests and 95% intervals.
@@ -107,11 +115,11 @@ class Model:
         if not isinstance(self.predictor, Equations):
             raise VarsiftError("A tree has no coefficients. See its `importance` instead.")
         index = pd.MultiIndex.from_product(
-            [self.encoding.columns, self._equations], names=["column", "class"]
+            [self.encoding.columns, self.equation_names], names=["column", "class"]
         )
         estimate = self._estimates.ravel()
         table = pd.DataFrame(
-            {"estimate": estimate}, index if len(self._equations) > 1 else index.droplevel(1)
+            {"estimate": estimate}, index if len(self.equation_names) > 1 else index.droplevel(1)
         )
         if self.uncertainty is None:
             return table[estimate != 0]
@@ -172,12 +180,15 @@ class Model:
         selected = set(self.selected)
         return self.rows, np.array([term in selected for term in self.rows.encoding.terms])
 
-    def fitted_values(self) -> Floats:
-        """By class and training row: the scores, or in the place of classes the fitted mean."""
+    def own_rows(self) -> Rows:
+        """The training rows in this model's own encoding."""
         rows, kept = self.training()
         used = rows.encoding.with_parents(kept)[: len(rows.encoding.variables)]
-        own = Rows.of(self.encoding, self.outcome, kept[:0], rows.values[:, used], rows.y)
-        return self.predictor.predict(own)[0]
+        return Rows.of(self.encoding, self.outcome, kept[:0], rows.values[:, used], rows.y)
+
+    def fitted_values(self) -> Floats:
+        """By class and training row: the scores, or in the place of classes the fitted mean."""
+        return self.predictor.predict(self.own_rows())[0]
 
     def to_json(self) -> str:
         return model_file.write(self)
@@ -198,7 +209,7 @@ class Model:
         )
 
     @property
-    def _equations(self) -> list[Any]:
+    def equation_names(self) -> list[Any]:
         classes, link = self.outcome.classes, getattr(self.predictor, "link", None)
         if link == "pairwise":
             return [f"{a} vs {b}" for a, b in combinations(classes, 2)]

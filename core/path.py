@@ -115,6 +115,11 @@ class Path(ABC):
     def score_name(self) -> str:
         return "deviance R²" if self.rows.outcome.classes else "R²"
 
+    @property
+    def move_score_name(self) -> str:
+        """What the score in `steps` is."""
+        return self.score_name
+
     def scores(self, knobs: Floats) -> Floats:
         """What the method's trace shows: a measure of each model on the training rows."""
         return 1 - self.predictor(knobs).errors(self.rows) * self.rows.n / self.rows.null_deviance
@@ -136,12 +141,12 @@ class Path(ABC):
     @cached_property
     def steps(self) -> pd.DataFrame:
         """A row for each change between neighbouring models, in the order in which the method works."""
-        return self._changes(self.knobs[:: self._direction])
+        return self._changes(self.knobs[:: self.direction])
 
     def trace(self, knob: float) -> pd.DataFrame:
         """The moves that lead to the model at a value of the knob."""
-        earlier = self.knobs[(self.knobs - knob) * self._direction < 0]
-        return self._changes(np.r_[earlier[:: self._direction], knob])
+        earlier = self.knobs[(self.knobs - knob) * self.direction < 0]
+        return self._changes(np.r_[earlier[:: self.direction], knob])
 
     def stop_reason(self, knob: float) -> str | None:
         """Why the method went no further, if it refused a move."""
@@ -174,7 +179,8 @@ class Path(ABC):
         return float(knob[np.argmax(error <= error[best] + (rule == "1se") * se[best])])
 
     @property
-    def _direction(self) -> int:
+    def direction(self) -> int:
+        """+1 if the method works from small values of the knob to large ones, otherwise -1."""
         return self.knob.sparser if self.from_full else -self.knob.sparser
 
     def _model(self, knob: float) -> Model:

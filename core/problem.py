@@ -116,6 +116,12 @@ class Problem:
     def family(self) -> str:
         return self.rows.outcome.family
 
+    @property
+    def class_sizes(self) -> dict[Level, int]:
+        return {
+            label: int(member.sum()) for label, member in zip(self.rows.outcome.classes, self.rows.indicators)
+        }
+
     @cached_property
     def test_rows(self) -> Rows | None:
         """The held-out rows that every model can score: complete, and with no level unseen in training."""

@@ -66,10 +66,6 @@ class SearchPath(SubsetPath):
     def thresholds(self, kept: Mask, terms: Ints) -> Floats:
         """For each term, the value of the knob at which its own move becomes worth making."""
 
-    @property
-    def move_score_name(self) -> str:
-        return self.score_name
-
     def subsets(self, knobs: Floats) -> list[Mask]:
         return [stop.kept for stop in self._stops_at(knobs)]
 

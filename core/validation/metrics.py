@@ -9,6 +9,7 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..data.outcome import Outcome
 from ..data.rows import Rows
+from ..model import Model
 from ..predictors import Predictor, losses
 
 
@@ -19,6 +20,10 @@ class Scored(NamedTuple):
     scores: Floats  # a row per class, or one of predicted means
     predicted: Floats | Ints  # the mean, or the class (-1 where it abstains)
     error: float  # NaN for a classifier that gives no probabilities
+
+    @classmethod
+    def in_sample(cls, model: Model) -> "Scored":
+        return cls.of(model.predictor, model.own_rows())
 
     @classmethod
     def of(cls, predictor: Predictor, rows: Rows) -> "Scored":

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..arrays import Floats, Mask
 from ..data.rows import Rows
-from ..errors import VarsiftError
+from ..errors import VarsiftError, counted, listing
 from ..methods import configure
 from ..model import Model
 from ..path import Knob, Path
@@ -21,6 +21,7 @@ from .folds import Folds, cv_curve
 from .selection import select
 
 MAX_KNOBS = 60
+STEADY = 0.8
 RESAMPLES = Knob("resamples", "", 1, "whole", 2, 100_000)
 
 
@@ -55,6 +56,22 @@ class Stability:
     @property
     def own_share(self) -> float:
         return float(self.models.share[self.models.own].sum())
+
+    @property
+    def summary(self) -> str:
+        repeats, sizes = len(self.kept), self.kept.sum(axis=1) - self.path.rows.forced.sum()
+        if self.shuffled:
+            return (
+                f"With the outcome shuffled there is nothing to find, yet the method kept something in "
+                f"{np.mean(sizes > 0):.0%} of {repeats:,} tries: {sizes.mean():.1f} variables on average, against "
+                f"{len(self.model.selected) - self.path.rows.forced.sum()} on the real outcome."
+            )
+        steady = self.inclusion.index[self.inclusion >= STEADY]
+        return (
+            f"The same model came up in {self.own_share:.0%} of {repeats:,} resamples, among "
+            f"{counted(len(self.models), 'different model')}. Kept at least {STEADY:.0%} of the time: "
+            f"{listing(steady, 10) or 'no variable'}."
+        )
 
     @cached_property
     def substitutes(self) -> pd.DataFrame:

@@ -1,0 +1,44 @@
+"""Results as plotly figures. Each figure carries, in `layout.meta`, a sentence on how to read it."""
+
+from .comparisons import agreement_grid, error_against_size
+from .data import correlation_map
+from .methods import (
+    candidate_thresholds,
+    loadings_map,
+    residual_correlations,
+    variance_explained,
+    winners_map,
+)
+from .models import confusion_map, curve, normal_quantiles, predicted_against_actual, residuals, roc
+from .paths import coefficient_path, cv_curve, score_trace
+from .resamples import effect_spread, inclusion_along, inclusion_bars
+from .scale import PathView
+from .style import caption, term_colours
+from .trees import tree_diagram
+
+__all__ = [
+    "PathView",
+    "agreement_grid",
+    "candidate_thresholds",
+    "caption",
+    "coefficient_path",
+    "confusion_map",
+    "correlation_map",
+    "curve",
+    "cv_curve",
+    "effect_spread",
+    "error_against_size",
+    "inclusion_along",
+    "inclusion_bars",
+    "loadings_map",
+    "normal_quantiles",
+    "predicted_against_actual",
+    "residual_correlations",
+    "residuals",
+    "roc",
+    "score_trace",
+    "term_colours",
+    "tree_diagram",
+    "variance_explained",
+    "winners_map",
+]

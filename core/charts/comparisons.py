@@ -1,0 +1,65 @@
+"""Charts of methods side by side."""
+
+from collections.abc import Collection
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..formatting import number
+from ..validation.comparison import Comparison
+from .style import ACCENT, DIVERGING, GREY, axis, dots, figure, heat_map, hover, line, note, spread_out, text
+
+MAX_ROWS = 30
+
+
+def agreement_grid(comparison: Comparison, truth: Collection[str] = ()) -> go.Figure:
+    grid, votes = comparison.grid, comparison.consensus
+    order = np.lexsort((-grid.abs().sum(axis=1).to_numpy(), -votes.to_numpy()))[:MAX_ROWS]
+    table = (
+        grid.iloc[order].rename_axis(None).rename(index=lambda term: f"★ {term}" if term in truth else term)
+    )
+    cells = table.map(
+        lambda effect: "" if np.isnan(effect) else f"{effect:+.2f}".replace("-", "−")
+    ).to_numpy()
+    cells = np.c_[cells, [f"<b>{count} of {grid.shape[1]}</b>" for count in votes.iloc[order]]]
+    limit = float(np.nanquantile(table.abs().to_numpy(), 0.95)) if table.notna().any(axis=None) else 1.0
+    how = (
+        "A number means that the method kept the variable: it is the standardised coefficient. For a category "
+        "or several classes it is a size without a direction, and for a tree the share of variation explained."
+    )
+    if len(table) < len(grid):
+        how += f" These are the {len(table)} most often kept, of {len(grid):,}."
+    table.insert(table.shape[1], "kept by", np.nan, allow_duplicates=True)
+    return heat_map(
+        table, how, DIVERGING, (-limit, limit), cells, x={"side": "top"}, height=70 + 25 * len(table)
+    )
+
+
+def error_against_size(comparison: Comparison) -> go.Figure:
+    table = comparison.table.dropna(subset="error")
+    classes, name = "log_loss" in table, "log loss" if "log_loss" in table else "RMSE"
+    errors = (table.error, table.error - table.difference_se, table.error + table.difference_se)
+    middle, lower, upper = (e.to_numpy() / 2 if classes else np.sqrt(e.to_numpy().clip(0)) for e in errors)
+    # An overfitted model can be so bad that it would hide the rest.
+    top = min(upper.max(), 1.5 * upper[table.index == "intercept"].max(initial=0) or np.inf)
+    span = top - lower.min() or 1.0
+    low, high, size = lower.min() - 0.06 * span, top + 0.06 * span, table["size"].to_numpy()
+    bars = {"array": upper - middle, "arrayminus": middle - lower, "color": GREY, "thickness": 1, "width": 0}
+    tips = [
+        f"{text(label)}<br>{name} {number(e, 4)}, {s:.0f} variables"
+        for label, e, s in zip(table.index, middle, size)
+    ]
+    shown, colours = middle.clip(max=top), np.where(table.as_good, ACCENT, GREY)
+    points = dots(size, shown, colours, 11, error_y=bars, **hover(tips))
+    points["marker"]["symbol"] = np.where(middle > top, "triangle-up", "circle")
+    height, edge = max(340, 90 + 20 * len(table)), 1.12 * size.max() + 0.2
+    heights = spread_out(shown, (high - low) * 17 / (height - 70), low + 0.03 * span, high - 0.03 * span)
+    leaders = [line([s, edge], [e, h], "rgba(138,144,156,0.3)", 1) for s, e, h in zip(size, shown, heights)]
+    labels = [note(edge, h, text(label, 28), xanchor="left") for label, h in zip(table.index, heights)]
+    how = (
+        "Lower and further left is better. Blue models are as good as the best. A bar is ± one standard error "
+        "of the difference from the best."
+    )
+    x = axis("variables kept", range=[-0.04 * edge, edge], tickformat="d", dtick=max(int(size.max()) // 6, 1))
+    y, room = axis(f"cross-validated {name}", range=[low, high]), 16 + 7 * min(max(map(len, table.index)), 28)
+    return figure([*leaders, points], how, x, y, height, annotations=labels, margin={"r": room})

@@ -1,0 +1,129 @@
+"""A path laid out for the slider and its charts: one frame per model, each as wide as the next."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..formatting import change, number
+from ..path import Path
+from ..predictors import Trees
+from .style import GREY, Colours, axis
+
+MAX_SHOWN = 300
+LONGEST = 8.0  # separation makes a few coefficients enormous, and they must not flatten the others
+FINE = 4  # frames per step, where a short path is smooth
+
+
+class PathView:
+    """A frame sits at position i or, if the model holds on an interval of the knob, spans i to i + 1."""
+
+    def __init__(self, path: Path, colours: Colours, truth: Collection[str] | None = None) -> None:
+        self.path, self.colours, self.truth = path, colours, truth
+        self.knobs, self.edges = path.knobs, path.edges
+        self.every = FINE if path.knob.kind == "smooth" and 1 < len(self.knobs) <= 25 else 1
+        if self.every > 1:
+            self.knobs = np.interp(
+                np.arange(FINE * len(self.knobs) - FINE + 1) / FINE, range(len(self.knobs)), self.knobs
+            )
+        if self.edges is not None:
+            self.edges = np.minimum(self.edges, 2 * self.knobs[-1] if self.edges[-1] == np.inf else np.inf)
+        predictor = path.predictor(self.knobs)
+        self.measure = "share explained" if isinstance(predictor, Trees) else "standardised coefficient"
+        self.kept = pd.DataFrame(predictor.kept, columns=path.rows.encoding.terms)
+        self.effects = pd.DataFrame(predictor.effects(path.rows), columns=self.kept.columns)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """Those that last longest come first."""
+        order = np.lexsort((-self.effects.abs().mean().to_numpy(), -self.kept.sum().to_numpy()))
+        return self.kept.columns[order].tolist()
+
+    @cached_property
+    def x(self) -> Floats:
+        """Where lines are drawn: a point for each frame, or both ends of its span."""
+        positions = np.arange(len(self.knobs), dtype=float)
+        return positions if self.edges is None else np.c_[positions, positions + 1].ravel()
+
+    def along_x(self, by_frame: Any) -> Any:
+        return by_frame if self.edges is None else by_frame.take(np.arange(len(self.x)) // 2, axis=0)
+
+    def positions(self, knobs: Any) -> Floats:
+        stops = self.knobs if self.edges is None else self.edges
+        return np.interp(knobs, stops, np.arange(len(stops)))
+
+    @cached_property
+    def ticks(self) -> tuple[list[int], list[str]]:
+        stops = self.knobs if self.edges is None else self.edges
+        wordy = self.edges is not None or (stops[:: self.every] % 1).any()
+        count = len(stops) - (self.edges is not None and self.path.knob.high == np.inf)  # no end to name
+        step = self.every * -(-len(stops[: count : self.every]) // (8 if wordy else 12))
+        return list(range(0, count, step)), [number(value, 2) for value in stops[:count:step]]
+
+    @property
+    def axis(self) -> dict[str, Any]:
+        (positions, labels), end = self.ticks, self.x[-1]
+        margin = 0 if self.edges is not None else 0.015 * end or 0.5
+        ticks = {"tickvals": positions, "ticktext": labels, "tickangle": 0, "ticks": "outside", "ticklen": 3}
+        return axis(self.path.knob.name, **ticks, range=[-margin, end + margin], showgrid=False)
+
+    @cached_property
+    def slider(self) -> dict[str, Any]:
+        """All that the browser needs to show any frame without asking."""
+        path, shown = self.path, self.terms[:MAX_SHOWN]
+        changed = (self.kept.to_numpy()[1:] != self.kept.to_numpy()[:-1]).any(1)
+        return {
+            "knob": vars(path.knob) | {"high": min(path.knob.high, 1e300)},
+            "fromFull": path.from_full,
+            "edges": None if self.edges is None else self.edges.tolist(),
+            "open": self.edges is not None and path.knob.high == np.inf,
+            "changes": (np.flatnonzero(changed) + 1).tolist(),
+            "labels": list(zip(*self.ticks)),
+            "total": len(self.terms),
+            "terms": [
+                {"name": n, "colour": self.colours.get(n, GREY), "true": n in (self.truth or ())}
+                for n in shown
+            ],
+            "span": [
+                max(float(self.effects.min(axis=None)), -LONGEST),
+                min(float(self.effects.max(axis=None)), LONGEST),
+            ],
+            "measure": self.measure,
+            "frames": self.frames(self.knobs),
+        }
+
+    def frames(self, knobs: Floats) -> list[dict[str, Any]]:
+        path, terms = self.path, self.kept.columns
+        predictor, shown = path.predictor(knobs), terms.get_indexer(self.terms[:MAX_SHOWN])
+        effects = np.where(predictor.kept, predictor.effects(path.rows).round(3), None)[:, shown]  # type: ignore[call-overload]
+        noise_name = "log loss" if path.rows.outcome.classes else "residual SD"
+        full_score, full_noise = path.full_reference or (0.0, 0.0)
+        if full_noise < 1e-7 * path.noise(path.knobs[[-1 if path.knob.sparser > 0 else 0]])[0]:
+            full_noise = 0.0  # a perfect fit is no baseline for a percentage
+        frames = []
+        for knob, kept, effect, score, noise in zip(
+            knobs, predictor.kept, effects, path.scores(knobs), path.noise(knobs)
+        ):
+            figures = [
+                (f"{kept.sum():,} of {len(kept):,}", "variables kept", ""),
+                (
+                    number(round(score, 12), 4),
+                    path.score_name,
+                    change(score, full_score) if full_score else "",
+                ),
+                (
+                    number(round(noise, 7) if path.rows.outcome.classes else noise, 4),
+                    noise_name,
+                    change(noise, full_noise) if full_noise else "",
+                ),
+            ]
+            if self.truth is not None:
+                hits = int(kept[terms.isin(self.truth)].sum())
+                figures.append(
+                    (f"{hits} of {len(self.truth)}", f"true ★ found, {kept.sum() - hits} false", "")
+                )
+            frames.append({"knob": float(knob), "effects": effect.tolist(), "figures": figures})
+        return frames

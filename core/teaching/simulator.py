@@ -1,0 +1,69 @@
+"""A table in which the true variables are known."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..data.outcome import FAMILIES
+from ..data.reading import Table, as_table
+from ..errors import VarsiftError, listing
+
+MAX_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Normal columns x1, x2, ..., in which neighbours correlate, and an outcome y that depends on some."""
+
+    rows: int = 200
+    true: int = 4
+    noise: int = 12
+    correlation: float = 0.3
+    signal: float = 1.0  # the standard deviation of the true mean (or log odds); the noise's is 1
+    family: str = "linear"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        counts = (self.rows - 10, self.true, self.noise, self.true + self.noise - 1, self.seed)
+        if not all(isinstance(count, int) and count >= 0 for count in counts):
+            raise VarsiftError("A simulation needs at least 10 rows and one variable, in whole numbers.")
+        if self.rows * (self.true + self.noise) > MAX_CELLS or self.true + self.noise > 5_000:
+            raise VarsiftError(
+                f"A simulation may have 5,000 variables and {MAX_CELLS:,} cells. Ask for fewer."
+            )
+        if not (0 <= self.correlation < 1 and 0 <= self.signal <= 100 and self.family in FAMILIES):
+            raise VarsiftError(
+                f"Give a correlation below 1, a signal from 0 to 100, and one of {listing(FAMILIES)}."
+            )
+
+    @property
+    def truth(self) -> list[str]:
+        """The true variables, evenly spread among the others."""
+        positions = np.arange(self.true if self.signal else 0) * (self.true + self.noise) // max(self.true, 1)
+        return [f"x{j + 1}" for j in positions]
+
+    def score(self, selected: Collection[str]) -> tuple[int, int]:
+        """Hits, and false picks."""
+        hits = len(set(selected) & set(self.truth))
+        return hits, len(selected) - hits
+
+    def table(self) -> Table:
+        return as_table(self.frame())
+
+    def frame(self) -> pd.DataFrame:
+        rng = np.random.default_rng(self.seed)
+        X = rng.standard_normal((self.true + self.noise, self.rows))
+        for j in range(1, len(X)):
+            X[j] = self.correlation * X[j - 1] + np.sqrt(1 - self.correlation**2) * X[j]
+        frame = pd.DataFrame(X.T, columns=[f"x{j + 1}" for j in range(len(X))])
+        shape = (len(self.truth), 2 if self.family == "multinomial" else 1)
+        means = frame[self.truth].to_numpy() @ (rng.uniform(0.5, 1.5, shape) * rng.choice([-1, 1], shape))
+        means *= self.signal / np.maximum(means.std(0), 1e-12)
+        if self.family == "linear":
+            return frame.assign(y=means[:, 0] + rng.standard_normal(self.rows))
+        utilities = np.c_[np.zeros(self.rows), means] + rng.gumbel(size=(self.rows, shape[1] + 1))
+        return frame.assign(
+            y=np.array(["no", "yes"] if shape[1] == 1 else ["A", "B", "C"])[utilities.argmax(1)]
+        )

@@ -1,0 +1,91 @@
+"""The methods on the same rows and folds."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core import Comparison, charts, export
+from pages.ui import lineup, show, test_set
+from pages.ui.study import Study
+from pages.ui.workspace import workspace
+
+
+def accuracy(study: Study, result: Comparison) -> None:
+    table = export.accuracy_table(result)
+    if simulation := study.simulation:
+        scores = [simulation.score(result.models[label].selected) for label in table.model]
+        table[f"hits, of {len(simulation.truth)}"], table["false picks"] = zip(*scores)
+    show.table(table, height="content")
+    st.caption(
+        f"From {result.folds}-fold cross-validation, with each method's selection and tuning repeated inside every "
+        "fold. The difference from the best is paired by fold, ± its standard error; a model is as good unless a "
+        "one-sided t test at 5% says otherwise. A point that you set by hand stays fixed, which flatters it if you "
+        "chose it by its error."
+    )
+    show.csv_button(result.table.reset_index(), "comparison")
+
+
+def predictions(result: Comparison, on_test: bool) -> None:
+    scored, outcome = result.test_predictions if on_test else result.predictions, result.problem.rows.outcome
+    labels = list(scored)
+    for side, (column, start) in enumerate(zip(st.columns(2), (labels[0], "full"))):
+        with column:
+            label = show.pick("Model" if side == 0 else "Beside", labels, start, name=f"predictions-{side}")
+            draw = charts.confusion_map if outcome.classes else charts.predicted_against_actual
+            show.chart(draw(scored[label], outcome), f"predictions-{side}")
+
+
+def main() -> None:
+    space = workspace()
+    show.heading("Compare", "Every method on the same rows and folds, judged on rows that it did not see.")
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
+        choices = st.container(horizontal=True, vertical_alignment="bottom")
+        with st.popover("Test set", icon=":material/call_split:"):
+            test_set.choose(space)
+    study = Study(space)
+    with choices:
+        recipes, folds = lineup.choose(study)
+    if not recipes:
+        st.info("Choose at least one method to compare.")
+        return
+    result = study.comparison(recipes, folds)
+    st.success(show.safe(result.verdict), icon=":material/balance:")
+    for label, note in result.table.note.items():
+        if note:
+            st.caption(f"{show.literal(label)} could not run. {show.safe(note)}")
+    show.notices(
+        replace(notice, message=f"{label}: {notice}")
+        for label, model in result.models.items()
+        for notice in model.notices
+        if notice.kind == "not_proven"
+    )
+    tabs = st.tabs(
+        ["Accuracy", "What each kept", "Predictions", *["Test set"] * (result.test is not None)],
+        key="compare-tabs",
+        on_change="rerun",
+    )
+    if tabs[0].open:
+        with tabs[0]:
+            accuracy(study, result)
+            show.chart(charts.error_against_size(result), "error-size")
+    if tabs[1].open:
+        with tabs[1]:
+            show.chart(
+                charts.agreement_grid(result, study.simulation.truth if study.simulation else ()), "grid"
+            )
+            show.csv_button(result.grid.join(result.consensus).reset_index(), "kept")
+    if tabs[2].open:
+        with tabs[2]:
+            predictions(result, on_test=False)
+            st.caption("Each row is predicted by the model of the folds that left it out.")
+    if result.test is not None and tabs[3].open:
+        with tabs[3]:
+            show.table(export.accuracy_table(result, on_test=True), "test-set", height="content")
+            st.caption(
+                "No fit or selection has seen these rows. Choosing a model by this table would use them up."
+            )
+            predictions(result, on_test=True)
+
+
+main()

@@ -1,0 +1,104 @@
+"""Choose the data, the outcome and each column's role."""
+
+import streamlit as st
+
+from core import VarsiftError, charts, diagnostics, formatting
+from pages.ui import roles, show, sources
+from pages.ui.study import Study, table_of
+from pages.ui.workspace import Upload, workspace
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
+FULL_MODEL_FIGURES = {
+    "r2": "R²",
+    "adj_r2": "Adjusted R²",
+    "sigma": "Residual SD",
+    "log_loss": "Log loss",
+    "aic": "AIC",
+}
+
+
+def rows_used(study: Study) -> None:
+    problem = study.problem
+    sizes = ", ".join(f"{show.literal(label)} ({size:,} rows)" for label, size in problem.class_sizes.items())
+    cuts = " and ".join(f"{point:.6g}" for point in problem.rows.outcome.cuts)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"**{problem.n_rows:,} of {len(study.table.frame):,} rows** are used, the same for every model, with "
+            f"**{len(problem.terms):,} candidate variables**."
+            + (f"  \nClasses{f', cut at {cuts}' * bool(cuts)}: {sizes}." if sizes else ""),
+            width="stretch",
+        )
+        if st.button(
+            "Watch variables drop", type="primary", icon=":material/arrow_forward:", icon_position="right"
+        ):
+            st.switch_page("p_values.py" if problem.rows.wide else "pac.py")
+    show.notices(study.remember("notices", lambda: problem.notices, "Checking the data"))
+
+
+def full_model(study: Study) -> None:
+    model = study.remember("full", lambda: study.problem.full, "Fitting the full model")
+    with st.container(horizontal=True):
+        for key, label in FULL_MODEL_FIGURES.items():
+            if key in model.stats:
+                label = label.replace("R²", "R² (deviance)") if model.outcome.classes else label
+                st.metric(label, formatting.number(round(model.stats[key], 9), 4))
+    table = diagnostics.coefficient_table(model, study.problem).drop(columns="this model")
+    show.table(
+        table.rename(
+            columns={
+                "full model": "coefficient",
+                "its 95% interval": "95% interval",
+                "its p-value": "p-value",
+            }
+        )
+    )
+    show.csv_button(model.table().reset_index(), "full-model")
+
+
+def main() -> None:
+    space = workspace()
+    show.heading("Data", "Which variables does your regression need? Bring a table, or try a sample.")
+    sources.choose(space)
+    if isinstance(space.source, Upload):
+        sources.reading_options(space)
+    table = table_of(space)
+    roles.choose_outcome(space, table)
+    study = None
+    with st.container(), show.refusals():
+        try:
+            study = Study(space)
+        except VarsiftError:
+            show.notices(table.notices)
+            raise
+        rows_used(study)
+    columns, terms, preview, correlations, full = st.tabs(
+        ["Columns", "Gaps, powers and interactions", "Preview", "Correlations", "Full model"],
+        key="data-tabs",
+        on_change="rerun",
+    )
+    if columns.open:
+        with columns:
+            roles.edit_columns(space, table, study and study.problem)
+    if terms.open:
+        with terms:
+            roles.choose_terms(space, table)
+    if preview.open:
+        with preview:
+            shown = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+            st.dataframe(shown, hide_index=True, placeholder="", row_height=30)
+            st.caption(
+                "The first {:,} of {:,} rows, and {:,} of {:,} columns.".format(
+                    *sum(zip(shown.shape, table.frame.shape), ())
+                )
+            )
+    if correlations.open and study:
+        with correlations:
+            show.chart(
+                study.remember("correlations", lambda: charts.correlation_map(study.problem)), "correlations"
+            )
+    if full.open and study:
+        with full, show.refusals():
+            full_model(study)
+
+
+main()

@@ -1,0 +1,3 @@
+from pages.ui.explorer import explore
+
+explore("lasso")

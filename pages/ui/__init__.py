@@ -1,0 +1,1 @@
+"""What the pages share: the visitor's state, remembered results, safe text, and the explorer."""

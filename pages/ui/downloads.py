@@ -1,0 +1,79 @@
+"""The files that a visitor can take away. All are made in memory."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core import Sample, export
+
+from . import lineup
+from .study import Study, comparison_arguments
+from .workspace import Recipe
+
+
+def offer(study: Study, recipe: Recipe) -> None:
+    model, path, at = study.model(recipe), study.view(recipe).path, study.point(recipe)
+    recipes, folds = lineup.current(study)
+    script = study.script(recipe, comparison_arguments(recipes, folds) if recipes else None)
+    report, *others = st.columns(4)
+    files = [
+        (
+            "Model file",
+            "varsift-model.json",
+            model.to_json,
+            "JSON with no training rows. Load it here, or with `varsift.load_model`.",
+        ),
+        (
+            "Python script",
+            "varsift-analysis.py",
+            lambda: script,
+            "Repeats this selection and the comparison with the varsift package.",
+        ),
+        (
+            "R script",
+            "varsift-refit.zip",
+            lambda: export.r_bundle(model),
+            "Refits the final model in plain R. Comes with the rows that it needs.",
+        ),
+    ]
+    for column, file in zip(others, files):
+        with column:
+            _button(*file)
+    whole = st.toggle(
+        "Put the comparison and stability in the report",
+        True,
+        key="whole-report",
+        help="As set on their pages.",
+    )
+    picks, source = study.space.picks, study.space.source
+    comparison = study.comparison(recipes, folds) if whole and recipes else None
+    stability = study.stability(recipe, picks.get("Resamples", 200), picks.get("Seed", 0)) if whole else None
+    study.remember("notices", lambda: study.problem.notices, "Checking the data")
+    credit = study.space.name + (f". Data: {source.credit}." if isinstance(source, Sample) else "")
+    with report:
+        about = "One HTML file that opens offline: data notes, charts, comparison, stability and methods."
+        _button(
+            "Report",
+            "varsift-report.html",
+            lambda: export.html_report(study.problem, path, at, comparison, stability, credit),
+            about,
+            True,
+        )
+    st.subheader("Methods paragraph", anchor=False)
+    st.code(export.methods_paragraph(study.problem, path, at, comparison, stability), None, wrap_lines=True)
+
+
+def _button(
+    label: str, file: str, make: Callable[[], str | bytes], about: str, primary: bool = False
+) -> None:
+    st.download_button(
+        label,
+        make,
+        file,
+        key=f"download-{label}",
+        on_click="ignore",
+        type="primary" if primary else "secondary",
+        icon=":material/download:",
+        width="stretch",
+    )
+    st.caption(about)

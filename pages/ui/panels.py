@@ -1,0 +1,211 @@
+"""The tabs under the explorer. Only the open one is drawn."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from core import Model, Scored, charts, diagnostics, formatting
+
+from . import show
+from .study import Study
+from .workspace import Recipe
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Point:
+    """Where the slider stands."""
+
+    study: Study
+    recipe: Recipe
+    view: charts.PathView
+    at: float
+    model: Model
+
+    @property
+    def path(self) -> Any:
+        """A page knows its own method, and may use what only that kind of path has."""
+        return self.view.path
+
+    def remember(self, key: object, work: Callable[[], T]) -> T:
+        return self.study.at_point(key, self.recipe, work)
+
+
+Panel = Callable[[Point], None]
+
+
+def steps(point: Point) -> None:
+    path, trace = point.path, point.model.trace
+    if path.from_full and path.full_reference:
+        st.caption(
+            f"The search starts from the full model, whose {path.score_name} is {path.full_reference[0]:.7g}."
+        )
+    if trace.empty:
+        st.write("No variable has moved at this point.")
+    else:
+        names = {
+            "knob": f"at {path.knob.name}",
+            "term": "variable",
+            "size": "variables in",
+            "score": path.move_score_name,
+        }
+        table = trace.rename(columns=names)
+        as_p = {name: table[name].map(formatting.p_text) for name in ("p-value", "at alpha") if name in table}
+        digits = {f"at {path.knob.name}": "%.3g", path.move_score_name: "%.7g"}
+        config = {
+            name: st.column_config.NumberColumn(format=form)
+            for name, form in digits.items()
+            if name not in as_p
+        }
+        show.table(table.assign(**as_p), column_config=config)
+        show.csv_button(table, "steps")
+    if reason := path.stop_reason(point.at):
+        st.markdown(show.safe(reason))
+
+
+def candidates(point: Point) -> None:
+    """For a search: every variable's test at any step."""
+    trace, knob = point.model.trace, point.path.knob
+    labels = [
+        f"{i + 1}. Before {move.term} {'enters' if move.action == 'add' else 'leaves'}"
+        for i, move in enumerate(trace.itertuples())
+    ]
+    labels.append("At the end")
+    step = st.selectbox(
+        "Step",
+        range(len(labels)),
+        len(trace),
+        labels.__getitem__,
+        key=f"step-{hash(tuple(labels))}",
+        width=300,
+    )
+    table = point.remember(("candidates", step), lambda: point.path.candidates(point.at, step))
+    left, right = st.columns(2)
+    with left:
+        show.chart(charts.candidate_thresholds(table, knob, point.at), "candidates")
+    with right:
+        table = table.sort_values("threshold", ascending=knob.sparser < 0, kind="stable").reset_index()
+        shown = {"variable": table.term, "df": table.df, "p-value": table.p.map(formatting.p_text)}
+        shown |= {f"moves at {knob.name}": table.threshold.map(formatting.number)} if knob.sparser > 0 else {}
+        show.table(pd.DataFrame(shown | {"why": table.fate}))
+        show.csv_button(table, "candidates")
+
+
+def model_table(point: Point) -> None:
+    model = point.model
+    if model.coefficients is None:
+        show.table(model.importance.rename_axis("variable").reset_index(name="share explained"), "importance")
+        return
+    show.table(
+        point.remember("coefficients", lambda: diagnostics.coefficient_table(model, point.study.problem))
+    )
+    st.caption(
+        "Coefficients are in the data's units. Selection makes p-values look too good, so the intervals and "
+        "p-values here are the full model's, which no selection has touched."
+    )
+    show.csv_button(model.table()[["estimate"]].reset_index(), "coefficients")
+    textbook = st.expander(
+        "Textbook summary, as if these variables had been chosen in advance",
+        key="textbook",
+        on_change="rerun",
+    )
+    if textbook.open:
+        with textbook, show.refusals():
+            st.code(point.remember("textbook", lambda: diagnostics.textbook_summary(model)), None)
+
+
+def cross_validation(point: Point) -> None:
+    path, setting = point.study.validated(point.recipe), point.study.space.settings[point.recipe.method]
+    show.chart(charts.cv_curve(point.view), "cv-curve")
+    with st.container(horizontal=True):
+        for rule, words in {"min": "Least error", "1se": "Simplest within one standard error"}.items():
+            choice = path.cv_choice(rule)
+            label = f"{words}: {path.knob.name} = {formatting.number(choice)}"
+            st.button(label, key=f"cv-{rule}", on_click=setattr, args=(setting, "knob", choice))
+    st.caption(
+        "The whole method is run again on each of 10 training sets. The lowest point flatters itself a little, "
+        "because it was picked for being lowest: the Compare page allows for that."
+    )
+    assert path.cv is not None
+    show.csv_button(path.cv, "cross-validation")
+
+
+def residuals(point: Point) -> None:
+    model, scored = point.model, point.remember("scored", lambda: Scored.in_sample(point.model))
+    left, right = st.columns(2)
+    with left:
+        show.chart(
+            charts.roc(scored, model.outcome) if model.outcome.classes else charts.residuals(scored), "fit"
+        )
+    with right:
+        show.chart(
+            charts.confusion_map(scored, model.outcome)
+            if model.outcome.classes
+            else charts.normal_quantiles(scored),
+            "errors",
+        )
+    checks = (
+        {} if model.outcome.classes else point.remember("checks", lambda: diagnostics.residual_checks(model))
+    )
+    tests = "".join(
+        f" Test of {name}: p {'= ' * (p > 1e-300)}{formatting.p_text(max(p, 1e-300))}."
+        for name, p in checks.items()
+    )
+    st.caption(
+        f"These are the rows that the model was fitted to, so it looks better here than it will on new ones.{tests}"
+    )
+
+
+def fitted_curve(point: Point) -> None:
+    if not point.model.selected:
+        st.write("This model has no variables, so its prediction is flat.")
+        return
+    variables = point.model.encoding.variables
+    strongest = next(
+        (term for term in point.model.importance.sort_values(ascending=False).index if term in variables),
+        None,
+    )
+    variable = show.pick("Variable", variables, strongest, width=300)
+    show.chart(charts.curve(point.model, variable), "curve")
+
+
+def classifier(point: Point) -> None:
+    """Least squares on the selected variables, used to classify."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        kinds = {"membership": "One regression per class", "pairwise": "Pairwise regressions and a vote"}
+        kind = show.pick("Classifier", list(kinds), format_func=kinds.get, width=280)
+        about = "To win outright is to have a membership above one half, or to beat every other class in its pair."
+        abstain = st.toggle("Abstain when no class wins outright", key="abstain", help=about)
+        row = st.number_input(
+            "Row", 1, point.study.problem.n_rows, key=point.study.space.key("row"), width=130
+        )
+    voter = point.remember(("classifier", kind, abstain), lambda: point.model.as_classifier(kind, abstain))
+    equations, verdict = diagnostics.classifier_workings(voter, row - 1)
+    show.table(equations, "equations")
+    target = (
+        "1 for its class and 0 for the rest; the largest value wins"
+        if kind == "membership"
+        else "+1 for the first class and −1 for the second; its sign casts a vote"
+    )
+    st.caption(f"Each column is a least-squares equation, fitted to {target}.")
+    st.markdown(show.safe(verdict))
+
+
+def code(point: Point) -> None:
+    st.code(point.study.script(point.recipe), "python")
+
+
+def standard_panels(model: Model) -> dict[str, Panel]:
+    return {
+        "Steps": steps,
+        "Model": model_table,
+        "Cross-validation": cross_validation,
+        "ROC and errors" if model.outcome.classes else "Residuals": residuals,
+        "Fitted curve": fitted_curve,
+        **({"Regression as a classifier": classifier} if model.outcome.classes else {}),
+        "Code": code,
+    }
