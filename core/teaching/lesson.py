@@ -1,0 +1,57 @@
+"""What every lesson is made of, so that one page can show them all."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from inspect import signature
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+
+@dataclass(frozen=True)
+class Control:
+    name: str  # in a link, and as a parameter of the lesson's `simulate` or of its result's `scene`
+    label: str
+    options: Mapping[Any, str]  # value to label
+    default: Any
+    help: str
+
+    @classmethod
+    def slider(cls, name: str, label: str, values: Iterable[float], default: float, help: str) -> "Control":
+        return cls(name, label, {value: f"{value:,g}".replace("-", "−") for value in values}, default, help)
+
+    @property
+    def numeric(self) -> bool:
+        return not isinstance(self.default, str)
+
+    def read(self, value: object) -> Any:
+        """The option that equals a value from a link, or else the default."""
+        return next((option for option in self.options if option == value), self.default)
+
+
+@dataclass(frozen=True)
+class Scene:
+    charts: Sequence["go.Figure"]  # side by side
+    takeaway: str  # two sentences
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`simulate` does the slow work, and is worth keeping. Its result's `scene` takes the other controls."""
+
+    name: str
+    title: str
+    question: str
+    setting: str
+    controls: Sequence[Control]  # the main one first
+    simulate: Callable[..., Any]
+
+    @property
+    def random(self) -> bool:
+        return "seed" in signature(self.simulate).parameters
+
+    def split(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The values for `simulate`, and those for `scene`."""
+        slow = signature(self.simulate).parameters
+        return {k: values[k] for k in slow}, {k: v for k, v in values.items() if k not in slow}
