@@ -1,3 +1,10 @@
 import streamlit as st
 
-app = st.App("pages/shell.py")
+
+def apologise(error: Exception) -> bool:
+    """The traceback goes to the server's log, and never to the visitor."""
+    st.error("Something went wrong in varsift itself. Your data is still loaded: try other settings.")
+    return True
+
+
+app = st.App("pages/shell.py", on_script_error=apologise)

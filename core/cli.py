@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from glob import has_magic
 from typing import Any
 
 import pandas as pd
@@ -64,7 +65,10 @@ def _select_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "varsift select", description="Select variables, and print the trace and the model."
     )
-    parser.add_argument("file", help="CSV or other delimited text, a workbook, or Parquet")
+    parser.add_argument(
+        "file", help="delimited text, a workbook or Parquet; or, for Dask, a folder or a pattern in quotes"
+    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask cluster, not local threads")
     parser.add_argument("--target", required=True, help="the outcome's column")
     parser.add_argument("--method", default="pac", choices=METHODS)
     parser.add_argument(
@@ -105,7 +109,15 @@ def _select_parser() -> argparse.ArgumentParser:
 
 def _select(args: argparse.Namespace) -> None:
     given = vars(args)
-    table = read_table(args.file, missing=args.missing_code, **{name: given[name] for name in READING})
+    reading = {name: given[name] for name in READING} | {"missing": args.missing_code}
+    if args.scheduler or (
+        not os.path.isfile(args.file) and (os.path.isdir(args.file) or has_magic(args.file))
+    ):
+        from .data.partitions import read_partitions
+
+        table = read_partitions(args.file, args.scheduler, **reading)
+    else:
+        table = read_table(args.file, **reading)
     names = (*ROLES, "family", "event", "missing", "degree", "interactions", "cut")
     problem = Problem(table, args.target, **{name: given[name] for name in names})
     options = dict(map(_option, args.option))

@@ -86,7 +86,7 @@ def residual_checks(model: Model) -> dict[str, float]:
     if model.stats["r2"] > 1 - 1e-12:
         return {}
     checks = {"normality": float(jarque_bera(residuals / residuals.std())[1])}
-    if np.ptp(fitted):
+    if np.ptp(fitted) and np.abs(residuals).std() > 1e-9 * residuals.std():
         design = np.column_stack([np.ones(len(fitted)), (fitted - fitted.mean()) / fitted.std()])
         checks["constant spread"] = float(het_breuschpagan(residuals / residuals.std(), design)[1])
     return checks

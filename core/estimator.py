@@ -15,8 +15,9 @@ from sklearn.utils.validation import _check_feature_names_in, check_array, check
 
 from .data.labels import as_codes
 from .data.reading import as_table
+from .data.spec import MIN_ROWS
 from .errors import VarsiftError
-from .problem import MIN_ROWS, Problem
+from .problem import Problem
 from .validation.selection import select
 
 
@@ -55,6 +56,8 @@ class Selector(TransformerMixin, BaseEstimator):
         check_consistent_length(frame, y)
         if self.family not in (None, "linear"):
             check_classification_targets(y)
+            if len(set(y.tolist())) == 1:
+                raise VarsiftError("y holds only one class, so there is nothing to explain.")
         target = "y" + "_" * max(map(len, frame.columns)) if "y" in frame else "y"
         problem = Problem(frame.assign(**{target: y}), target, family=self.family)
         if self.family == "logistic" and len(problem.rows.outcome.levels) > 2:

@@ -13,7 +13,7 @@ from .data.reading import Table
 from .errors import VarsiftError
 from .problem import Problem
 
-OUTCOME_NAMES = ("y", "target", "outcome", "response", "label", "class")
+OUTCOME_NAMES, CLASS_NAMES = ("y", "target", "outcome", "response"), ("class", "label")
 
 
 def describe_columns(table: Table) -> pd.DataFrame:
@@ -27,7 +27,12 @@ def describe_columns(table: Table) -> pd.DataFrame:
 def guess_target(table: Table) -> str:
     """A column that is named like an outcome, or else the last that could be one."""
     names = table.frame.columns.tolist()[::-1]
-    for name in sorted(names, key=lambda name: name.casefold() not in OUTCOME_NAMES):
+    named = [
+        n
+        for n in names
+        if n.casefold() in OUTCOME_NAMES or (n.casefold() in CLASS_NAMES and class_levels(table, n))
+    ]
+    for name in [*named, *names]:
         column = table.frame[name]
         if is_number(column):
             values, gaps = as_numbers(column)[:, None], {name: column.isna().to_numpy()}

@@ -93,6 +93,11 @@ class Path(ABC):
         """The options for this kind of outcome."""
         return ()
 
+    @classmethod
+    def suits(cls, rows: Rows) -> bool:
+        """Whether it can run on these rows in little time, and so belongs in a comparison by default."""
+        return True
+
     @property
     @abstractmethod
     def knobs(self) -> Floats:

@@ -1,11 +1,11 @@
 """Ways in which a problem can mislead any model. A clean table gives none of these notices."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Mask
 from .data.rows import Rows
+from .data.spec import Losses
 from .errors import Notice, counted, listing, quote
 from .families import Fitter
 from .families.linear import LinearFitter
@@ -16,27 +16,24 @@ COLLINEAR_R2 = 0.99
 ROWS_PER_SLOPE = 5
 
 
-def row_notices(target: str, present: Mask, gaps: Mapping[str, Mask], rows: Rows) -> list[Notice]:
+def row_notices(losses: Losses, rows: Rows) -> list[Notice]:
     """Which gaps cost how many rows."""
-    counts = {name: int(absent.sum()) for name, absent in gaps.items() if (absent & present).any()}
-    names = tuple(sorted(counts, key=lambda name: -counts[name]))
-    detail = ", ".join(f"{quote(name)} has {counted(counts[name], 'gap')}" for name in names[:3])
+    names, target = tuple(sorted(losses.gaps, key=lambda name: -losses.gaps[name])), rows.outcome.name
+    detail = ", ".join(f"{quote(name)} has {counted(losses.gaps[name], 'gap')}" for name in names[:3])
     detail += f", and {counted(len(names) - 3, 'more column')} likewise" if len(names) > 3 else ""
     notices = []
-    if lost := int((~present).sum()):
-        message = f"The outcome {quote(target)} is missing in {counted(lost, 'row')}, which no model can use."
-        notices.append(Notice("missing_outcome", message, (target,)))
+    if losses.no_outcome:
+        message = f"The outcome {quote(target)} is missing in {counted(losses.no_outcome, 'row')}."
+        notices.append(Notice("missing_outcome", f"{message} No model can use those.", (target,)))
     if names and rows.encoding.fills:
-        notices.append(
-            Notice("filled", f"Gaps are filled with the mean or the commonest level: {detail}.", names)
-        )
-    elif names:
-        lost = int((np.any(list(gaps.values()), axis=0) & present).sum())
+        message = f"Gaps are filled with the mean or the commonest level: {detail}."
+        notices.append(Notice("filled", message, names))
+    elif lost := losses.total - losses.no_outcome - losses.usable:
         message = (
-            f"Gaps in the variables cost {lost:,} of {counted(len(present), 'row')}: {detail}. To get them back, "
-            f"leave {'it' if len(names) == 1 else 'such columns'} out or fill the gaps."
+            f"Gaps in the variables cost {lost:,} of {counted(losses.total, 'row')}: {detail}. To get them "
+            f"back, leave {'it' if len(names) == 1 else 'such columns'} out or fill the gaps."
         )
-        notices.append(Notice("missing", message, names, serious=bool(lost > 0.2 * present.sum())))
+        notices.append(Notice("missing", message, names, serious=lost > 0.2 * losses.total))
     return notices
 
 
@@ -45,7 +42,7 @@ def traps(fitter: Fitter, family_chosen: bool) -> list[Notice]:
     linear = LinearFitter(rows, fitter.owner)
     giveaways = list(_giveaways(linear))
     notices = [*giveaways, *_rare(rows), *_few_rows(rows)]
-    if not family_chosen and not rows.outcome.classes:
+    if rows.in_memory and not family_chosen and not rows.outcome.classes:
         notices += _few_whole_numbers(rows)
     if not rows.wide:
         # A column that gives the outcome away is the cause of any separation or perfect fit.
@@ -83,7 +80,8 @@ def _giveaways(linear: LinearFitter) -> Iterator[Notice]:
 
 def _rare(rows: Rows) -> Iterator[Notice]:
     for j, levels in rows.encoding.levels.items():
-        counts = np.bincount(rows.values[:, j].astype(int), minlength=len(levels))
+        dummies = np.rint(rows.n * rows.moments.mean[:-1][rows.encoding.owner == j]).astype(int)
+        counts = np.r_[rows.n - dummies.sum(), dummies][: len(levels)]
         rare = [level for level, count in zip(levels, counts) if count < (5 if rows.n >= 100 else 3)]
         if rare:
             name = rows.encoding.variables[j]
@@ -92,7 +90,7 @@ def _rare(rows: Rows) -> Iterator[Notice]:
                 f"{counted(counts.min(), 'row')}: too few to estimate well. Consider merging levels."
             )
             yield Notice("rare_level", message, (name,))
-    for label, count in zip(rows.outcome.classes, rows.indicators.sum(1).astype(int)):
+    for label, count in zip(rows.outcome.classes, rows.class_sizes):
         if count < min(10, rows.n / (2 * len(rows.outcome.classes))):
             message = (
                 f"The class {quote(label)} of {quote(rows.outcome.name)} is rare, with {counted(count, 'row')}, "
@@ -103,7 +101,7 @@ def _rare(rows: Rows) -> Iterator[Notice]:
 
 def _few_rows(rows: Rows) -> Iterator[Notice]:
     slopes = len(rows.encoding.owner)
-    effective = int(rows.indicators.sum(1).min()) if rows.outcome.classes else rows.n
+    effective = rows.class_sizes.min() if rows.outcome.classes else rows.n
     if rows.wide:
         message = (
             f"There are too many terms for a full model: {slopes:,} slopes for {rows.n:,} rows. Forward "

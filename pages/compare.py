@@ -18,8 +18,8 @@ def accuracy(study: Study, result: Comparison) -> None:
     show.table(table, height="content")
     st.caption(
         f"From {result.folds}-fold cross-validation, with each method's selection and tuning repeated inside every "
-        "fold. The difference from the best is paired by fold, ± its standard error; a model is as good unless a "
-        "one-sided t test at 5% says otherwise. A point that you set by hand stays fixed, which flatters it if you "
+        "fold. The difference from the best is paired by fold, ± its standard error. As good means within one "
+        "standard error, or 1%. A point that you set by hand stays fixed, which flatters it if you "
         "chose it by its error."
     )
     show.csv_button(result.table.reset_index(), "comparison")

@@ -31,7 +31,7 @@ def rows_used(study: Study) -> None:
         if st.button(
             "Watch variables drop", type="primary", icon=":material/arrow_forward:", icon_position="right"
         ):
-            st.switch_page("p_values.py" if problem.rows.wide else "pac.py")
+            st.switch_page("lasso.py" if problem.rows.wide else "pac.py")
     show.notices(study.remember("notices", lambda: problem.notices, "Checking the data"))
 
 

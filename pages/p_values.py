@@ -1,4 +1,4 @@
-from pages.ui import panels
+from pages.ui import lineup, panels
 from pages.ui.explorer import explore
 
-explore("backward", "forward", "stepwise", "significance", panels={"Candidates": panels.candidates})
+explore(*lineup.SEARCHES, panels={"Candidates": panels.candidates})

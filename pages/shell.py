@@ -46,9 +46,7 @@ def summary(space: Workspace) -> str:
     with suppress(VarsiftError, MemoryError, memory.Stopped):
         problem = Study(space).problem
         lines.append(f"Outcome {show.literal(problem.target)}, {problem.family}")
-        lines.append(
-            f"{problem.n_rows:,} of {len(problem.table.frame):,} rows · {len(problem.terms):,} variables"
-        )
+        lines.append(f"{problem.n_rows:,} of {len(problem.table.frame):,} rows used")
         lines += [f"{problem.test_rows.n:,} test rows held out"] if problem.test_rows else []
     return "  \n".join(lines)
 

@@ -108,3 +108,16 @@ def refit(frame, terms):
         return sm.OLS(frame.y.to_numpy(), X).fit().ssr, X.shape[1] - 1
     fit = sm.MNLogit(pd.factorize(frame.y, sort=True)[0], X).fit(disp=0, maxiter=100)
     return -2 * fit.llf, (X.shape[1] - 1) * (frame.y.nunique() - 1)
+
+
+NASTY = ["=1+1", "<b>x</b>", "![a](b)", 'a"b', "</script><img src=x> ”![c](d) `$y$` %{x}"]
+
+
+def nasty_frame():
+    """Names and labels that mean something to a spreadsheet, HTML, Markdown or plotly. The last is the outcome."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.standard_normal((120, 3)), columns=NASTY[:3])
+    frame[NASTY[3]] = np.array(NASTY[:3])[np.arange(120) % 3]
+    return frame.assign(
+        **{NASTY[4]: frame[NASTY[:3]] @ [2, 1, 0.7] + np.arange(120) % 3 + rng.standard_normal(120)}
+    )

@@ -7,7 +7,21 @@ import plotly.graph_objects as go
 
 from ..formatting import number
 from ..validation.comparison import Comparison
-from .style import ACCENT, DIVERGING, GREY, axis, dots, figure, heat_map, hover, line, note, spread_out, text
+from .style import (
+    ACCENT,
+    DIVERGING,
+    FAINT,
+    GREY,
+    axis,
+    dots,
+    figure,
+    heat_map,
+    hover,
+    line,
+    note,
+    spread_out,
+    text,
+)
 
 MAX_ROWS = 30
 
@@ -52,14 +66,21 @@ def error_against_size(comparison: Comparison) -> go.Figure:
     shown, colours = middle.clip(max=top), np.where(table.as_good, ACCENT, GREY)
     points = dots(size, shown, colours, 11, error_y=bars, **hover(tips))
     points["marker"]["symbol"] = np.where(middle > top, "triangle-up", "circle")
-    height, edge = max(340, 90 + 20 * len(table)), 1.12 * size.max() + 0.2
-    heights = spread_out(shown, (high - low) * 17 / (height - 70), low + 0.03 * span, high - 0.03 * span)
-    leaders = [line([s, edge], [e, h], "rgba(138,144,156,0.3)", 1) for s, e, h in zip(size, shown, heights)]
-    labels = [note(edge, h, text(label, 28), xanchor="left") for label, h in zip(table.index, heights)]
+    height, edge = max(340, 90 + 20 * len(table)), max(size.max(), 1.0)
+    labels, leaders = [], []
+    # Models of about one size share a column of labels, just to their right.
+    order = np.argsort(size, kind="stable")
+    for group in np.split(order, np.flatnonzero(np.diff(size[order]) > 0.17 * edge) + 1):
+        gap, column = (high - low) * 16 / (height - 70), size[group].max() + 0.025 * edge
+        for i, level in zip(group, spread_out(shown[group], gap, low + gap / 2, high - gap / 2)):
+            leaders.append(line([size[i], column], [shown[i], level], FAINT, 1))
+            labels.append(note(column, level, text(table.index[i], 28), xanchor="left"))
     how = (
         "Lower and further left is better. Blue models are as good as the best. A bar is ± one standard error "
         "of the difference from the best."
     )
-    x = axis("variables kept", range=[-0.04 * edge, edge], tickformat="d", dtick=max(int(size.max()) // 6, 1))
-    y, room = axis(f"cross-validated {name}", range=[low, high]), 16 + 7 * min(max(map(len, table.index)), 28)
-    return figure([*leaders, points], how, x, y, height, annotations=labels, margin={"r": room})
+    x = axis(
+        "variables kept", range=[-0.04 * edge, 1.25 * edge], tickformat="d", dtick=max(int(edge) // 6, 1)
+    )
+    y = axis(f"cross-validated {name}", range=[low, high], showgrid=False, showline=True)
+    return figure([*leaders, points], how, x, y, height, annotations=labels)

@@ -23,7 +23,8 @@ def score_trace(view: PathView) -> go.Figure:
         full = path.full_reference[0]
         low, high = min(low, full), max(high, full)
         traces.insert(0, line(view.x[[0, -1]], [full, full], GREY, 1, "dot"))
-        left = path.knob.sparser < 0
+        # At the small models' end the line is clear of the trace, unless they score worse by going up.
+        left = (path.knob.sparser < 0) == (scores[0 if path.knob.sparser < 0 else -1] < full)
         place = {"xanchor": "left" if left else "right", "yanchor": "bottom"}
         notes.append(note(view.x[0 if left else -1], full, "full model", **place))
     if view.edges is not None:
@@ -35,7 +36,7 @@ def score_trace(view: PathView) -> go.Figure:
     # A move is marked on the model that it leads to, in the direction in which the method works.
     after = moves + (path.direction > 0)
     x = moves + 1 if view.edges is not None else after
-    moved = [names[kept[i] != kept[i + 1]] for i in moves]
+    moved = [sorted(names[kept[i] != kept[i + 1]], key=lambda term: term not in view.colours) for i in moves]
     tips = [
         f"{text(listing(terms))}<br>{path.score_name} {number(scores[i], 5)}"
         for terms, i in zip(moved, after)
@@ -49,7 +50,8 @@ def score_trace(view: PathView) -> go.Figure:
         spot = np.array(
             [x[i] / view.x[-1] * 380, (scores[after[i]] - low) / span * 170]
         )  # roughly, in pixels
-        if len(taken) < 10 and all((np.abs(spot - other) > [8 * len(label), 14]).any() for other in taken):
+        notable = len(moves) <= 10 or moved[i][0] in view.colours
+        if notable and all((np.abs(spot - other) > [9 * len(label), 14]).any() for other in taken):
             taken.append(spot)
             # Under the dot, on the side of the larger models, is where the lines leave room.
             side = "right" if path.knob.sparser > 0 else "left"

@@ -16,7 +16,7 @@ from ..formatting import number
 # Okabe and Ito's colour-blind-safe palette, with a violet and an olive for its black and yellow.
 PALETTE = ("#1F83C4", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#8E6FD1", "#9A9A2E")
 ACCENT, WARM, GREY, FAINT = "#4F6BED", "#D55E00", "#8A909C", "rgba(138,144,156,0.4)"
-DIVERGING = [[0, "rgba(213,94,0,0.85)"], [0.5, "rgba(150,150,150,0.08)"], [1, "rgba(31,131,196,0.85)"]]
+DIVERGING = [[0, "rgba(213,94,0,0.62)"], [0.5, "rgba(150,150,150,0.08)"], [1, "rgba(31,131,196,0.62)"]]
 SEQUENTIAL = [[0, "rgba(79,107,237,0.05)"], [1, "rgba(79,107,237,0.7)"]]
 MAX_POINTS = 3_000
 

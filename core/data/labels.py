@@ -23,8 +23,10 @@ def as_numbers(column: pd.Series) -> Floats:
     if is_date(column):
         origin = pd.Timestamp(0, tz=column.dt.tz) if column.dtype.kind == "M" else pd.Timedelta(0)
         column = (column - origin) / pd.Timedelta(days=1)
-    values = pd.to_numeric(column, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-    return np.where(np.isfinite(values), values, np.nan)
+    values = (column if is_number(column) else pd.to_numeric(column, errors="coerce")).to_numpy(
+        float, na_value=np.nan
+    )
+    return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
 
 
 def levels_of(column: pd.Series) -> tuple[Level, ...]:

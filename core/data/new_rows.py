@@ -26,7 +26,7 @@ def matched(data: Table | pd.DataFrame, names: Sequence[str], labels: Sequence[s
             f"The new rows lack {listing(absent)}, which the model needs. Their columns are "
             f"{listing(columns, 8)}: add or rename columns to match."
         )
-    frame = table.frame  # LABELS
+    frame = table.with_labels([sources.get(name) or name for name in labels])
     return frame[list(sources.values())].set_axis(list(sources), axis=1)
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..errors import VarsiftError
+from .dealing import Dealing
 from .encoding import Encoding
 from .moments import Moments
 from .outcome import Outcome
@@ -28,6 +30,7 @@ class Rows:
     n: int
     load: Callable[[], tuple[Floats, Floats]]  # values, with any gaps still in them, and the outcome
     summarise: Callable[[], Moments] | None = None  # a quicker way to the moments than a pass over the rows
+    in_memory: ClassVar[bool] = True
 
     @classmethod
     def of(cls, encoding: Encoding, outcome: Outcome, forced: Mask, values: Floats, y: Floats) -> "Rows":
@@ -54,12 +57,16 @@ class Rows:
         """A row of zeros and ones for each class."""
         return (self.y == np.arange(len(self.outcome.classes))[:, None]).astype(float)
 
+    @property
+    def class_sizes(self) -> Ints:
+        return self.indicators.sum(1).astype(int) if self.outcome.classes else np.zeros(0, dtype=int)
+
     @cached_property
     def null_deviance(self) -> float:
         """Of the model with only an intercept."""
         if not self.outcome.classes:
             return float(self.moments.lengths[-1] ** 2)
-        counts = self.indicators.sum(1)
+        counts = self.class_sizes
         return float(-2 * counts @ np.log(np.maximum(counts, 1) / self.n))
 
     @property
@@ -84,32 +91,37 @@ class Rows:
     @cached_property
     def moments(self) -> Moments:
         """Of the design columns, with the outcome as the last column."""
-        return self.summarise() if self.summarise else self.moments_by(None, 1)[0]
+        return self.summarise() if self.summarise else self.fold_moments(Dealing(self.n, 1))[0]
 
-    def moments_by(self, groups: Ints | None, count: int) -> list[Moments]:
-        """The moments of each group of rows, numbered from 0, in one pass."""
-        p = len(self.encoding.owner)
+    def adopt(self, fold_moments: list[Moments]) -> None:
+        """Take the moments from those of the folds, unless they are known already."""
+        if "moments" not in vars(self):
+            vars(self)["moments"] = Moments.merge(fold_moments)
+
+    def fold_moments(self, dealing: Dealing) -> list[Moments]:
+        return [moments for moments in self.moments_by(dealing) if moments]
+
+    def moments_by(self, dealing: Dealing, offset: int = 0) -> list[Moments | None]:
+        """Each fold's moments, in one pass. These rows are the dealing's from `offset` on."""
+        p, count = len(self.encoding.owner), dealing.count
         size = max(BLOCK_CELLS // (p + 1), 8 * p) * count
         parts: list[list[Moments]] = [[] for _ in range(count)]
         for start in range(0, self.n, size):
-            X = self.encoding.design(self.values[start : start + size]).T
-            y = self.y[start : start + size]
-            if groups is None:
+            X, y = self.encoding.design(self.values[start : start + size]).T, self.y[start : start + size]
+            if count == 1:
                 parts[0].append(Moments.of(np.vstack([X, y]).T))
                 continue
-            block = groups[start : start + size]
-            order = np.argsort(block, kind="stable")
-            ordered = np.empty((p + 1, len(y)))
+            labels = dealing.labels(offset + start, offset + start + len(y))
+            order, ordered = np.argsort(labels, kind="stable"), np.empty((p + 1, len(y)))
             for source, target in zip([*X, y], ordered):
                 source.take(order, out=target, mode="clip")
-            for part, rows in zip(parts, np.split(ordered.T, np.cumsum(np.bincount(block))[:-1])):
+            for part, rows in zip(parts, np.split(ordered.T, np.cumsum(np.bincount(labels))[:-1])):
                 if len(rows):
                     part.append(Moments.of(rows))
-        return [Moments.merge(part) for part in parts]
+        return [Moments.merge(part) if part else None for part in parts]
 
     def take(self, index: Ints, encoding: Encoding | None = None) -> "Rows":
         """Some of the rows. They learn their own fills and centres, unless given another's encoding."""
-
         values, y = self._gather(index)
         return Rows.of(encoding or self.encoding.learn(values), self.outcome, self.forced, values, y)
 

@@ -4,18 +4,17 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Ints, Mask
 from ..errors import VarsiftError, quote
-from .labels import is_date
 
 MAX_LEVELS = 200
 HUGE = 1e100  # sums of squares must not overflow
 HEAD = 32  # most suspicions are cleared by this many rows, which spares a pass over the data
 ID_NAME = re.compile(
     r"(?:^|[\W_])(?:[Ii][Dd])$|^(?i:id)[\W_]|[a-z](?:Id|ID)$"
-    r"|^(?i:index|key|nr|no\.?|#|obs|serial|unnamed: 0|(?:row|case|record|serial)[ _.]?(?:names?|no|number)|row)$"
+    r"|^(?i:index|key|nr|no\.?|#|obs|row|serial|unnamed: 0)$"
+    r"|^(?i:(?:row|case|record|serial)[ _.]?(?:names?|no|number))$"
 )
 
 CONSTANT = "it is constant"
@@ -41,26 +40,38 @@ def find_gaps(names: Sequence[str], values: Floats) -> tuple[Floats, dict[str, M
 
 def screen_numbers(names: Sequence[str], values: Floats, gaps: Mapping[str, Mask]) -> dict[str, str]:
     """Reasons to leave out numeric columns."""
-    n, head = len(values), values[:HEAD]
-    if not n:
+    if not len(values):
         return {}
-    reasons = {name: MOSTLY_EMPTY for name, absent in gaps.items() if absent.mean() > 0.5}
-    for j in np.flatnonzero(~((head != np.round(head)) & ~np.isnan(head)).any(0)):
-        column = values[:, j]
-        counts = column[0] in (0, 1) and n > 2 and (np.diff(head[:, j]) == 1).all()
-        if counts and (np.diff(column) == 1).all():
-            reasons.setdefault(names[j], "it only counts the rows")
-        elif ID_NAME.search(names[j]) and not (column % 1 > 0).any():
-            reasons.setdefault(names[j], "it looks like an identifier")
-    return constants(names, values) | reasons
+    reasons = constants(names, values)
+    suspects = np.flatnonzero(whole_and_consecutive(values[:HEAD])[0])
+    counting = whole_and_consecutive(values[:HEAD, suspects])[1]
+    for j in (j for j, counts in zip(suspects, counting) if counts or ID_NAME.search(names[j])):
+        whole, consecutive = whole_and_consecutive(values[:, [j]])
+        if reason := identifier_reason(names[j], len(values), values[0, j], whole[0], consecutive[0]):
+            reasons[names[j]] = reason
+    return reasons | {name: MOSTLY_EMPTY for name, absent in gaps.items() if absent.mean() > 0.5}
 
 
-def screen_labels(column: pd.Series) -> str | None:
+def whole_and_consecutive(values: Floats) -> tuple[Mask, Mask]:
+    """Which columns hold only whole numbers, and which rise by one from each row to the next."""
+    whole = ~(values[:HEAD] > np.floor(values[:HEAD])).any(0)
+    whole[whole] = ~(values[:, whole] > np.floor(values[:, whole])).any(0)
+    consecutive = whole.copy()
+    consecutive[whole] = (np.diff(values[:, whole], axis=0) == 1).all(0)
+    return whole, consecutive
+
+
+def identifier_reason(name: str, n: int, first: float, whole: bool, consecutive: bool) -> str | None:
+    if consecutive and first in (0, 1) and n > 2:
+        return "it only counts the rows"
+    return "it looks like an identifier" if whole and ID_NAME.search(name) else None
+
+
+def label_reason(n: int, present: int, distinct: int, dates: bool) -> str | None:
     """The reason to leave out a column that does not hold numbers, if there is one."""
-    present, distinct = column.count(), column.nunique()
-    if present < len(column) / 2:
+    if present < n / 2:
         return MOSTLY_EMPTY
-    if is_date(column):
+    if dates:
         return "it holds dates or times"
     if distinct == 1:
         return CONSTANT
@@ -68,9 +79,11 @@ def screen_labels(column: pd.Series) -> str | None:
         return "it has a different label in every row, like an identifier"
     if distinct > max(present / 2, 10):
         return f"it looks like names or free text ({distinct:,} different values in {present:,} rows)"
-    if distinct > MAX_LEVELS:
-        return f"it has {distinct:,} different labels, too many for a category"
-    return None
+    return (
+        f"it has over {MAX_LEVELS} different labels, too many for a category"
+        if distinct > MAX_LEVELS
+        else None
+    )
 
 
 def constants(names: Sequence[str], values: Floats) -> dict[str, str]:
@@ -80,16 +93,21 @@ def constants(names: Sequence[str], values: Floats) -> dict[str, str]:
     return {names[j]: CONSTANT for j in np.flatnonzero(flat(values[:HEAD])) if flat(values[:, j])}
 
 
-def copies(names: Sequence[str], values: Floats, categories: Collection[int]) -> dict[str, str]:
-    """Columns that repeat an earlier one in every row."""
+def twins(values: Floats, categories: Collection[int]) -> Ints:
+    """For each column, the first that equals it in every row: usually itself."""
     spread = np.nan_to_num(values[:: max(len(values) // HEAD, 1)][:HEAD])
     # Equal columns have equal weighted sums, so only columns that share a sum need comparing.
     sums = (spread * np.sqrt(np.arange(2, len(spread) + 2))[:, None]).sum(0)
     _, group, sizes = np.unique(sums, return_inverse=True, return_counts=True)
     first: dict[tuple[bool, int], int] = {}
-    reasons = {}
+    result = np.arange(values.shape[1])
     for j in np.flatnonzero(sizes[group] > 1).tolist():
         i = first.setdefault((j in categories, hash((values[:, j] + 0.0).tobytes())), j)
         if i != j and np.array_equal(values[:, i], values[:, j], equal_nan=True):
-            reasons[names[j]] = f"it is a copy of {quote(names[i])}"
-    return reasons
+            result[j] = i
+    return result
+
+
+def copies(names: Sequence[str], twins: Ints) -> dict[str, str]:
+    later = np.flatnonzero(twins != np.arange(len(names)))
+    return {names[j]: f"it is a copy of {quote(names[twins[j]])}" for j in later}

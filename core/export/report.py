@@ -99,10 +99,10 @@ def methods_paragraph(
 ) -> str:
     """What was done, for a paper."""
     model, offered = path.at(at), path.offers(problem.rows.outcome)
-    values = {option: path.options.get(option.name, option.default) for option in offered}
+    values = [(option, path.options.get(option.name, option.default)) for option in offered]
     settings = "; ".join(
         f"{o.label.lower()}: {o.choices.get(v, 'custom') if o.choices else v}"
-        for o, v in values.items()
+        for o, v in values
         if v is not None
     )
     how_chosen = ""
@@ -145,7 +145,7 @@ def _data_sentence(problem: Problem) -> str:
     forced = [term for term, always in zip(problem.terms, rows.forced) if always]
     return (
         f"The outcome {quote(problem.target)}{event} was modelled in the {FAMILY_NAMES[problem.family]} family, with "
-        f"{counted(len(problem.terms), 'candidate term')}, on {problem.n_rows:,} of {len(problem.table.frame):,} rows."
+        f"{counted(len(problem.terms), 'candidate term')}, on {problem.n_rows:,} of {problem.losses.total:,} rows."
         f"{gaps}{held}{f' Always kept: {listing(forced)}.' * bool(forced)}"
     )
 

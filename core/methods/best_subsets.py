@@ -17,6 +17,7 @@ from ..path import Knob, Option, SubsetPath
 from ..progress import report, stage
 from .criteria import named_criterion
 
+QUICK = {"linear": 30, "logistic": 10, "multinomial": 8}  # terms, up to which the search takes little time
 MAX_WIDE_PARENTS = 5_000
 MAX_COMPILED_COLUMNS = 200  # the compiled search holds a matrix for every depth
 MAX_COMPILED_INFLATION = 1e6  # and it works on cross-products
@@ -42,6 +43,10 @@ class BestSubsets(SubsetPath):
             Option("criterion", "Choose the size by", choose, "bic", criteria),
             Option("time_limit", "Time limit (s)", limit, 10.0, high=3600.0),
         ]
+
+    @classmethod
+    def suits(cls, rows: Rows) -> bool:
+        return len(rows.forced) <= QUICK[rows.outcome.family] and not rows.wide
 
     def __init__(self, rows: Rows, criterion: str, time_limit: float) -> None:
         super().__init__(rows)

@@ -28,12 +28,16 @@ class Lars(Path):
         about = "Drop a variable when its coefficient reaches zero. The path is then exactly the lasso's."
         return [Option("lasso", "Lasso modification", about, False)]
 
+    @classmethod
+    def suits(cls, rows: Rows) -> bool:
+        return len(rows.outcome.classes) <= 2
+
     def __init__(self, rows: Rows, lasso: bool) -> None:
         from .solvers.homotopy import homotopy
 
         super().__init__(rows)
         outcome = rows.outcome
-        if len(outcome.classes) > 2:
+        if not self.suits(rows):
             raise VarsiftError(
                 f"LARS fits one least-squares equation, and {quote(outcome.name)} has {len(outcome.classes)} "
                 "classes. Use the lasso, or set one class against the rest."

@@ -52,8 +52,8 @@ class Lasso(Path):
             raise VarsiftError(
                 "Ridge keeps every variable, so relaxing it gives the full model. Raise the lasso share."
             )
-        if lambdas is not None and not len(lambdas):
-            raise VarsiftError("Give at least one lambda.")
+        if lambdas is not None and not (np.ndim(lambdas) == 1 and len(lambdas)):
+            raise VarsiftError("`lambdas` is a list of at least one number.")
         self.l1_ratio, self.relaxed = l1_ratio, relaxed
         self._given = None if lambdas is None else np.unique([self.knob.check(value) for value in lambdas])
         self._piecewise_linear = l1_ratio == 1 and not rows.outcome.classes

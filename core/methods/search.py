@@ -58,6 +58,10 @@ class SearchPath(SubsetPath):
         self._choices: dict[bytes, Sequence[Choice]] = {}
         self._all_stops: list[Stop] | None = None
 
+    @classmethod
+    def suits(cls, rows: Rows) -> bool:
+        return not (cls.from_full and rows.wide)
+
     @abstractmethod
     def choices(self, kept: Mask) -> Sequence[Choice]:
         """What the search does from this model, by ascending strictness, beginning at minus infinity."""

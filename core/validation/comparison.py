@@ -9,19 +9,22 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..data.dealing import FoldSpec
 from ..data.rows import Rows
+from ..data.spec import Test
 from ..errors import VarsiftError, counted, quote
 from ..families import fitter_for
 from ..methods import configure
 from ..model import Model
 from ..path import Path
 from ..predictors import Equations, Predictor
-from ..problem import Problem, Test
+from ..problem import Problem
 from ..progress import Progress, each, reporting, stage
-from .folds import Folds, FoldSpec, cv_curve, mean_and_se
+from .folds import Folds, cv_curve, mean_and_se
 from .metrics import Scored, accuracy_measures, pooled
 
 Methods = Iterable[str] | Mapping[str, str | tuple[str, Mapping[str, Any]]]
+NEGLIGIBLE = 0.01  # of the best error: with enough rows, any difference is many standard errors
 BASELINES = ("full", "intercept")
 DEFAULT_METHODS = ("pac", "backward", "lasso", "lars", "pcr")
 
@@ -67,7 +70,7 @@ class Comparison:
             return f"The least error is that of {_named(best)}, with {size}, and no simpler model is as good."
         return (
             f"The simplest model that is as good as the best is {_named(simplest)}, with {size}. Its error "
-            f"cannot be told from that of {_named(best)}, with {table.loc[best, 'size']:.0f}."
+            f"is within one standard error, or 1%, of that of {_named(best)}, with {table.loc[best, 'size']:.0f}."
         )
 
 
@@ -135,6 +138,8 @@ def compare(
         with stage(share, 1):
             each(on_fold, outer.ids)
 
+    if "intercept" in notes:  # then the trouble is not with a method
+        raise VarsiftError(notes["intercept"])
     ran, outcome = [label for label in entries if label not in notes], problem.rows.outcome
     errors = pd.DataFrame({label: [part.error for part in scored[label]] for label in ran})
     table = pd.DataFrame({label: accuracy_measures(scored[label], outcome) for label in ran}).T
@@ -144,9 +149,10 @@ def compare(
     differences = errors.sub(errors[table.error.idxmin()], axis=0).to_numpy()
     table["difference"], table["difference_se"] = mean_and_se(differences, outer.sizes)
     table = table.reindex(pd.Index(entries, name="label"))
-    # As good as the best unless a one-sided paired t test over the folds says otherwise, at 5%.
-    margin = special.stdtrit(len(outer.ids) - 1, 0.95) * table.difference_se
-    table["as_good"] = table.difference <= margin + 1e-9 * table.error
+    margin = np.maximum(table.difference_se, NEGLIGIBLE * table.error.min())
+    # To claim that there is any signal at all takes more: a one-sided paired t test over the folds, at 5%.
+    margin["intercept"] = special.stdtrit(len(outer.ids) - 1, 0.95) * table.difference_se["intercept"]
+    table["as_good"] = table.difference <= margin
     table["note"] = [notes.get(label, "") for label in entries]
     on_test = {label: on_test[label] for label in ran if test_rows}
     tested = pd.DataFrame({label: accuracy_measures([part], outcome) for label, part in on_test.items()}).T

@@ -2,11 +2,12 @@
 
 from typing import Any, Literal
 
+from ..data.dealing import FoldSpec
 from ..methods import configure, method_named
 from ..path import Path
 from ..problem import Problem
 from ..progress import Progress, reporting, stage
-from .folds import Folds, FoldSpec, cv_curve
+from .folds import Folds, cv_curve
 
 
 def select(

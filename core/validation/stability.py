@@ -66,7 +66,7 @@ class Stability:
                 f"{np.mean(sizes > 0):.0%} of {repeats:,} tries: {sizes.mean():.1f} variables on average, against "
                 f"{len(self.model.selected) - self.path.rows.forced.sum()} on the real outcome."
             )
-        steady = self.inclusion.index[self.inclusion >= STEADY]
+        steady = self.inclusion.index[self.inclusion >= STEADY - 0.005]  # as rounded for show
         return (
             f"The same model came up in {self.own_share:.0%} of {repeats:,} resamples, among "
             f"{counted(len(self.models), 'different model')}. Kept at least {STEADY:.0%} of the time: "
@@ -76,7 +76,7 @@ class Stability:
     @cached_property
     def substitutes(self) -> pd.DataFrame:
         """Pairs that stand in for each other: when one is kept, the other tends not to be."""
-        unsure = self.kept.loc[:, self.inclusion.between(0.1, 0.9)]
+        unsure = self.kept.loc[:, self.inclusion.between(0.05, 0.95)]
         kept, names = unsure.to_numpy(), unsure.columns
         correlation = np.triu(unsure.corr().to_numpy(), 1)
         pairs = [

@@ -24,7 +24,7 @@ def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Pane
     space = workspace()
     top, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
-        name = space.last_method = _choose_method(space, methods)
+        name = _choose_method(space, methods)
     with top:
         show.heading(METHODS[name].title, METHODS[name].summary)
     study, setting = Study(space), space.settings[name]
@@ -57,6 +57,7 @@ def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Pane
         _pin_button(space, recipe, path.knob.name, at)
 
     point = Point(study, recipe, view, at, study.model(recipe))
+    space.last_method = name
     if failure:
         st.warning(show.safe(failure), icon=":material/warning:")
     show.notices(point.model.notices)

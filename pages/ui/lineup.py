@@ -16,42 +16,29 @@ CLASSIFIERS = {
     "Membership, may abstain": {"classifier": "membership", "abstain": True},
     "Pairwise, may abstain": {"classifier": "pairwise", "abstain": True},
 }
-QUICK_SUBSETS = {
-    "linear": 30,
-    "logistic": 10,
-    "multinomial": 8,
-}  # terms, up to which an exact search is quick
+SEARCHES = ("backward", "forward", "stepwise", "significance")  # they share a page, so one stands for all
+
+
+def suitable(study: Study) -> list[str]:
+    """The methods that suit the data, with one of the searches: the visitor's, if it does."""
+    names = [name for name, method in METHODS.items() if method.suits(study.problem.rows)]
+    search = next(name for name in (study.space.picks.get("search"), *SEARCHES) if name in names)
+    return [name for name in names if name not in SEARCHES or name == search]
 
 
 def offered(study: Study) -> dict[str, Recipe]:
     recipes = study.recipes()
-    if study.problem.rows.outcome.classes:  # on the variables that PAC keeps, or the lasso if PAC cannot run
-        base = study.recipe("lasso" if study.problem.rows.wide else "pac")
-        recipes |= {
-            label: replace(base, options=base.options | options) for label, options in CLASSIFIERS.items()
-        }
+    if study.problem.rows.outcome.classes:  # on the variables that the first method keeps
+        base = study.recipe(suitable(study)[0])
+        recipes |= {label: replace(base, options=base.options | more) for label, more in CLASSIFIERS.items()}
     return recipes
 
 
 def labels(study: Study) -> list[str]:
-    """The visitor's choice or, until there is one, every method that suits the data; and all the pinned models."""
-    problem, picks, recipes = study.problem, study.space.picks, offered(study)
-    search = picks.get("search", "backward")
-    search = "forward" if problem.rows.wide and METHODS[search].from_full else search
-    unsuited = {
-        "pac": problem.rows.wide,
-        "best_subsets": len(problem.terms) > QUICK_SUBSETS[problem.family] or problem.rows.wide,
-        "lars": problem.family == "multinomial",
-    }
-    names = [
-        name
-        for name in ("pac", search, "best_subsets", "lasso", "lars", "pcr", "tree")
-        if not unsuited.get(name)
-    ]
-    default = [METHODS[name].title for name in names] + list(CLASSIFIERS)[:2] * (
-        problem.family == "multinomial"
-    )
-    chosen = [label for label in picks.get("compared", default) if label in recipes]
+    """The visitor's choice or, until there is one, the suitable methods; and all the pinned models."""
+    default = [METHODS[name].title for name in suitable(study)]
+    default += list(CLASSIFIERS)[:2] * (study.problem.family == "multinomial")
+    chosen = [label for label in study.space.picks.get("compared", default) if label in offered(study)]
     return list(dict.fromkeys([*chosen, *study.space.pins]))
 
 
@@ -82,15 +69,8 @@ def choose(study: Study) -> tuple[dict[str, Recipe], int]:
 def choose_model(study: Study) -> Recipe:
     """One model: by default, that of the method page that was open last."""
     space, recipes = study.space, study.recipes()
-    if space.picks.get("model follows") != space.last_method:
-        space.picks["model follows"], space.picks["Model"] = (
-            space.last_method,
-            METHODS[space.last_method].title,
-        )
-        space.picks["Model"] = (
-            METHODS["lasso"].title
-            if study.problem.rows.wide and space.last_method == "pac"
-            else space.picks["Model"]
-        )
+    latest = space.last_method or suitable(study)[0]
+    if space.picks.get("model follows") != latest:
+        space.picks["model follows"], space.picks["Model"] = latest, METHODS[latest].title
     about = "A method as you left it on its page, or a model that you pinned there."
     return recipes[show.pick("Model", list(recipes), help=about, width=300)]

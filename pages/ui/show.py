@@ -15,6 +15,7 @@ from .workspace import workspace
 
 T = TypeVar("T")
 MAX_OPEN_NOTICES = 4
+FIGURE = r"[−<]? ?\d|–$|best$|separates$|redundant$|$"  # text that stands for a number is aligned like one
 
 
 def literal(text: object) -> str:
@@ -70,6 +71,12 @@ def chart(figure: go.Figure, key: str) -> None:
 def table(frame: pd.DataFrame, download: str | None = None, **settings: Any) -> None:
     """`download` is a file name, without its extension."""
     digits = {name: st.column_config.NumberColumn(format="%.6g") for name in frame.select_dtypes("float")}
+    figures = [
+        name
+        for name in frame.select_dtypes(exclude="number")
+        if frame[name][:20].astype(str).str.match(FIGURE).all()
+    ]
+    digits |= {name: st.column_config.Column(alignment="right") for name in figures}
     columns = digits | settings.pop("column_config", {})
     st.dataframe(frame, hide_index=True, placeholder="", row_height=30, column_config=columns, **settings)
     if download:

@@ -1,7 +1,7 @@
 // The slider's position runs over the frames of a path. A frame sits at position i or, where `edges` is
 // given, spans i to i + 1. A user's text is only ever set as textContent or as an attribute.
 
-const MOST_ROWS = 8, MOST_COLUMNS = 3, ROW_HEIGHT = 20, KEPT_WIDTH = 62, SETTLE_MS = 150;
+const MOST_ROWS = 8, MOST_COLUMNS = 3, ROW_HEIGHT = 20, KEPT_WIDTH = 56, SETTLE_MS = 150;
 const sliders = new WeakMap();
 
 export default function ({ parentElement, data, setStateValue }) {
@@ -168,10 +168,9 @@ class Slider {
   layOut() {
     const box = this.find(".variables"), needed = Math.ceil(this.terms.length / MOST_ROWS);
     const columns = needed <= Math.min(MOST_COLUMNS, (box.clientWidth || 1000) / 290) ? needed : 0;
-    const narrow = (box.clientWidth || 1000) / columns < 480;
-    if (columns === this.columns && narrow === this.narrow) return;
-    Object.assign(this, { columns, narrow, rows: Math.ceil(this.terms.length / columns), frame: null });
-    box.className = `variables ${columns ? "rows" : "tiles"} ${narrow ? "narrow" : ""}`;
+    if (columns === this.columns) return;
+    Object.assign(this, { columns, rows: Math.ceil(this.terms.length / columns), frame: null });
+    box.className = `variables ${columns ? "rows" : "tiles"}`;
     this.find(".terms").style.height = columns ? `${this.rows * ROW_HEIGHT}px` : "";
     for (const term of this.terms) Object.assign(term.node.style, { left: "", top: "", width: "" });
     if (this.position !== undefined && this.index <= this.scale.last) this.show(this.value, this.position);
@@ -197,13 +196,15 @@ class Slider {
 
   drawTerms(frame, index) {
     const { columns, rows, span: [low, high] } = this, placed = { true: 0, false: 0 };
+    const count = frame.effects.filter((effect) => effect !== null).length;
+    const used = { true: Math.ceil(count / rows), false: Math.ceil((this.terms.length - count) / rows) }; // columns
     this.terms.forEach(({ node, bar, value }, t) => {
       const effect = frame.effects[t], kept = effect !== null, length = clamp(effect, low, high);
       if (node.dataset.kept !== String(kept)) node.dataset.kept = kept;
       bar.style.transform = `scaleX(${columns ? length / (high - low) : Math.abs(length) / Math.max(high, -low)})`;
       if (!columns) return;
-      write(value, kept ? effect.toFixed(Math.abs(effect) < 10 ? 2 : 0).replace("-", "−") : this.absence(t, index));
-      const slot = placed[kept]++, width = (kept ? KEPT_WIDTH : 100 - KEPT_WIDTH) / columns;
+      write(value, kept ? effect.toFixed(Math.abs(effect) < 10 ? 2 : 0).replace("-", "−") : used.false < 3 ? this.absence(t, index) : "");
+      const slot = placed[kept]++, width = (kept ? KEPT_WIDTH : 100 - KEPT_WIDTH) / used[kept];
       const left = (kept ? 0 : KEPT_WIDTH) + Math.floor(slot / rows) * width;
       Object.assign(node.style, { left: `${left}%`, top: `${(slot % rows) * ROW_HEIGHT}px`, width: `${width}%` });
     });
@@ -215,9 +216,9 @@ class Slider {
     let i = index;
     while (frames[i - knob.sparser]?.effects[t] === null) i -= knob.sparser;
     const ever = frames[i - knob.sparser] !== undefined;
-    if (!ever && !(fromFull && edges)) return "not in a larger model";
+    if (!ever && !(fromFull && edges)) return "";
     const at = edges ? edges[i + (knob.sparser < 0)] : knobs[fromFull ? i : i - knob.sparser];
-    return `${fromFull ? "at" : "enters at"} ${knob.name} = ${short(at, 2)}`;
+    return `${fromFull ? "at" : "enters at"} ${knob.name.length < 3 ? `${knob.name} = ` : ""}${short(at, 2)}`;
   }
 
   // A line laid over each chart: far cheaper than asking plotly to redraw.

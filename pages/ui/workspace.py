@@ -53,7 +53,7 @@ class Workspace:
     settings: dict[str, Setting] = field(default_factory=lambda: defaultdict(Setting))
     pins: dict[str, Recipe] = field(default_factory=dict)
     picks: dict[str, Any] = field(default_factory=dict)  # the pages' other choices
-    last_method: str = "pac"
+    last_method: str | None = None  # whose page last showed a model
     revision: int = 0  # in widget keys: raising it makes the widgets read these fields afresh
 
     def load(self, source: Source) -> None:
@@ -61,6 +61,7 @@ class Workspace:
         self.upload = source if isinstance(source, Upload) else self.upload
         self.options = {}
         self.settings.clear()
+        self.last_method = None
         self.aim_at(source.target if isinstance(source, Sample) else None)
 
     def aim_at(self, target: str | None) -> None:

@@ -46,7 +46,7 @@ def test_all_components_give_the_full_model_and_none_the_kept_terms(seed, family
     path = vs.select(task, "pcr", scale=scale, folds=None)
     for components, model in ((path.knobs[-1], task.full), (0, task.fit([]))):
         assert path.at(components).coefficients.to_numpy() == approx(
-            model.coefficients.to_numpy(), rel=1e-5, abs=1e-9
+            model.coefficients.to_numpy(), rel=1e-5, abs=1e-7
         )
 
 

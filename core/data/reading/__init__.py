@@ -4,7 +4,8 @@
 `columns` gives each column its type. Parquet files and DataFrames enter at the last step, through `frames`.
 """
 
+from .numbers import GAPS
 from .table import Reading, Table, as_table, read_table
 from .text import SEPARATORS
 
-__all__ = ["SEPARATORS", "Reading", "Table", "as_table", "read_table"]
+__all__ = ["GAPS", "SEPARATORS", "Reading", "Table", "as_table", "read_table"]

@@ -56,13 +56,15 @@ def unique_names(labels: list[str], notices: list[Notice]) -> list[str]:
     return names
 
 
-def read_columns(columns: dict[str, Cells], convention: Convention, notices: list[Notice]) -> dict[str, Any]:
+def read_columns(
+    columns: dict[str, Cells], convention: Convention, notices: list[Notice], written: dict[str, Cells]
+) -> dict[str, Any]:
     """Every column typed. `columns` is emptied on the way, so that text and numbers are not both held."""
     names = list(columns)
     found: dict[str, list[Notice]] = {name: [] for name in names}
 
     def read(name: str) -> Any:
-        return read_column(name, columns.pop(name), convention, found[name])
+        return read_column(name, columns.pop(name), convention, found[name], written)
 
     # Arrow casts without the interpreter's lock, which repays threads on long columns.
     long = any(len(cells) > 20_000 for cells in columns.values())
@@ -72,27 +74,43 @@ def read_columns(columns: dict[str, Cells], convention: Convention, notices: lis
     return typed
 
 
-def read_column(name: str, cells: Cells, convention: Convention, notices: list[Notice]) -> Any:
-    """An array of numbers, dates or labels, judged on all the rows."""
+def read_column(
+    name: str, cells: Cells, convention: Convention, notices: list[Notice], written: dict[str, Cells]
+) -> Any:
+    """An array of numbers, dates or labels, judged on all the rows.
+
+    If that loses anything, such as the zeros of 007 or the sign of 3+, the cells are left in `written`.
+    """
     if (values := numbers.cast(cells, convention)) is not None:
+        if pc.any(pc.match_substring_regex(cells.slice(0, 1_000), r"^0\d")).as_py():
+            written[name] = cells
         return numbers.finish(name, values, convention, notices)
-
-    # The rules see each distinct cell once; `codes` leads from the rows to those cells, or to -1 for a gap.
-    encoded = pc.dictionary_encode(cells.fill_null("").combine_chunks())
-    written = [trim(cell) for cell in encoded.dictionary.to_pylist()]
-    gaps = (GAPS - {"-", "--"} if "+" in written else GAPS).union(convention.missing)
-    places = {cell: i for i, cell in enumerate(dict.fromkeys(cell for cell in written if cell not in gaps))}
-    codes = np.array([places.get(cell, -1) for cell in written], dtype=int)[encoded.indices.to_numpy()]
-    if not places:
+    distinct, counts, codes = _distinct(cells, convention.missing)
+    if not distinct:
         return np.full(len(cells), np.nan)
-    distinct, counts = list(places), np.bincount(codes[codes >= 0]).tolist()
-
     if (values := numbers.interpret(name, distinct, counts, convention, notices)) is not None:
+        written[name] = cells
         return numbers.finish(name, np.append(values, np.nan)[codes], convention, notices)
-    array = _dates(name, distinct, counts, notices)
-    if array is None:
+    if (array := _dates(name, distinct, counts, notices)) is not None:
+        written[name] = cells
+    else:
         array = pd.array(_labels(name, distinct, counts, notices), dtype="str")
     return array.take(codes, allow_fill=True)
+
+
+def read_labels(cells: Cells, missing: tuple[str, ...]) -> Any:
+    distinct, counts, codes = _distinct(cells, missing)
+    return pd.array(_labels("", distinct, counts, []), dtype="str").take(codes, allow_fill=True)
+
+
+def _distinct(cells: Cells, missing: tuple[str, ...]) -> tuple[list[str], list[int], np.ndarray]:
+    """The rules see each distinct cell once, with its count. Codes lead from the rows to them, or are -1."""
+    encoded = pc.dictionary_encode(cells.fill_null("").combine_chunks())
+    written = [trim(cell) for cell in encoded.dictionary.to_pylist()]
+    gaps = (GAPS - {"-", "--"} if "+" in written else GAPS).union(missing)
+    places = {cell: i for i, cell in enumerate(dict.fromkeys(cell for cell in written if cell not in gaps))}
+    codes = np.array([places.get(cell, -1) for cell in written], dtype=int)[encoded.indices.to_numpy()]
+    return list(places), np.bincount(codes[codes >= 0]).tolist(), codes
 
 
 def _dates(name: str, cells: list[str], counts: list[int], notices: list[Notice]) -> Any:

@@ -67,7 +67,7 @@ def _agreement(
 ) -> Iterator[bool]:
     """Whether the last row holds the sum (or, under a label, the mean) of each column that it fills."""
     for j in columns:
-        values = read_column("", select(grid.columns[j], rows), convention, [])
+        values = read_column("", select(grid.columns[j], rows), convention, [], {})
         if values.dtype.kind not in "if" or pd.isna(values[-1]):
             continue
         last, above = float(values[-1]), values[:-1].astype(float)

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 from ...errors import Notice, VarsiftError
 from . import limits, numbers
 from .columns import ROW_NAME, read_column, unique_names
-from .grid import as_text
+from .grid import Cells, as_text
 from .numbers import Convention
 
 _TEXT = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
-def clean_frame(frame: pd.DataFrame, notices: list[Notice]) -> pd.DataFrame:
+def clean_frame(frame: pd.DataFrame, notices: list[Notice], written: dict[str, Cells]) -> pd.DataFrame:
     """The frame with our names and types. NumPy columns of numbers are neither copied nor scanned."""
     names = _names(frame.columns, notices)
     if names is not None:
@@ -30,7 +30,7 @@ def clean_frame(frame: pd.DataFrame, notices: list[Notice]) -> pd.DataFrame:
             values = _typed(frame.iloc[:, j])
             if isinstance(values, pa.ChunkedArray):
                 convention = numbers.find_convention([values], None, None, ())
-                values = read_column(frame.columns[j], values, convention, notices)
+                values = read_column(frame.columns[j], values, convention, notices, written)
             frame.isetitem(j, values)
     return frame
 
@@ -81,7 +81,11 @@ def _typed(column: pd.Series) -> Any:
 
 
 def read_parquet(
-    raw: bytes, decimal: str | None, missing: tuple[str, ...], notices: list[Notice]
+    raw: bytes,
+    decimal: str | None,
+    missing: tuple[str, ...],
+    notices: list[Notice],
+    written: dict[str, Cells],
 ) -> tuple[dict[str, Any], Convention]:
     import pyarrow.parquet
 
@@ -111,7 +115,7 @@ def read_parquet(
     columns = {}
     for name, values in sorted(zip(unique_names(labels, notices), typed), key=lambda c: c[0] != ROW_NAME):
         if isinstance(values, pa.ChunkedArray):
-            values = read_column(name, values, convention, notices)
+            values = read_column(name, values, convention, notices, written)
         elif values.dtype.kind in "if":
             values = numbers.finish(name, values, convention, notices)
         columns[name] = values

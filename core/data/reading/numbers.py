@@ -209,7 +209,7 @@ def stray_notice(name: str, kind: str, cells: dict[str, int]) -> Notice:
         "stray_text",
         f"{quote(name)} holds {kind}, but has other text in {counted(sum(cells.values()), 'cell')}, read as "
         f"missing: {listing((cell[:40] for cell in cells), 3)}. "
-        "Correct the file, or declare the text as a missing code.",
+        "Correct the file, declare the text as a missing code, or make the column a category.",
         (name,),
         serious=kind == "numbers",
     )

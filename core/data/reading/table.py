@@ -1,8 +1,8 @@
 """The two ways in, `read_table` and `as_table`, and what they return."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import IO, Any, Literal
 
@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from ...errors import Notice, VarsiftError, listing, quote
 from . import frames, limits, text, workbook
-from .columns import read_columns, summarise, trim
+from .columns import read_columns, read_labels, summarise, trim
+from .grid import Cells
 from .layout import find_table
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
@@ -46,6 +47,19 @@ class Table:
     frame: pd.DataFrame
     notices: tuple[Notice, ...]
     reading: Reading
+    written: Mapping[str, Cells] = field(default_factory=dict, repr=False)  # where typing lost something
+
+    def with_labels(self, names: Iterable[str]) -> pd.DataFrame:
+        """The frame, with these columns as they were written if numbers or dates do not say it all."""
+        labels = {
+            name: read_labels(self.written[name], self.reading.missing)
+            for name in names
+            if name in self.written
+        }
+        frame = self.frame.copy(deep=False) if labels else self.frame
+        for name, column in labels.items():
+            frame[name] = column
+        return frame
 
 
 def read_table(
@@ -73,12 +87,13 @@ def read_table(
         raise VarsiftError(f"The header row is {quote(header)}. Give its number, from 1, or 0 for none.")
     codes = tuple(trim(str(code)) for code in ([missing] if isinstance(missing, str) else missing))
     notices: list[Notice] = []
+    written: dict[str, Cells] = {}
     try:
         columns, reading = _read(
-            source, Reading("text", separator, decimal, encoding, header, sheet, (), codes), notices
+            source, Reading("text", separator, decimal, encoding, header, sheet, (), codes), notices, written
         )
         pa.default_memory_pool().release_unused()  # the cells' memory, before the frame takes its own
-        return Table(pd.DataFrame(columns), summarise(notices), reading)
+        return Table(pd.DataFrame(columns), summarise(notices), reading, written)
     except MemoryError as error:
         raise VarsiftError(
             "There is not enough memory to read the file. Save a sample of the rows, or fewer columns."
@@ -92,13 +107,16 @@ def as_table(frame: pd.DataFrame) -> Table:
     the table holds `frame` itself.
     """
     notices: list[Notice] = []
-    return Table(frames.clean_frame(frame, notices), summarise(notices), Reading("frame"))
+    written: dict[str, Cells] = {}
+    return Table(frames.clean_frame(frame, notices, written), summarise(notices), Reading("frame"), written)
 
 
-def _read(source: Source, asked: Reading, notices: list[Notice]) -> tuple[dict[str, Any], Reading]:
+def _read(
+    source: Source, asked: Reading, notices: list[Notice], written: dict[str, Cells]
+) -> tuple[dict[str, Any], Reading]:
     data, decoded = _load(source)
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:200]):
-        columns, convention = frames.read_parquet(data, asked.decimal, asked.missing, notices)
+        columns, convention = frames.read_parquet(data, asked.decimal, asked.missing, notices, written)
         return columns, Reading("parquet", decimal=convention.decimal, missing=asked.missing)
     if data.startswith(_WORKBOOK):
         grid, sheet, sheets = workbook.read_sheet(data, asked.sheet, notices)
@@ -122,7 +140,7 @@ def _read(source: Source, asked: Reading, notices: list[Notice]) -> tuple[dict[s
     )
     del grid
     convention = layout.convention
-    columns = read_columns(layout.columns, convention, notices)
+    columns = read_columns(layout.columns, convention, notices, written)
     return columns, replace(used, decimal=convention.decimal, header=layout.header, missing=asked.missing)
 
 

@@ -72,7 +72,9 @@ def find_separator(data: bytes) -> str | None:
         if len(lines) > 4 and sum(map(len, lines)) > _SAMPLE:
             break
         lines.append(raw[:_SAMPLE].decode(errors="ignore").rstrip("\n"))
-    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=[",", ";", "\t", "|", " "])
+    # Signs that could be escapes or quotes only make the detector waver between dialects of one separator.
+    sample = re.sub(r"[^\w\s,;|\".:%$+-]", "x", "\n".join(lines))
+    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
     found = dialect.delimiter if dialect else ""
     if not found or _is_one_column(lines, found):
         return None

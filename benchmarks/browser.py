@@ -1,0 +1,79 @@
+"""A server of our own on loopback, and Chromium to drive it: for benchmarks, browser tests and the README's picture."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+ROOT = Path(__file__).parent.parent
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
+
+
+class Server(NamedTuple):
+    url: str
+    pid: int
+
+
+@contextmanager
+def serving(
+    command: Sequence[str] = (sys.executable, "-m", "streamlit", "run", "app.py"), folder: Path = ROOT
+) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    options = [f"--server.port={port}", "--server.headless=true"]
+    with subprocess.Popen([*command, *options], cwd=folder, stdout=subprocess.DEVNULL) as process:
+        try:
+            for _ in range(3_000):
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                if process.poll() is not None:
+                    raise RuntimeError("The server did not start.")
+                time.sleep(0.02)
+            yield Server(f"http://127.0.0.1:{port}", process.pid)
+        finally:
+            process.kill()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+def settle(page: Page) -> None:
+    """Wait until the app has stopped running for a moment."""
+    while True:
+        page.wait_for_selector(f"{IDLE} h1", timeout=120_000)
+        page.wait_for_timeout(350)
+        if page.locator(IDLE).count():
+            return
+
+
+def go_to(page: Page, title: str) -> None:
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+
+
+def slide(page: Page, share: float, steps: int = 8) -> None:
+    """Move the mouse to a share of the way along the slider, with its button as it is."""
+    box = page.locator("input[type=range]").bounding_box()
+    assert box
+    page.mouse.move(box["x"] + 10 + share * (box["width"] - 20), box["y"] + box["height"] / 2, steps=steps)

@@ -1,0 +1,172 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import core as vs
+from benchmarks.browser import go_to, settle, slide
+
+from ..support import NASTY, nasty_frame
+
+expect.set_options(timeout=30_000)
+PAGES = ["PAC deletion", "p-values", "Best subsets", "Lasso path", "LARS", "PCR", "Tree"]
+
+
+def visit(page, link):
+    page.goto(link)
+    settle(page)
+
+
+def open_page(page, title):
+    go_to(page, title)
+    settle(page)
+
+
+def open_tab(page, label):
+    page.get_by_role("tab", name=label, exact=True).click()
+    settle(page)
+
+
+def upload(page, frame, name="mine.csv"):
+    page.locator("input[type=file]").last.set_input_files(
+        {"name": name, "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+    )
+    expect(page.get_by_text(name).first).to_be_attached()
+    settle(page)
+
+
+def kept(page):
+    expect(page.locator("[data-term]").first).to_be_visible()
+    return set(
+        page.locator('[data-kept="true"]').evaluate_all("nodes => nodes.map(node => node.dataset.term)")
+    )
+
+
+def test_an_upload_drops_variables_while_the_thumb_is_held(page):
+    frame = vs.SAMPLES["diabetes"].table().frame
+    visit(page, "/")
+    upload(page, frame)
+    page.get_by_role("button", name="Watch variables drop").click()
+    settle(page)
+    path = vs.select(vs.Problem(frame, "y"))
+    assert kept(page) == set(path.default.selected)
+    cursor = page.locator(".st-key-trace .varsift-cursor")
+    expect(cursor).to_be_visible()
+    start, link = cursor.bounding_box()["x"], page.url
+
+    slide(page, 0.3)
+    page.mouse.down()
+    slide(page, 0.8)
+    k = float(page.locator("#typed").input_value())
+    assert kept(page) == set(path.at(k).selected) < set(path.default.selected)
+    assert cursor.bounding_box()["x"] > start + 50
+    assert page.url == link  # the server has heard nothing yet
+    slide(page, 0.0)
+    assert kept(page) == set(path.at(0).selected)
+    slide(page, 0.8)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile(f"k={k}$"))
+
+    page.reload()
+    expect(page.get_by_text("Your uploaded file is gone")).to_be_visible()
+
+
+def test_the_cursor_stands_where_plotly_draws_that_k(page):
+    edge = vs.select(vs.SAMPLES["pima"].problem()).steps.set_index("term").knob["BP"]
+    visit(page, f"/pac?sample=pima&k={edge}")
+    cursor, dot = (page.locator(f".st-key-trace {part}") for part in (".varsift-cursor", ".point >> nth=2"))
+    expect(cursor).to_be_visible()
+    centres = [box["x"] + box["width"] / 2 for box in (cursor.bounding_box(), dot.bounding_box())]
+    assert centres[0] == pytest.approx(centres[1], abs=1)
+    assert "BP" not in kept(page)
+    for part in ("input[type=range]", ".st-key-trace", ".st-key-coefficient-path"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_keys_typing_and_playing(page):
+    visit(page, "/pac?sample=pima")
+    page.locator("input[type=range]").focus()
+    for key, size in (("ArrowRight", 4), ("ArrowRight", 3), ("ArrowLeft", 4), ("End", 0), ("Home", 7)):
+        page.keyboard.press(key)
+        assert len(kept(page)) == size
+    page.locator("#typed").fill("0,05")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("k=0.05$"))
+    assert kept(page) == {"NPreg", "Gluc", "BMI", "Genet"}
+    open_page(page, "Data")
+    open_page(page, "PAC deletion")
+    expect(page.locator("#typed")).to_have_value("0.05")
+    page.get_by_role("button", name="Play through the path").click()
+    expect(page.locator('[data-kept="true"]')).to_have_count(7)
+    expect(page.locator('[data-kept="true"]')).to_have_count(5)
+    page.get_by_role("button", name="Play through the path").click()
+    page.get_by_role("button", name="default", exact=True).click()
+    expect(page).to_have_url(re.compile("k=0.01$"))
+
+
+@pytest.mark.parametrize(
+    ("title", "method"), list(zip(PAGES, ["pac", "backward", "best_subsets", "lasso", "lars", "pcr", "tree"]))
+)
+def test_every_method_is_live_and_agrees_with_the_engine(page, title, method):
+    visit(page, "/?sample=hitters")
+    open_page(page, title)
+    link = page.url
+    slide(page, 0.5)
+    page.mouse.down()
+    slide(page, 0.0)
+    at_one_end = kept(page)
+    slide(page, 1.0)
+    assert kept(page) != at_one_end
+    slide(page, 0.62)
+    page.mouse.up()
+    expect(page).not_to_have_url(link)
+    settle(page)
+    at = float(page.url.rpartition("=")[2])
+    assert kept(page) == set(vs.select(vs.SAMPLES["hitters"].problem(), method, folds=None).at(at).selected)
+
+
+def test_a_role_can_be_edited_by_keyboard(page):
+    visit(page, "/?sample=pima")
+    page.get_by_test_id("stDataFrame").click(position={"x": 40, "y": 140})  # the row of Thick
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "Enter"):
+        page.keyboard.press(key, delay=150)
+    page.get_by_role("option", name="always keep").click()
+    expect(page).to_have_url(re.compile("keep.*Thick"))
+    open_page(page, "PAC deletion")
+    assert "Thick" in kept(page)
+
+
+def test_long_work_shows_progress_and_can_be_stopped(page):
+    visit(page, "/?sample=page_blocks")
+    go_to(page, "Stability")
+    page.get_by_role("button", name="Stop", exact=True).last.click()
+    expect(page.get_by_role("button", name="Run again")).to_be_visible()
+
+
+def test_from_upload_to_report_with_names_that_stay_text(page, tmp_path):
+    def check():
+        assert page.locator("[data-testid=stMain] :is(b:text-is('x'), img, a[href='b'], .katex)").count() == 0
+        assert page.locator("[data-testid=stSidebarUserContent] :is(img, a)").count() == 0
+        assert page.locator(".js-plotly-plot tspan[style*=bold]:text-is('x')").count() == 0
+
+    visit(page, "/")
+    upload(page, nasty_frame(), "<b>x</b> ![a](b).csv")
+    for title in ("Data", "PAC deletion", "Tree", "Compare", "Stability", "Predict and export"):
+        open_page(page, title)
+        if title == "PAC deletion":
+            assert kept(page) == set(NASTY[:4])
+            expect(page.locator(".st-key-coefficient-path")).to_contain_text("<b>x</b>")
+        for label in page.get_by_role("tab").all_inner_texts()[: 1 if title == "Tree" else None]:
+            open_tab(page, label)
+            check()
+    with page.expect_download() as model:
+        page.get_by_role("button", name="Model file", exact=True).click()
+    assert vs.load_model(model.value.path()).selected
+    with page.expect_download() as report:
+        page.get_by_role("button", name="Report", exact=True).click()
+    report.value.save_as(tmp_path / "report.html")
+    page.context.set_offline(True)
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.get_by_role("heading", name="Comparison")).to_be_visible()
+    expect(page.locator(".js-plotly-plot").last).to_contain_text("<b>x</b>")
+    assert page.locator("img, a, b").count() == 0

@@ -1,0 +1,117 @@
+import json
+import sys
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from dask.distributed import Client, LocalCluster
+from pytest import approx
+
+import core as vs
+from core.cli import main
+
+from ..support import random_frame
+
+LINEAR = [name for name in vs.METHODS if name != "tree"]
+
+
+@pytest.fixture(scope="module")
+def frame():
+    frame = random_frame(3, n=900, p=5)
+    frame = frame.assign(
+        n=np.arange(900), flat=1.0, twin=frame.x2, size=np.arange(900) % 4, ref=[f"K-{i}" for i in range(900)]
+    )
+    frame.loc[:299, "group"] = frame.group[:300].replace("c", "a")  # a level that one partition lacks
+    frame.loc[400, ["group", "x0"]] = "_only in a row with a gap", np.nan
+    frame.loc[[5, 700], "group"] = [None, " B "]
+    frame.loc[::50, "x1"] = frame.loc[7::90, "y"] = np.nan
+    return frame
+
+
+@pytest.fixture(scope="module")
+def parts(frame):
+    return dd.from_map(
+        lambda part: part, [frame[:300], frame[:0], frame[300:650], frame[650:]], meta=frame[:0]
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        yield cluster
+
+
+def test_a_cluster_gives_the_same_results_as_memory(frame, parts, cluster):
+    options = {"categorical": ["size"], "keep": ["x3"]}
+    with Client(cluster):
+        ours, expected = vs.Problem(parts, "y", **options), vs.Problem(frame, "y", **options)
+        assert (ours.terms, ours.left_out, ours.losses) == (
+            expected.terms,
+            expected.left_out,
+            expected.losses,
+        )
+        assert set(ours.left_out) == {"n", "flat", "twin", "ref"}
+        assert [n for n in expected.notices if n.kind != "merged_labels"] and set(ours.notices) <= set(
+            expected.notices
+        )
+        for method, folds in [*((method, 10) for method in LINEAR), ("pac", 4)]:
+            path, in_memory = (vs.select(task, method, folds=folds) for task in (ours, expected))
+            pd.testing.assert_frame_equal(path.cv, in_memory.cv, rtol=1e-9)
+            pd.testing.assert_series_equal(
+                path.default.coefficients, in_memory.default.coefficients, rtol=1e-9
+            )
+            pd.testing.assert_frame_equal(
+                path.default.predict(frame), in_memory.default.predict(frame), rtol=1e-9
+            )
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda parts: vs.Problem(parts, "group"),
+        lambda parts: vs.Problem(parts, "y", missing="fill"),
+        lambda parts: vs.Problem(parts, "y", degree=2),
+        lambda parts: vs.select(vs.Problem(parts, "y"), "tree"),
+        lambda parts: vs.select(vs.Problem(parts, "y"), "pac", criterion="loo"),
+        lambda parts: vs.stability(vs.Problem(parts, "y")),
+        lambda parts: vs.compare(vs.Problem(parts, "y")),
+    ],
+)
+def test_what_needs_the_rows_is_refused(parts, attempt):
+    with pytest.raises(vs.VarsiftError, match="needs the rows themselves"):
+        attempt(parts)
+
+
+@pytest.mark.parametrize("kind", ["parquet", "csv"])
+def test_the_command_line_reads_many_files(frame, cluster, kind, tmp_path, capsys):
+    for i in range(3):
+        part, file = frame[300 * i : 300 * (i + 1)], tmp_path / f"part-{i}.{kind}"
+        part.to_parquet(file, index=False) if kind == "parquet" else part.to_csv(
+            file, index=False, sep=";", decimal=","
+        )
+    remote = ["--scheduler", cluster.scheduler_address] if kind == "parquet" else []
+    main(
+        [
+            "select",
+            str(tmp_path / f"*.{kind}"),
+            "--target",
+            "y",
+            "--json",
+            "--save",
+            str(tmp_path / "m.json"),
+            *remote,
+        ]
+    )
+    if remote:
+        Client.current().close()
+    expected = vs.select(vs.Problem(frame, "y"), "pac").default.coefficients.to_dict()
+    assert json.loads(capsys.readouterr().out)["coefficients"] == approx(expected)
+    assert vs.load_model(tmp_path / "m.json").coefficients.to_dict() == approx(expected)
+
+
+def test_without_dask_the_message_names_the_install_command(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "dask.dataframe", None)
+    with pytest.raises(SystemExit):
+        main(["select", "parts/*.parquet", "--target", "y"])
+    assert "pip install '.[dask]'" in capsys.readouterr().err

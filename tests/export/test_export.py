@@ -1,0 +1,87 @@
+import csv
+import io
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from html.parser import HTMLParser
+
+import pandas as pd
+import pytest
+from pytest import approx
+
+import core as vs
+from core import export
+
+from ..support import NASTY, nasty_frame
+
+
+def test_csv_cells_and_names_cannot_run_as_formulas():
+    table = pd.DataFrame(
+        {"=1+1": ["=cmd", " @x", "-x", None], "n": [-1.5, 2, 3, 4], "kind": pd.Categorical(["+a"] * 4)}
+    )
+    rows = list(csv.reader(io.StringIO(export.safe_csv(table).decode("utf-8-sig"))))
+    assert rows[0] == ["'=1+1", "n", "kind"]
+    assert [row[0] for row in rows[1:]] == ["'=cmd", "' @x", "'-x", ""]
+    assert rows[1][1:] == ["-1.5", "'+a"]
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "at"), [("pac", {"criterion": "loo"}, 0.001), ("lasso", {"l1_ratio": 0.5}, None)]
+)
+def test_the_python_script_gives_the_same_model(method, options, at, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "varsift", vs)
+    nasty_frame().to_csv(name := 'it\'s "data".csv', index=False, sep=";")
+    problem = vs.Problem(vs.read_table(name), NASTY[-1], keep=[NASTY[0]], degree={NASTY[1]: 2}, test=0.2)
+    source = export.reading_code(name, {"separator": ";"})
+    exec(
+        export.python_script(problem, source, method, options, at, {"methods": [method], "folds": 3}),
+        scope := {},
+    )
+    path = vs.select(problem, method, **options)
+    pd.testing.assert_series_equal(
+        scope["model"].coefficients, (path.default if at is None else path.at(at)).coefficients
+    )
+    assert scope["comparison"].verdict in capsys.readouterr().out
+
+
+def test_the_r_script_holds_names_only_as_strings():
+    script, data = export.r_script(vs.Problem(nasty_frame(), NASTY[-1], degree={NASTY[1]: 2}).full)
+    assert re.fullmatch(
+        r"fit <- lm\([\w ~+()^]+, d\)", next(line for line in script.splitlines() if line.startswith("fit"))
+    )
+    assert all(name.isidentifier() for name in data)
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+@pytest.mark.parametrize("options", [{}, {"cut": 2}, {"degree": 2, "interactions": True}])
+def test_the_r_script_refits_the_model(options, tmp_path):
+    model = vs.Problem(nasty_frame(), NASTY[-1], **options).full
+    zipfile.ZipFile(io.BytesIO(export.r_bundle(model))).extractall(tmp_path)
+    command = ["Rscript", "-e", "source('refit.R'); cat(sprintf('%.12g', AIC(fit)))"]
+    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert float(printed.split()[-1]) == approx(model.stats["aic"])
+
+
+@pytest.mark.parametrize(("method", "options"), [("pac", {}), ("tree", {"cut": 3}), ("lasso", {"test": 0.2})])
+def test_the_report_is_whole_and_inert(method, options):
+    problem = vs.Problem(nasty_frame(), NASTY[-1], **options)
+    path, comparison = vs.select(problem, method), vs.compare(problem, {NASTY[1]: method}, folds=3)
+    report = export.html_report(
+        problem, path, path.default_knob, comparison, vs.stability(problem, method, resamples=5), NASTY[1]
+    )
+    tags, words, parser = [], [], HTMLParser()
+    parser.handle_starttag, parser.handle_data = (
+        lambda tag, attributes: tags.append((tag, dict(attributes))),
+        words.append,
+    )
+    parser.feed(report)
+    assert not [
+        tag for tag, attributes in tags if tag in ("b", "img", "a") or {"src", "href"} & attributes.keys()
+    ]
+    assert {"Result", "Data", "Comparison", "Stability", "Methods", NASTY[1], comparison.verdict} <= set(
+        words
+    )
+    assert sum(tag == "figure" for tag, _ in tags) >= 8

@@ -1,0 +1,51 @@
+import pytest
+
+import core as vs
+
+from ..support import HERE
+from .driver import Visitor
+
+
+def test_compare_takes_each_pages_settings_and_the_pins():
+    visitor = Visitor("pac", sample="diabetes", k="0.05").click("Pin")
+    visitor.space.settings["pac"].knob = 0.2
+    table = visitor.open("compare").app.dataframe[0].value.set_index("model")
+    path = vs.select(vs.SAMPLES["diabetes"].problem())
+    assert table.variables["PAC deletion, k = 0.05"] == len(path.at(0.05).selected)
+    assert table.variables["PAC deletion at 0.2"] == len(path.at(0.2).selected)
+    assert {"full", "intercept", "Lasso", "Decision tree"} <= set(table.index)
+
+
+def test_a_test_set_is_kept_out_of_every_page():
+    visitor = (
+        Visitor("compare", sample="prostate")
+        .set("radio", "Test set", "A column marks it")
+        .set("selectbox", "Column", "train")
+    )
+    assert (
+        visitor.tab("Test set").app.dataframe[0].value.set_index("model").RMSE["full"] == f"{0.5213**0.5:.3f}"
+    )
+    assert "67 of 97" in visitor.open("pac").sidebar
+    assert Visitor("pac", **visitor.link).slider["edges"] == visitor.slider["edges"]
+
+
+def test_typed_values_and_uploaded_rows_are_predicted():
+    visitor = Visitor("predict", sample="hitters").set("number_input", "` Hits `", 150.0)
+    model = vs.select(vs.SAMPLES["hitters"].problem()).default
+    rows = vs.SAMPLES["hitters"].table().frame[:5]
+    typed = {
+        widget.label.strip("` "): widget.value
+        for widget in (*visitor.app.number_input, *visitor.app.selectbox)
+    }
+    assert float(visitor.app.metric[0].value) == pytest.approx(
+        model.predict(rows[:1].assign(**typed)).prediction[0], abs=0.05
+    )
+    visitor.tab("Upload rows").upload(rows.assign(Division=["E", "W", "North", "E", None]))
+    assert "3 of 5 rows predicted, 2 flagged" in visitor.tab("Upload rows").text
+    assert visitor.app.dataframe[0].value.Player.tolist() == rows.Player.tolist()
+
+
+def test_a_saved_model_predicts_with_no_data_loaded():
+    visitor = Visitor("predict", data="upload").upload((HERE / "models" / "v1-multinomial.json").read_bytes())
+    assert (visitor.sidebar, len(visitor.app.metric), visitor.errors) == ("No data", 4, [])
+    assert "damaged" in visitor.upload(b"{}").errors[0]
