@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from . import board
 from .draws import method, repeated, rows_of
-from .lesson import Control, Lesson, Scene
+from .lesson import Control, Lesson, Scene, Sweep
 
 EFFECTS = np.array([1, 1, 1, 0.1, 0.01, 0, 0, 0, 0, 0])
 REPEATS = {100: 300, 300: 300, 1_000: 300, 3_000: 200, 10_000: 200, 30_000: 100, 100_000: 50}
@@ -75,6 +75,6 @@ LESSONS = [
                 "The share of adjusted R² that PAC deletion may give up.",
             ),
         ],
-        simulate,
+        lambda seed: Sweep.of("n", REPEATS, lambda n: simulate(n, seed)),
     )
 ]

@@ -1,9 +1,11 @@
 """What every lesson is made of, so that one page can show them all."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from inspect import signature
 from typing import TYPE_CHECKING, Any
+
+from ..progress import each
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -55,3 +57,18 @@ class Lesson:
         """The values for `simulate`, and those for `scene`."""
         slow = signature(self.simulate).parameters
         return {k: values[k] for k in slow}, {k: v for k, v in values.items() if k not in slow}
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A result for every value of one control, so that moving it is a look-up."""
+
+    control: str
+    results: Mapping[Any, Any]
+
+    @classmethod
+    def of(cls, control: str, values: Collection[Any], simulate: Callable[[Any], Any]) -> "Sweep":
+        return cls(control, dict(zip(values, each(simulate, values))))
+
+    def scene(self, **values: Any) -> Scene:
+        return self.results[values.pop(self.control)].scene(**values)

@@ -52,8 +52,8 @@ class Points:
         )
         return Scene(
             [plane, bowl],
-            f"Your line's squares add up to {error:.1f}, which is {error / least:.2f} times the least "
-            f"possible. Least squares finds the bottom of the bowl, {least:.1f}, at slope {self.best:.2f} "
+            f"Your line's squares add up to {error:.2f}, which is {error / least:.2f} times the least "
+            f"possible. Least squares finds the bottom of the bowl, {least:.2f}, at slope {self.best:.2f} "
             "and height 0.",
         )
 

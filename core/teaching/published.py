@@ -62,7 +62,7 @@ EXAMPLES = {
             0.05: _WINE_DELETED,
             "test": f"{_WINE_DELETED} {_WINE_KEPT}",
         },
-        ", but the classes separate: AIC only counts parameters, and Wald tests mean nothing",
+        ", but the classes separate, so that AIC only counts parameters",
         {"family": "logistic", "event": 1},
     ),
     "protein": Example(

@@ -9,9 +9,10 @@ from ..charts import style
 from ..families import fitter_for
 from . import board
 from .draws import method, repeated, rows_of
-from .lesson import Control, Lesson, Scene
+from .lesson import Control, Lesson, Scene, Sweep
 
 ROWS, EFFECT, REPEATS = 100, 0.5, 400
+CORRELATIONS = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 METHODS = {
     "PAC<br>k = 0.01": (method("pac"), 0.01),
     "Stepwise<br>at 5%": (method("stepwise"), 0.05),
@@ -36,7 +37,7 @@ class Swaps:
     def scene(self) -> Scene:
         shares, colours = self.shares, list(FATES.values())
         dots = [style.GREY if fate == 3 else colours[int(fate)] for fate in self.fates[:, 0]]
-        limits = {"range": [-1.5, 2.5], "zeroline": True, "zerolinecolor": style.GREY, "dtick": 1}
+        limits = {"range": [-1.9, 2.9], "zeroline": True, "zerolinecolor": style.GREY, "dtick": 1}
         cloud = board.chart(
             [style.dots(self.slopes[:, 0], self.slopes[:, 1], dots, 9, 0.8)],
             f"{REPEATS} samples, coloured by what PAC keeps",
@@ -98,11 +99,11 @@ LESSONS = [
             Control.slider(
                 "correlation",
                 "Correlation of A and B",
-                (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99),
+                CORRELATIONS,
                 0.95,
                 "At 1 the two columns would be the same.",
             )
         ],
-        simulate,
+        lambda seed: Sweep.of("correlation", CORRELATIONS, lambda r: simulate(r, seed)),
     )
 ]
