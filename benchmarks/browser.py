@@ -1,4 +1,4 @@
-"""A server of our own on loopback, and Chromium to drive it: for benchmarks, browser tests and the README's picture."""
+"""A server of our own on loopback, and Chromium to drive it. The browser tests use these too."""
 
 import os
 import shutil
@@ -39,7 +39,7 @@ def serving(
 ) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = [f"--server.port={port}", "--server.headless=true"]
+    options = [f"--server.port={port}", "--server.headless=true", "--logger.level=warning"]
     with subprocess.Popen([*command, *options], cwd=folder, stdout=subprocess.DEVNULL) as process:
         try:
             for _ in range(3_000):
@@ -72,8 +72,8 @@ def go_to(page: Page, title: str) -> None:
     page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
 
 
-def slide(page: Page, share: float, steps: int = 8) -> None:
+def slide(page: Page, share: float, track: str = "input[type=range]") -> None:
     """Move the mouse to a share of the way along the slider, with its button as it is."""
-    box = page.locator("input[type=range]").bounding_box()
+    box = page.locator(track).bounding_box()
     assert box
-    page.mouse.move(box["x"] + 10 + share * (box["width"] - 20), box["y"] + box["height"] / 2, steps=steps)
+    page.mouse.move(box["x"] + 10 + share * (box["width"] - 20), box["y"] + box["height"] / 2, steps=8)

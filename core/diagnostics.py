@@ -19,7 +19,7 @@ FAR_FROM_ZERO = 1e3  # in standard deviations
 
 
 def coefficient_table(model: Model, problem: Problem) -> pd.DataFrame:
-    """As text: each coefficient beside the full model's, whose interval and p-value owe nothing to selection."""
+    """As text: each coefficient beside the full model's, whose p-value owes nothing to selection."""
 
     def shown(estimate: float) -> str:
         return (
@@ -132,7 +132,7 @@ def fitted_curve(model: Model, variable: str) -> Curve:
     x = (
         np.arange(float(len(encoding.levels[j])))
         if j in encoding.levels
-        else np.linspace(*model.ranges[j], 200)
+        else np.linspace(model.ranges[j, 0], model.ranges[j, 1], 200)
     )
     grid = np.tile(typical, (len(x), 1))
     grid[:, j] = x

@@ -64,10 +64,11 @@ class Selector(TransformerMixin, BaseEstimator):
             raise VarsiftError(
                 "Only binary classification is supported by the logistic family. Use the multinomial."
             )
-        path = select(problem, self.method, **{"folds": None, **(self.options or {})})
+        options: dict[str, Any] = {"folds": None, **(self.options or {})}
+        path = select(problem, self.method, **options)
         self.model_ = replace(path.default if self.at is None else path.at(self.at), rows=None)
         self.support_ = frame.columns.isin(self.model_.encoding.variables)
-        vars(self).pop("classes_", None)
+        self.__dict__.pop("classes_", None)
         if problem.family != "linear":
             self.classes_ = np.unique(y)
         return self
@@ -78,7 +79,8 @@ class Selector(TransformerMixin, BaseEstimator):
         if not self.model_.outcome.classes:
             return result.prediction.to_numpy()
         labels = self.classes_[np.nan_to_num(self._probabilities(result)).argmax(1)]
-        return np.where(result.prediction.isna(), None, labels) if result.prediction.hasnans else labels  # type: ignore[call-overload]
+        known = result.prediction.notna().to_numpy()
+        return labels if known.all() else np.where(known, labels, np.array(None))
 
     @available_if(
         lambda self: hasattr(self, "classes_") or (self.family != "linear" and not hasattr(self, "model_"))

@@ -83,7 +83,7 @@ class Model:
 
     @property
     def effects(self) -> pd.Series:
-        """By selected term: the standardised coefficient, or its unsigned counterpart where there is no one."""
+        """By selected term: the standardised coefficient, or an unsigned size where there are several."""
         return pd.Series(self.term_effects[self.predictor.kept[0]], self.selected, dtype=float, name="effect")
 
     @property

@@ -17,6 +17,7 @@ from .errors import Notice, VarsiftError, listing, quote
 from .families import Fitter, fitter_for
 from .model import STEP_COLUMNS, Model
 from .predictors import Equations, Predictor
+from .threads import one_thread
 
 
 @dataclass(frozen=True)
@@ -157,6 +158,7 @@ class Path(ABC):
         """Why the method went no further, if it refused a move."""
         return None
 
+    @one_thread()
     def at(self, knob: float) -> Model:
         knob = self.knob.check(knob)
         model = self._model(knob)

@@ -24,8 +24,9 @@ OPTIONS = {option.name: option.default for option in fields(Spec)[1:]}
 class Problem:
     """What is to be explained, by what, on which rows.
 
-    `data` is a Table, a DataFrame or a Dask DataFrame. The options, which docs/python.md describes, are
-    exclude, include, keep, categorical, event, family, missing, degree, interactions, cut, cut_by, test, seed.
+    `data` is a Table, a DataFrame or a Dask DataFrame. The options, which docs/python.md describes,
+    are exclude, include, keep, categorical, event, family, missing, degree, interactions, cut, cut_by,
+    test and seed.
     """
 
     def __init__(self, data: Table | pd.DataFrame | Any, target: str, **options: Any) -> None:

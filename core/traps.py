@@ -59,7 +59,7 @@ def _giveaways(linear: LinearFitter) -> Iterator[Notice]:
     if rows.outcome.classes:
         members = rows.indicators[rows.indicators.any(1)] > 0
         low, high = (np.array([end(rows.values[m], axis=0) for m in members]) for end in (np.min, np.max))
-        found = (np.sort(high, axis=0)[:-1] < np.sort(low, axis=0)[1:]).all(0)
+        found = np.asarray((np.sort(high, axis=0)[:-1] < np.sort(low, axis=0)[1:]).all(0))
         for j in rows.encoding.levels:
             codes = rows.values[:, j]
             found[j] = len(np.unique(codes * len(rows.indicators) + rows.y)) == len(np.unique(codes))
@@ -93,8 +93,9 @@ def _rare(rows: Rows) -> Iterator[Notice]:
     for label, count in zip(rows.outcome.classes, rows.class_sizes):
         if count < min(10, rows.n / (2 * len(rows.outcome.classes))):
             message = (
-                f"The class {quote(label)} of {quote(rows.outcome.name)} is rare, with {counted(count, 'row')}, "
-                "so its fit and any measure of accuracy are shaky. Add rows, or merge classes."
+                f"The class {quote(label)} of {quote(rows.outcome.name)} is rare, with "
+                f"{counted(count, 'row')}, so its fit and any measure of accuracy are shaky. Add rows, or "
+                "merge classes."
             )
             yield Notice("rare_class", message, (rows.outcome.name,), serious=bool(count < 5))
 
@@ -121,8 +122,8 @@ def _few_whole_numbers(rows: Rows) -> Iterator[Notice]:
     distinct = np.unique(rows.y)
     if len(distinct) <= min(10, rows.n / 3) and not (distinct % 1).any():
         message = (
-            f"The outcome {quote(rows.outcome.name)} takes only {len(distinct)} whole values and is fitted as a "
-            "quantity. If they are labels, choose the multinomial family."
+            f"The outcome {quote(rows.outcome.name)} takes only {len(distinct)} whole values and is fitted "
+            "as a quantity. If they are labels, choose the multinomial family."
         )
         yield Notice("few_values", message, (rows.outcome.name,))
 

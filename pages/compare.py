@@ -17,10 +17,10 @@ def accuracy(study: Study, result: Comparison) -> None:
         table[f"hits, of {len(simulation.truth)}"], table["false picks"] = zip(*scores)
     show.table(table, height="content")
     st.caption(
-        f"From {result.folds}-fold cross-validation, with each method's selection and tuning repeated inside every "
-        "fold. The difference from the best is paired by fold, ± its standard error. As good means within one "
-        "standard error, or 1%. A point that you set by hand stays fixed, which flatters it if you "
-        "chose it by its error."
+        f"From {result.folds}-fold cross-validation, with each method's selection and tuning repeated "
+        "inside every fold. The difference from the best is paired by fold, ± its standard error. As good "
+        "means within one standard error, or 1%. A point that you set by hand stays fixed, which flatters "
+        "it if you chose it by its error."
     )
     show.csv_button(result.table.reset_index(), "comparison")
 

@@ -23,8 +23,8 @@ def rows_used(study: Study) -> None:
     cuts = " and ".join(f"{point:.6g}" for point in problem.rows.outcome.cuts)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"**{problem.n_rows:,} of {len(study.table.frame):,} rows** are used, the same for every model, with "
-            f"**{len(problem.terms):,} candidate variables**."
+            f"**{problem.n_rows:,} of {len(study.table.frame):,} rows** are used, the same for every model, "
+            f"with **{len(problem.terms):,} candidate variables**."
             + (f"  \nClasses{f', cut at {cuts}' * bool(cuts)}: {sizes}." if sizes else ""),
             width="stretch",
         )
@@ -78,7 +78,7 @@ def main() -> None:
     )
     if columns.open:
         with columns:
-            roles.edit_columns(space, table, study and study.problem)
+            roles.edit_columns(space, table, study.problem if study else None)
     if terms.open:
         with terms:
             roles.choose_terms(space, table)

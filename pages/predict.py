@@ -50,7 +50,10 @@ def typed_values(model: Model) -> None:
         )
         st.metric(f"Predicted {show.literal(model.outcome.name)}", answer)
         if "lower" in result:
-            about = "Where 95% of new outcomes should fall. It takes the variables as chosen in advance, so is a little too narrow."
+            about = (
+                "Where 95% of new outcomes should fall. It takes the variables as chosen in advance, so is "
+                "a little too narrow."
+            )
             st.metric(
                 "95% prediction interval",
                 f"{formatting.number(result.lower, 4)} to {formatting.number(result.upper, 4)}",
@@ -79,7 +82,8 @@ def uploaded_rows(space: Workspace, model: Model) -> None:
     )
     missed, flagged = result.prediction.isna().sum(), (result["flags"] != "").sum()
     st.markdown(
-        f"{show.literal(upload.name)}: {len(result) - missed:,} of {len(result):,} rows predicted, {flagged:,} flagged."
+        f"{show.literal(upload.name)}: {len(result) - missed:,} of {len(result):,} rows predicted, "
+        f"{flagged:,} flagged."
     )
     show.notices(table.notices)
     scored = export.with_predictions(table.with_labels(table.frame.columns), result)

@@ -36,7 +36,8 @@ def substitutes(result: Stability) -> None:
     )
     show.table(table, "substitutes", column_config={"exactly one kept": SHARE, "both kept": SHARE})
     st.caption(
-        "When one of a pair is kept, the other tends not to be. The data needs one of them, and cannot say which."
+        "When one of a pair is kept, the other tends not to be. The data needs one of them, and cannot say "
+        "which."
     )
 
 

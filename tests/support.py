@@ -114,7 +114,7 @@ NASTY = ["=1+1", "<b>x</b>", "![a](b)", 'a"b', "</script><img src=x> ”![c](d) 
 
 
 def nasty_frame():
-    """Names and labels that mean something to a spreadsheet, HTML, Markdown or plotly. The last is the outcome."""
+    """Names that mean something to a spreadsheet, HTML, Markdown or plotly. The last is the outcome."""
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.standard_normal((120, 3)), columns=NASTY[:3])
     frame[NASTY[3]] = np.array(NASTY[:3])[np.arange(120) % 3]

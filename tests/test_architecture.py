@@ -10,10 +10,10 @@ from .support import ROOT
 
 # Each part of the engine may import only those before it.
 LAYERS = [
-    "arrays", "errors", "progress", "data", "families", "formatting", "predictors", "model_file", "model", "traps", "problem",
-    "samples", "overview", "diagnostics", "path", "methods", "validation", "estimator", "charts", "export", "teaching",
-    "cli", "__main__", "__init__",
-]  # fmt: skip
+    *("arrays", "errors", "progress", "threads", "data", "families", "formatting", "predictors"),
+    *("model_file", "model", "traps", "problem", "samples", "overview", "diagnostics", "path", "methods"),
+    *("validation", "estimator", "charts", "export", "teaching", "cli", "__main__", "__init__"),
+]
 CORE, PAGES = sorted((ROOT / "core").rglob("*.py")), sorted((ROOT / "pages").rglob("*.py"))
 
 

@@ -38,8 +38,9 @@ def agreement_grid(comparison: Comparison, truth: Collection[str] = ()) -> go.Fi
     cells = np.c_[cells, [f"<b>{count} of {grid.shape[1]}</b>" for count in votes.iloc[order]]]
     limit = float(np.nanquantile(table.abs().to_numpy(), 0.95)) if table.notna().any(axis=None) else 1.0
     how = (
-        "A number means that the method kept the variable: it is the standardised coefficient. For a category "
-        "or several classes it is a size without a direction, and for a tree the share of variation explained."
+        "A number means that the method kept the variable: it is the standardised coefficient. For a "
+        "category or several classes it is a size without a direction, and for a tree the share of "
+        "variation explained."
     )
     if len(table) < len(grid):
         how += f" These are the {len(table)} most often kept, of {len(grid):,}."
@@ -76,8 +77,8 @@ def error_against_size(comparison: Comparison) -> go.Figure:
             leaders.append(line([size[i], column], [shown[i], level], FAINT, 1))
             labels.append(note(column, level, text(table.index[i], 28), xanchor="left"))
     how = (
-        "Lower and further left is better. Blue models are as good as the best. A bar is ± one standard error "
-        "of the difference from the best."
+        "Lower and further left is better. Blue models are as good as the best. A bar is ± one standard "
+        "error of the difference from the best."
     )
     x = axis(
         "variables kept", range=[-0.04 * edge, 1.25 * edge], tickformat="d", dtick=max(int(edge) // 6, 1)

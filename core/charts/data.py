@@ -9,7 +9,10 @@ from .style import DIVERGING, heat_map
 
 def correlation_map(problem: Problem) -> go.Figure:
     table = correlations(problem)
-    how = "Blue pairs rise together and orange pairs move apart. Strongly correlated variables can replace each other."
+    how = (
+        "Blue pairs rise together and orange pairs move apart. Strongly correlated variables can replace "
+        "each other."
+    )
     if len(table) < len(problem.rows.encoding.owner):
         how += " Only the columns closest to the outcome are shown."
     cells = (

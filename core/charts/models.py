@@ -28,7 +28,10 @@ from .style import (
 def residuals(scored: Scored) -> go.Figure:
     shown = thinned(len(scored.actual))
     x, y = scored.predicted[shown], (scored.actual - scored.predicted)[shown]
-    how = "A shapeless band around zero is good. A curve asks for powers, and a funnel for a transformed outcome."
+    how = (
+        "A shapeless band around zero is good. A curve asks for powers, and a funnel for a transformed "
+        "outcome."
+    )
     traces = [line([x.min(), x.max()], [0, 0], GREY, 1, "dash"), dots(x, y, ACCENT, 5, 0.5)]
     return figure(traces, how + _sampled(scored), "fitted value", "residual")
 
@@ -72,7 +75,10 @@ def roc(scored: Scored, outcome: Outcome) -> go.Figure:
 def confusion_map(scored: Scored, outcome: Outcome) -> go.Figure:
     counts = confusion(scored, outcome)
     shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0)
-    how = f"Rows on the diagonal are classified correctly: {np.mean(scored.predicted == scored.actual):.1%} of all."
+    how = (
+        f"Rows on the diagonal are classified correctly: {np.mean(scored.predicted == scored.actual):.1%} "
+        "of all."
+    )
     return heat_map(
         shares,
         how,
@@ -127,7 +133,10 @@ def curve(model: Model, variable: str) -> go.Figure:
         if outcome.classes
         else text(outcome.name, 40)
     )
-    how = "The prediction along this variable, with the others at their means or commonest levels. Small dots are the data."
+    how = (
+        "The prediction along this variable, with the others at their means or commonest levels. Small "
+        "dots are the data."
+    )
     x_axis = names_axis(levels, text(variable, 40)) if levels else axis(text(variable, 40))
     return figure(traces, how, x_axis, y, 360, showlegend=len(scores) > 2)
 

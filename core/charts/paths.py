@@ -31,7 +31,10 @@ def score_trace(view: PathView) -> go.Figure:
         ends = np.c_[view.edges[:-1], np.nextafter(view.edges[1:], 0)].ravel()
         if (limits := path.limits(ends)) is not None:
             traces.insert(0, line(view.x, limits, WARM, 1.5, "dash"))
-            how = f"The dashed line is the limit that {path.knob.name} sets. A variable goes once the fit without it is within the limit."
+            how = (
+                f"The dashed line is the limit that {path.knob.name} sets. A variable goes once the fit "
+                "without it is within the limit."
+            )
     moves = np.flatnonzero((kept[1:] != kept[:-1]).any(1))
     # A move is marked on the model that it leads to, in the direction in which the method works.
     after = moves + (path.direction > 0)
@@ -44,7 +47,8 @@ def score_trace(view: PathView) -> go.Figure:
     traces.append(
         dots(x, scores[after], [view.colours.get(terms[0], GREY) for terms in moved], 8, **hover(tips))
     )
-    span, taken = high - low or 1.0, []
+    span = high - low or 1.0
+    taken: list[np.ndarray] = []
     for i in sorted(range(len(moves)), key=lambda i: -abs(scores[moves[i]] - scores[moves[i] + 1])):
         label = text(moved[i][0], 12) + (f" +{len(moved[i]) - 1}" if len(moved[i]) > 1 else "")
         spot = np.array(

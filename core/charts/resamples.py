@@ -41,7 +41,10 @@ def effect_spread(result: Stability, colours: Colours) -> go.Figure:
 
 
 def inclusion_along(result: Stability, view: PathView) -> go.Figure:
-    how = f"A variable that matters stays high as the model shrinks. The dashed line is your {view.path.knob.name}."
+    how = (
+        "A variable that matters stays high as the model shrinks. The dashed line is your "
+        f"{view.path.knob.name}."
+    )
     x, left = view.positions(result.along.index), view.path.knob.sparser < 0
     chart = labelled_lines(x, result.along, view.colours, how, view.axis, "share of resamples", not left, 340)
     chart.add_trace(line([float(view.positions(result.at))] * 2, [-1, 2], WARM, 1.5, "dash"))

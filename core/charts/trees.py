@@ -38,7 +38,10 @@ def tree_diagram(model: Model, colours: Colours) -> go.Figure:
     )
     points["marker"]["symbol"] = ["square" if nodes[entry[0]].variable < 0 else "circle" for entry in outline]
     measure = "Gini impurity" if model.outcome.classes else "variance"
-    how = f"Follow the rules from the top to a square leaf, which gives the prediction. Each split parts its rows in two, where that most reduces the {measure}."
+    how = (
+        "Follow the rules from the top to a square leaf, which gives the prediction. Each split parts its "
+        f"rows in two, where that most reduces the {measure}."
+    )
     across = {"visible": False, "range": [-0.4, max(entry[1] for entry in outline) + 22], "fixedrange": True}
     down = {"visible": False, "range": [len(outline) - 0.4, -0.6], "fixedrange": True}
     return figure(

@@ -71,7 +71,7 @@ class Census:
         )
 
     def cleaned(self, name: str) -> pd.Series:
-        """By each value as it is written, what the reader would make of it: a label, a number, a date or a gap."""
+        """By each value as it is written, what the reader makes of it: a label, number, date or gap."""
         counts = self.values[name]
         # The reader weighs cells by how often they occur, so repeat each in proportion.
         repeats = np.ceil(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from numbers import Integral
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..errors import VarsiftError, quote
 
-FoldSpec = int | Sequence[object] | np.ndarray | pd.Series
+FoldSpec: TypeAlias = int | Sequence[object] | np.ndarray | pd.Series
 FOLDS = 10
 DECK = 2**17  # rows that are shuffled together
 

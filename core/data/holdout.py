@@ -26,7 +26,8 @@ def marked(column: pd.Series, level: Level | None) -> Mask:
     held = as_codes(column, [marking_level(column) if level is None else level]) == 0
     if not 0 < held.sum() < len(held):
         raise VarsiftError(
-            f"{quote(column.name)} must mark some rows, but not all, as the test set. It holds {listing(levels)}."
+            f"{quote(column.name)} must mark some rows, but not all, as the test set. It holds "
+            f"{listing(levels)}."
         )
     return held
 
@@ -40,6 +41,6 @@ def marking_level(column: pd.Series) -> Level:
     if len(levels) == 2 and len(yes) == 1 and ("train" in name) != any(word in name for word in TEST_WORDS):
         return levels[1 - levels.index(yes[0])] if "train" in name else yes[0]
     raise VarsiftError(
-        f"It is not clear which value of {quote(column.name)} marks the test rows: it holds {listing(levels)}. "
-        "Give the value together with the column."
+        f"It is not clear which value of {quote(column.name)} marks the test rows: it holds "
+        f"{listing(levels)}. Give the value together with the column."
     )

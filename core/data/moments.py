@@ -57,7 +57,7 @@ class Moments:
         """The root's columns at unit length, one to a row: their inner products are correlations."""
         return np.divide(self.root.T, np.where(self.lengths > 0, self.lengths, 1.0)[:, None], order="C")
 
-    @property
+    @cached_property
     def sd(self) -> Floats:
         """Standard deviations with divisor n, and 1 for a constant, so that it is safe to divide by them."""
         return np.where(self.lengths > 0, self.lengths / np.sqrt(self.n), 1.0)

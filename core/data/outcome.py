@@ -118,7 +118,8 @@ def _cut_points(column: pd.Series, cut: int | Sequence[float], by: str) -> tuple
     if not np.bincount(np.searchsorted(points, values), minlength=len(points) + 1).all():
         raise VarsiftError(
             f"Cutting {quote(column.name)} at {', '.join(f'{p:g}' for p in points)} leaves a class with no "
-            f"rows (it runs from {values.min():g} to {values.max():g}). Use fewer classes or other cut points."
+            f"rows (it runs from {values.min():g} to {values.max():g}). Use fewer classes or other cut "
+            "points."
         )
     return tuple(points.tolist())
 

@@ -32,8 +32,9 @@ PARTITION_BYTES = "48MB"
 
 def needs_rows(what: str = "That") -> NoReturn:
     raise VarsiftError(
-        f"{what} needs the rows themselves, and a partitioned table offers only their cross-products. Those serve "
-        "the linear family's methods and their cross-validation. For anything else, load a sample of the rows."
+        f"{what} needs the rows themselves, and a partitioned table offers only their cross-products. Those "
+        "serve the linear family's methods and their cross-validation. For anything else, load a sample of "
+        "the rows."
     )
 
 
@@ -180,7 +181,8 @@ def prepare(frame: Any, spec: Spec) -> Prepared:
     names = [name for name in frame.columns if name not in (target, *spec.exclude, *left_out)]
     if vast := [name for name in (*names, target) if name in cleaned and len(cleaned[name]) > MAX_DISTINCT]:
         raise VarsiftError(
-            f"{listing(vast)} has over {MAX_DISTINCT:,} different texts. Store it as numbers, or leave it out."
+            f"{listing(vast)} has over {MAX_DISTINCT:,} different texts. Store it as numbers, or leave it "
+            "out."
         )
     gaps = {name: count for name in names if (count := census.gaps_in(name, cleaned.get(name)))}
     losses = Losses(census.n, census.n, census.gaps_in(target, cleaned.get(target)), gaps)
@@ -277,5 +279,6 @@ def _reduce(tasks: list[Any], combine: Callable[[T, T], T]) -> T:
         raise
     except (ValueError, KeyError, OSError) as error:
         raise VarsiftError(
-            f"A partition could not be read like the first: {quote(error)}. Give them all the same columns and types."
+            f"A partition could not be read like the first: {quote(error)}. Give them all the same columns "
+            "and types."
         ) from error

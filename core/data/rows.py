@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..errors import VarsiftError
+from ..threads import one_thread
 from .dealing import Dealing
 from .encoding import Encoding
 from .moments import Moments
@@ -78,9 +79,9 @@ class Rows:
         if self.wide:
             columns = len(self.encoding.owner)
             raise VarsiftError(
-                f"{who} needs more rows than coefficients, but there are {self.n:,} rows for {columns:,} slopes "
-                "and an intercept. Forward selection, the lasso, LARS and PCR work with more terms than rows; "
-                "or leave some columns out."
+                f"{who} needs more rows than coefficients, but there are {self.n:,} rows for {columns:,} "
+                "slopes and an intercept. Forward selection, the lasso, LARS and PCR work with more terms "
+                "than rows; or leave some columns out."
             )
 
     @cached_property
@@ -101,6 +102,7 @@ class Rows:
     def fold_moments(self, dealing: Dealing) -> list[Moments]:
         return [moments for moments in self.moments_by(dealing) if moments]
 
+    @one_thread()
     def moments_by(self, dealing: Dealing, offset: int = 0) -> list[Moments | None]:
         """Each fold's moments, in one pass. These rows are the dealing's from `offset` on."""
         p, count = len(self.encoding.owner), dealing.count

@@ -29,7 +29,7 @@ def find_gaps(names: Sequence[str], values: Floats) -> tuple[Floats, dict[str, M
             if values.flags.f_contiguous
             else np.einsum("ij,ij->j", values, values)
         )
-    suspects = np.flatnonzero(~(squares < HUGE**2))
+    suspects = np.flatnonzero(~(squares < HUGE**2)).tolist()
     if np.isinf(values[:, suspects]).any():
         values = np.where(np.isinf(values), np.nan, values)
     for j in suspects:
@@ -45,7 +45,7 @@ def screen_numbers(names: Sequence[str], values: Floats, gaps: Mapping[str, Mask
     reasons = constants(names, values)
     suspects = np.flatnonzero(whole_and_consecutive(values[:HEAD])[0])
     counting = whole_and_consecutive(values[:HEAD, suspects])[1]
-    for j in (j for j, counts in zip(suspects, counting) if counts or ID_NAME.search(names[j])):
+    for j in (j for j, counts in zip(suspects.tolist(), counting) if counts or ID_NAME.search(names[j])):
         whole, consecutive = whole_and_consecutive(values[:, [j]])
         if reason := identifier_reason(names[j], len(values), values[0, j], whole[0], consecutive[0]):
             reasons[names[j]] = reason
@@ -54,7 +54,7 @@ def screen_numbers(names: Sequence[str], values: Floats, gaps: Mapping[str, Mask
 
 def whole_and_consecutive(values: Floats) -> tuple[Mask, Mask]:
     """Which columns hold only whole numbers, and which rise by one from each row to the next."""
-    whole = ~(values[:HEAD] > np.floor(values[:HEAD])).any(0)
+    whole = np.asarray(~(values[:HEAD] > np.floor(values[:HEAD])).any(0))
     whole[whole] = ~(values[:, whole] > np.floor(values[:, whole])).any(0)
     consecutive = whole.copy()
     consecutive[whole] = (np.diff(values[:, whole], axis=0) == 1).all(0)
@@ -90,7 +90,7 @@ def constants(names: Sequence[str], values: Floats) -> dict[str, str]:
     def flat(block: Floats) -> Mask:
         return ~(np.fmax.reduce(block) > np.fmin.reduce(block))
 
-    return {names[j]: CONSTANT for j in np.flatnonzero(flat(values[:HEAD])) if flat(values[:, j])}
+    return {names[j]: CONSTANT for j in np.flatnonzero(flat(values[:HEAD])).tolist() if flat(values[:, j])}
 
 
 def twins(values: Floats, categories: Collection[int]) -> Ints:
@@ -109,5 +109,5 @@ def twins(values: Floats, categories: Collection[int]) -> Ints:
 
 
 def copies(names: Sequence[str], twins: Ints) -> dict[str, str]:
-    later = np.flatnonzero(twins != np.arange(len(names)))
+    later = np.flatnonzero(twins != np.arange(len(names))).tolist()
     return {names[j]: f"it is a copy of {quote(names[twins[j]])}" for j in later}

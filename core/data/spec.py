@@ -1,7 +1,8 @@
 """What the user asks of a table, and what is made of it, whether it is in memory or in partitions."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from .rows import Rows
 MIN_ROWS = 4
 ROLES = ("exclude", "include", "keep", "categorical")
 
-Test = float | str | tuple[str, Level] | Table | pd.DataFrame
+Test: TypeAlias = float | str | tuple[str, Level] | Table | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ class Prepared:
     source: object = field(default=None, repr=False)
 
 
-def names_in(names: Collection[str]) -> list[str]:
+def names_in(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 

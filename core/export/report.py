@@ -21,9 +21,11 @@ from .tables import accuracy_table
 
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 STYLE = """
-body { font: 16px/1.55 system-ui, sans-serif; color: #1d2433; max-width: 900px; margin: 2.5rem auto; padding: 0 1rem }
+body { font: 16px/1.55 system-ui, sans-serif; color: #1d2433 }
+body { max-width: 900px; margin: 2.5rem auto; padding: 0 1rem }
 h1 { line-height: 1.2 } h2 { margin-top: 2.2rem; border-bottom: 1px solid #dde1e8 }
-table { border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums; margin: 1rem 0; width: 100% }
+table { border-collapse: collapse; font-size: 14px; margin: 1rem 0; width: 100% }
+th, td { font-variant-numeric: tabular-nums }
 th, td { padding: 4px 10px; text-align: right; border-bottom: 1px solid #e6e9ef }
 th:first-child, td:first-child { text-align: left }
 figure { margin: 1.5rem 0; break-inside: avoid } figcaption { color: #566073; font-size: 14px }
@@ -116,13 +118,15 @@ def methods_paragraph(
         )
     sentences = [
         _data_sentence(problem),
-        f"Variables were selected in varsift with the method {quote(path.title)}{f' ({settings})' * bool(settings)} at "
-        f"{path.knob.name} = {number(at)}{how_chosen}, which kept {_kept(model)}.",
+        "Variables were selected in varsift with the method "
+        f"{quote(path.title)}{f' ({settings})' * bool(settings)} at {path.knob.name} = "
+        f"{number(at)}{how_chosen}, which kept {_kept(model)}.",
     ]
     if comparison:
         sentences.append(
-            f"Out-of-sample accuracy was estimated by {comparison.folds}-fold cross-validation, with the same "
-            "folds for all methods and with selection and any automatic tuning repeated inside each training set."
+            f"Out-of-sample accuracy was estimated by {comparison.folds}-fold cross-validation, with the "
+            "same folds for all methods and with selection and any automatic tuning repeated inside each "
+            "training set."
         )
     if stability:
         sentences.append(
@@ -130,7 +134,8 @@ def methods_paragraph(
         )
     if not problem.rows.wide and model.coefficients is not None:
         sentences.append(
-            "Intervals and p-values are those of the full model, because selection biases those of a selected one."
+            "Intervals and p-values are those of the full model, because selection biases those of a "
+            "selected one."
         )
     return " ".join(sentences)
 
@@ -144,9 +149,9 @@ def _data_sentence(problem: Problem) -> str:
     gaps = " Gaps were filled with the training mean or commonest level." if rows.encoding.fills else ""
     forced = [term for term, always in zip(problem.terms, rows.forced) if always]
     return (
-        f"The outcome {quote(problem.target)}{event} was modelled in the {FAMILY_NAMES[problem.family]} family, with "
-        f"{counted(len(problem.terms), 'candidate term')}, on {problem.n_rows:,} of {problem.losses.total:,} rows."
-        f"{gaps}{held}{f' Always kept: {listing(forced)}.' * bool(forced)}"
+        f"The outcome {quote(problem.target)}{event} was modelled in the {FAMILY_NAMES[problem.family]} "
+        f"family, with {counted(len(problem.terms), 'candidate term')}, on {problem.n_rows:,} of "
+        f"{problem.losses.total:,} rows.{gaps}{held}{f' Always kept: {listing(forced)}.' * bool(forced)}"
     )
 
 

@@ -105,7 +105,8 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
         "multinomial": "nnet::multinom({}, d, maxit = 1000, reltol = 1e-14)",
     }
     script = [
-        f"# Refits a model chosen with varsift. {R_DATA} holds the rows used, with categories numbered from 0.",
+        f"# Refits a model chosen with varsift. {R_DATA} holds the rows used, with categories numbered from "
+        "0.",
         f'd <- read.csv("{R_DATA}", fileEncoding = "UTF-8-BOM")',
         f"original_names <- setNames({_r_strings([outcome.name, *encoding.variables])}, names(d))",
         *lines,
@@ -116,7 +117,8 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
         )
     if centred:
         script.append(
-            "# Powers of values far from zero are centred: the fit is the same, its lower coefficients differ."
+            "# Powers of values far from zero are centred: the fit is the same, its lower coefficients "
+            "differ."
         )
     script += [f"fit <- {fit[outcome.family].format(formula)}", "print(summary(fit))"]
     if model.uncertainty is None and isinstance(model.predictor, Equations):

@@ -65,7 +65,7 @@ class Fitter(ABC):
             rows = 1 + np.flatnonzero(fit.estimable & (self.owner == term))
             if len(rows):
                 block, estimate = root[rows].reshape(-1, root.shape[-1]), fit.coefficients[rows].ravel()
-                whitened = np.linalg.solve(np.linalg.qr(block.T, mode="r").T, estimate)
+                whitened = np.linalg.solve(np.linalg.qr(block.T).R.T, estimate)
                 statistics[i], df[i] = whitened @ whitened, len(estimate)
         return statistics, df
 

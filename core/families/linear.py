@@ -76,13 +76,11 @@ class LinearFitter(Fitter):
         columns = np.flatnonzero(fit.estimable)
         root = np.zeros((len(sweep.table), 1, fit.rank + 1))
         root[0, 0, 0] = 1 / np.sqrt(self.n)
-        root[1 + columns, 0, 1:] = (
-            np.linalg.qr(sweep.table[columns].T, mode="r").T / self._lengths[columns, None]
-        )
+        root[1 + columns, 0, 1:] = np.linalg.qr(sweep.table[columns].T).R.T / self._lengths[columns, None]
         return root * np.sqrt(self.dispersion(fit))
 
     def _leave_one_out(self, kept: Mask, terms: Ints | None) -> Floats:
-        """Predicted R², 1 − PRESS / TSS. Dropping a term updates the residuals and leverages in closed form."""
+        """Predicted R², 1 − PRESS / TSS. Dropping a term updates residuals and leverages exactly."""
         fit, sweep, moments = self.fit(kept), self._moved_to(kept), self.rows.moments
         columns = np.flatnonzero(fit.estimable)
         centred = (self.rows.X[:, columns] - moments.mean[columns]).T

@@ -4,6 +4,7 @@
 indicators for each class but the baseline. Coefficients have a row per row of `Z`, a column per row of `Y`.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -28,10 +29,10 @@ def evaluate(Z: Floats, Y: Floats, coefficients: Floats) -> Point:
 
 def softmax(scores: Floats) -> tuple[Floats, Floats]:
     """Probabilities of the classes along axis 0, beside a baseline that scores 0; and the log normaliser."""
-    top = scores.max(0, initial=0.0)
+    top = scores.max(0, initial=0.0) if scores.max(initial=0.0) > 300 else 0.0  # only to prevent overflow
     odds = np.exp(scores - top)
-    total = np.exp(-top) + odds.sum(0)
-    return odds / total, top + np.log(total)
+    total = reduce(np.add, odds, np.exp(-top))
+    return np.divide(odds, total, out=odds), top + np.log(total)
 
 
 def null_coefficients(Z: Floats, Y: Floats) -> Floats:
@@ -74,12 +75,12 @@ def maximise(
         return maximise(Z, Y)  # worse than guessing
     root, previous = None if nearby is None else inverse_root(nearby), np.inf
     for _ in range(MAX_ITERATIONS):
-        gradient = (Z @ (Y - point.probabilities).T).ravel()
+        gradient = np.matvec(Z, Y - point.probabilities).ravel("F")
         fresh = root is None or np.sum((gradient @ root) ** 2) > 0.03 * previous
         if fresh or root is None:
             root = inverse_root(hessian(Z, point.probabilities))
         whitened = gradient @ root
-        step, previous = (root @ whitened).reshape(point.coefficients.shape), whitened @ whitened
+        step, previous = (root @ whitened).reshape(point.coefficients.shape), float(whitened @ whitened)
         if previous < (1e-9 + 1e-13 * point.deviance if fresh else 1e-13):
             break
         for halvings in range(40):

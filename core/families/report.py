@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def escaping(rows: Rows, fit: Fit) -> Mask:
 
 def separating(fitter: Fitter, fit: Fit) -> Mask:
     """The terms that have such a coefficient."""
-    columns = [] if fit.escape is None else escaping(fitter.rows, fit)[1:].any(1)
+    columns: Any = [] if fit.escape is None else escaping(fitter.rows, fit)[1:].any(1)
     return np.isin(np.arange(len(fitter.rows.forced)), fitter.owner[np.flatnonzero(columns)])
 
 

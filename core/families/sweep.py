@@ -89,8 +89,8 @@ class Sweep:
                 involved = later[(duals @ self.vectors[j]) ** 2 > ALIASED**2 * np.vecdot(duals, duals)]
                 if not len(involved):
                     continue
-                self._toggle(involved[-1])
-            self._toggle(j)
+                self._toggle(int(involved[-1]))
+            self._toggle(int(j))
         self.aliased = (self.wanted > self.inside[:-1]).nonzero()[0]
 
     def _toggle(self, j: int) -> None:

@@ -48,7 +48,8 @@ def configure(name: str, options: Mapping[str, Any], outcome: Outcome) -> Run:
     def run(rows: Rows) -> Path:
         if rows.null_deviance == 0:
             raise VarsiftError(
-                f"The outcome {quote(outcome.name)} is constant in a fold or resample: it varies in too few rows."
+                f"The outcome {quote(outcome.name)} is constant in a fold or resample: it varies in too few "
+                "rows."
             )
         path = method(rows, **settings)
         path.options = dict(options)

@@ -138,7 +138,10 @@ class BestSubsets(SubsetPath):
         while largest < min(len(free), self.rows.n // 2) and comb(len(free), largest) <= MAX_WIDE_PARENTS:
             largest += 1
         self._start_forward(largest)
-        message = f"With more terms than rows, only models of up to {counted(max(self._winners), 'term')} are searched."
+        message = (
+            f"With more terms than rows, only models of up to {counted(max(self._winners), 'term')} are "
+            "searched."
+        )
         self.notices.append(Notice("max_terms", message))
         for size in range(1, largest):
             for terms in combinations(free, size):

@@ -44,25 +44,25 @@ class Lars(Path):
             )
         if outcome.classes:
             message = (
-                f"LARS is a least-squares method, so it fits the 0/1 indicator of {quote(outcome.event)}, and "
-                "reads the fit as a probability. The lasso has a logistic path."
+                f"LARS is a least-squares method, so it fits the 0/1 indicator of {quote(outcome.event)}, "
+                "and reads the fit as a probability. The lasso has a logistic path."
             )
             self.notices.append(Notice("indicator", message))
         self._basis = basis = Partialled(rows)
-        self._path = homotopy(basis.vectors, basis.y, basis.rank, bool(lasso))[1]
+        _, self._columns, self._path = homotopy(basis.vectors, basis.y, basis.rank, bool(lasso))
 
     @property
     def knobs(self) -> Floats:
         return np.arange(len(self._path), dtype=float)
 
     def predictor(self, knobs: Floats) -> Predictor:
-        coefficients = self._basis.coefficients(interpolated(self.knobs, self._path, knobs))
+        coefficients = self._basis.coefficients(interpolated(self.knobs, self._path, knobs), self._columns)
         return Equations.of(self.rows, coefficients, link="indicator" if self.rows.outcome.classes else None)
 
     def correlations(self, knobs: Floats) -> pd.DataFrame:
         """Each design column's absolute correlation with the residual, by step."""
         basis = self._basis
-        residuals = basis.y - interpolated(self.knobs, self._path, knobs) @ basis.vectors
+        residuals = basis.y - interpolated(self.knobs, self._path, knobs) @ basis.vectors[self._columns]
         lengths = np.maximum(np.linalg.norm(residuals, axis=1, keepdims=True), 1e-6)  # wide data fits exactly
         correlations = np.abs(residuals @ basis.vectors.T) / lengths
         return pd.DataFrame(correlations, pd.Index(knobs, name="step"), self.rows.encoding.columns[1:])

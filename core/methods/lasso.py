@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..data.outcome import Outcome
 from ..data.rows import Rows
 from ..errors import Notice, VarsiftError
@@ -57,7 +57,7 @@ class Lasso(Path):
         self.l1_ratio, self.relaxed = l1_ratio, relaxed
         self._given = None if lambdas is None else np.unique([self.knob.check(value) for value in lambdas])
         self._piecewise_linear = l1_ratio == 1 and not rows.outcome.classes
-        self._knots: tuple[Floats, Floats] | None = None
+        self._knots: tuple[Floats, Ints, Floats] | None = None
         self._floor = np.inf
         self._lock = Lock()
 
@@ -87,7 +87,8 @@ class Lasso(Path):
         if self._knots is None or levels.min() < self._floor:
             self._floor = levels.min()
             self._knots = homotopy(basis.vectors, basis.y, basis.rank, True, self._floor)
-        return basis.coefficients(interpolated(-self._knots[0], self._knots[1], -levels))
+        knots, columns, coefficients = self._knots
+        return basis.coefficients(interpolated(-knots, coefficients, -levels), columns)
 
     def _by_descent(self, knobs: Floats) -> Floats:
         descending = np.unique(knobs)[::-1].tolist()

@@ -38,17 +38,19 @@ class Pac(SearchPath):
             Option(
                 "criterion",
                 "Criterion",
-                "The prediction accuracy criterion (PAC) that must stay almost as good. Adjusted R² is the share "
-                "of variation explained, less a charge for each variable. Leave-one-out predicts each row from "
-                "all the others. AIC, offered for classes, is the deviance plus 2 for each parameter.",
+                "The prediction accuracy criterion (PAC) that must stay almost as good. Adjusted R² is the "
+                "share of variation explained, less a charge for each variable. Leave-one-out predicts "
+                "each row from all the others. AIC, offered for classes, is the deviance plus 2 for each "
+                "parameter.",
                 "adj_r2",
                 criteria,
             ),
             Option(
                 "rule",
                 "Delete next",
-                "Least loss deletes whichever variable costs least, and compares with the full model. Smallest "
-                "coefficient is the published rule: it depends on units, and compares with the previous model.",
+                "Least loss deletes whichever variable costs least, and compares with the full model. "
+                "Smallest coefficient is the published rule: it depends on units, and compares with the "
+                "previous model.",
                 "least_loss",
                 rules,
             ),
@@ -108,9 +110,10 @@ class Pac(SearchPath):
         if term is None:
             return "Nothing is left that may be deleted."
         return (
-            f"Deleting {quote(self.rows.encoding.terms[term])} was refused: {self.score_name} would be {score:.7g}, "
-            f"which is {100 * loss:.3g}% worse than the {'full' if self.against_full else 'current'} model's "
-            f"{self._baseline(kept):.7g}, and k allows {100 * knob:.3g}%."
+            f"Deleting {quote(self.rows.encoding.terms[term])} was refused: {self.score_name} would be "
+            f"{score:.7g}, which is {100 * loss:.3g}% worse than the "
+            f"{'full' if self.against_full else 'current'} model's {self._baseline(kept):.7g}, and k allows "
+            f"{100 * knob:.3g}%."
         )
 
     def _notices_at(self, knob: float) -> list[Notice]:

@@ -47,7 +47,10 @@ class Pcr(Path):
         else:
             terms = np.vstack([np.zeros(len(weights)), recipes * (scores[:count] @ basis.y)[:, None]])
             self._coefficients = basis.coefficients(terms.cumsum(0))
-        message = "PCR keeps every variable: each component is a blend of them all. It shrinks, but does not select."
+        message = (
+            "PCR keeps every variable: each component is a blend of them all. It shrinks, but does not "
+            "select."
+        )
         self.notices.append(Notice("keeps_all", message))
 
     @property
@@ -87,8 +90,9 @@ class Pcr(Path):
             models.append(np.vstack([fit.coefficients[:1], recipes.T @ fit.coefficients[1:]]))
             if fit.escape is not None and fit.deviance < 1e-3:
                 message = (
-                    f"The path ends at {size - len(forced)} components, which separate the classes completely: "
-                    "there the coefficients have no finite value, and only their signs mean anything."
+                    f"The path ends at {size - len(forced)} components, which separate the classes "
+                    "completely: there the coefficients have no finite value, and only their signs mean "
+                    "anything."
                 )
                 self.notices.append(Notice("separation", message))
                 break

@@ -95,7 +95,7 @@ class SearchPath(SubsetPath):
             else:  # the search took another way: list how its result differs
                 kept, scores = before.kept, {move.term: move.score for move in stop.route}
                 edge = self.knob.sparser * (stop.start if self.from_full else before.start)
-                for term in sorted(np.flatnonzero(kept != stop.kept), key=lambda t: kept[t]):
+                for term in sorted(np.flatnonzero(kept != stop.kept).tolist(), key=lambda t: kept[t]):
                     kept = toggled(kept, term)
                     moves.append(Move(edge, term, scores.get(term, np.nan), kept))
             before = stop
@@ -144,7 +144,7 @@ class SearchPath(SubsetPath):
         return pd.DataFrame(columns, pd.Index(self.rows.encoding.terms, name="term"))
 
     def tests(self, kept: Mask, terms: Ints, best_only: bool = False) -> tuple[Floats, Ints, Floats]:
-        """Each term's F or likelihood-ratio statistic, degrees of freedom and log p, in or out of the model."""
+        """For each term, in or out: its F or likelihood-ratio statistic, degrees of freedom and log p."""
         fit = self.fitter.fit(kept)
         deviance, rank = self.fitter.trials(kept, terms, best_only)
         df, larger = np.abs(rank - fit.rank), (np.minimum(deviance, fit.deviance), np.maximum(rank, fit.rank))
@@ -162,7 +162,10 @@ class SearchPath(SubsetPath):
 
     def _notices_at(self, knob: float) -> list[Notice]:
         if len(self._origin) > self._stop_at(knob).kept.sum() >= self._max_terms:
-            message = f"The search stopped at its limit of {self._max_terms} terms (max_terms), not for lack of candidates."
+            message = (
+                f"The search stopped at its limit of {self._max_terms} terms (max_terms), not for lack of "
+                "candidates."
+            )
             return [Notice("max_terms", message)]
         return []
 

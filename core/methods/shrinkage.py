@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..data.rows import Rows
 from ..families.sweep import ALIASED
 
@@ -24,14 +24,15 @@ class Partialled:
         self.vectors, self.y = vectors[:-1], vectors[-1]  # of unit length before the partialling
         self.rank = int(min(self.vectors.any(1).sum(), rows.n - 1))
 
-    def coefficients(self, beta: Floats) -> Floats:
-        """From rows of coefficients of `y` on `vectors` to whole models in the stored basis."""
-        coefficients = np.empty((len(beta), beta.shape[1] + 1, 1))
+    def coefficients(self, beta: Floats, columns: Ints | slice = slice(None)) -> Floats:
+        """From rows of coefficients of `y` on some of the `vectors` to whole models in the stored basis."""
+        coefficients = np.zeros((len(beta), len(self.vectors) + 1, 1))
         coefficients[:, 0] = self.moments.mean[-1]
         slopes, to_units = coefficients[:, 1:, 0], self.lengths[-1] / self.lengths[:-1]
-        np.multiply(beta, to_units, out=slopes)
-        if self.forced.any():
-            slopes[:, self.forced] = (self._shares[-1] - beta @ self._shares[:-1]) * to_units[self.forced]
+        slopes[:, columns] = beta * to_units[columns]
+        slopes[:, self.forced] = (self._shares[-1] - beta @ self._shares[:-1][columns]) * to_units[
+            self.forced
+        ]
         return coefficients
 
 

@@ -22,8 +22,8 @@ PENALTY = Knob("penalty", "The charge for each parameter: 2 gives AIC, and log n
 CRITERION = Option(
     "criterion",
     "Judge by",
-    "A p-value comes from the whole variable's F test or, for classes, its likelihood-ratio test. AIC and BIC "
-    "weigh the fit against a charge for each parameter; BIC charges more.",
+    "A p-value comes from the whole variable's F test or, for classes, its likelihood-ratio test. AIC and "
+    "BIC weigh the fit against a charge for each parameter; BIC charges more.",
     "p",
     {"p": "p-value", "aic": "AIC", "bic": "BIC"},
 )
@@ -121,12 +121,16 @@ class _Stepping(SearchPath):
         reasons = []
         for _, term, score in self._choices[kept.tobytes()]:
             if term is not None:
-                move = f"{'Dropping' if kept[term] else 'Adding'} {quote(self.rows.encoding.terms[term])} was refused"
+                move = (
+                    f"{'Dropping' if kept[term] else 'Adding'} {quote(self.rows.encoding.terms[term])} was "
+                    "refused"
+                )
                 side = "not above" if kept[term] else "not below"
                 if self.by_p:
                     level = max(knob, self.alpha_exit) if kept[term] else knob
                     reasons.append(
-                        f"{move}: its p-value, {'at most ' * (score <= 1e-300)}{score:.3g}, is {side} {level:.3g}."
+                        f"{move}: its p-value, {'at most ' * (score <= 1e-300)}{score:.3g}, is {side} "
+                        f"{level:.3g}."
                     )
                 else:
                     worth = self.thresholds(kept, np.array([term]))[0]

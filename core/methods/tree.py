@@ -11,6 +11,8 @@ from ..errors import Notice
 from ..path import Knob, Option, Path
 from ..predictors import Node, Predictor, Trees
 
+QUICK_CELLS = 100_000  # nested cross-validation grows over a hundred trees
+
 
 class Tree(Path):
     name = "tree"
@@ -26,6 +28,10 @@ class Tree(Path):
             Option("min_leaf", "Least rows in a leaf", "No split may leave fewer rows on a side.", 5, low=1),
             Option("max_leaves", "Grow to", "The number of leaves before any pruning.", 32, low=2, high=512),
         ]
+
+    @classmethod
+    def suits(cls, rows: Rows) -> bool:
+        return rows.n * len(rows.encoding.variables) <= QUICK_CELLS
 
     def __init__(self, rows: Rows, min_leaf: int, max_leaves: int) -> None:
         super().__init__(rows)

@@ -54,7 +54,7 @@ class Equations(Predictor):
     @classmethod
     def of(cls, rows: Rows, coefficients: Floats, link: str | None = None) -> Self:
         """A term counts as kept if any of its coefficients is not zero."""
-        kept = by_term(coefficients[:, 1:].any(2), rows.encoding) | rows.forced
+        kept = by_term(np.asarray(coefficients[:, 1:].any(2)), rows.encoding) | rows.forced
         return cls(link or _family_link(rows), rows.moments.mean[:-1], coefficients, kept)
 
     @classmethod
@@ -135,7 +135,7 @@ class Equations(Predictor):
         )
 
     def _used(self) -> Ints:
-        return np.flatnonzero(self.coefficients[:, 1:].any(0).any(1))
+        return np.flatnonzero(self.coefficients[:, 1:].any(axis=(0, 2)))
 
 
 def by_term(by_column: Mask, encoding: Encoding) -> Mask:

@@ -48,7 +48,7 @@ class Trees(Predictor):
         return np.array([node.value for node in self.nodes])[answers].swapaxes(1, 2)[:, :, reached]
 
     def effects(self, rows: Rows) -> Floats:
-        """The share of the outcome's variance (for classes, Gini index) that each variable's splits remove."""
+        """The share of the variance (for classes, Gini index) that each variable's splits remove."""
         effects, total = np.zeros(self.kept.shape), [node.size * node.impurity for node in self.nodes]
         for i, node in enumerate(self.nodes):
             effects[self.splits[:, i], node.variable] += total[i] - total[node.left] - total[node.right]

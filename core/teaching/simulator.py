@@ -9,6 +9,7 @@ import pandas as pd
 from ..data.outcome import FAMILIES
 from ..data.reading import Table, as_table
 from ..errors import VarsiftError, listing
+from ..problem import Problem
 
 MAX_CELLS = 2_000_000
 
@@ -48,6 +49,9 @@ class Simulation:
         """Hits, and false picks."""
         hits = len(set(selected) & set(self.truth))
         return hits, len(selected) - hits
+
+    def problem(self) -> Problem:
+        return Problem(self.table(), "y")
 
     def table(self) -> Table:
         return as_table(self.frame())

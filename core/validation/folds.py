@@ -12,6 +12,7 @@ from ..data.rows import Rows
 from ..errors import VarsiftError
 from ..methods import Run
 from ..progress import each
+from ..threads import one_thread
 
 
 class Folds:
@@ -24,6 +25,7 @@ class Folds:
         # Merging the folds' moments pays when they are smaller than their rows, and all in one encoding.
         pays = rows.encoding.typical is None and self._sizes.min() > len(rows.encoding.owner) + 1
         self._moments = rows.fold_moments(self.dealing) if pays or not rows.in_memory else None
+        self._held: dict[int, Rows] = {}
         if self._moments:
             rows.adopt(self._moments)  # one pass serves the whole, too
 
@@ -34,7 +36,9 @@ class Folds:
     def split(self, fold: int) -> tuple[Rows, Rows]:
         """The training rows, and the fold itself as they would encode it."""
         train = self._part([other for other in self.ids if other != fold])
-        return train, self._part([fold], train)
+        if not self._moments:
+            return train, self._part([fold], train)
+        return train, self._held.setdefault(fold, self._part([fold]))  # every method scores the same rows
 
     def without(self, fold: int) -> "Folds":
         if len(self.ids) < 3:
@@ -48,12 +52,13 @@ class Folds:
             return np.flatnonzero(np.isin(self.dealing.labels(0, self._all.n), ids))
 
         if not (moments := self._moments):
-            return self._all.take(index(), train and train.encoding)
+            return self._all.take(index(), train.encoding if train else None)
         return self._all.part(
             int(self._sizes[ids].sum()), index, lambda: Moments.merge([moments[i] for i in ids])
         )
 
 
+@one_thread()
 def cv_curve(run: Run, folds: Folds, knobs: Floats) -> pd.DataFrame:
     """Run the whole method on each training set, and score its models at these knobs on the fold left out."""
 

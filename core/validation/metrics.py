@@ -35,7 +35,7 @@ class Scored(NamedTuple):
 
 
 def pooled(parts: Sequence[Scored]) -> Scored:
-    actual, scores, predicted = (np.concatenate([part[i] for part in parts], axis=-1) for i in range(3))  # type: ignore[misc]
+    actual, scores, predicted = (np.concatenate([part[i] for part in parts], axis=-1) for i in range(3))
     return Scored(
         actual, scores, predicted, sum(part.error * len(part.actual) for part in parts) / len(actual)
     )
@@ -86,16 +86,27 @@ def roc_curves(scored: Scored) -> dict[int, tuple[Floats, Floats, float]]:
     from sklearn.metrics import auc, roc_curve
 
     curves = {}
-    for position in range(len(scored.scores) == 2, len(scored.scores)):
-        if 0 < (member := scored.actual == position).sum() < len(member):
-            false, true, _ = roc_curve(member, scored.scores[position])
-            curves[int(position)] = false, true, float(auc(false, true))
+    for position in _ranked_classes(scored):
+        false, true, _ = roc_curve(scored.actual == position, scored.scores[position])
+        curves[position] = false, true, float(auc(false, true))
     return curves
 
 
 def _auc(part: Scored) -> float:
-    areas = [area for *_, area in roc_curves(part).values()]
+    """From ranks, as Mann and Whitney's statistic: a comparison needs hundreds, and the curves are slow."""
+    areas = []
+    for position in _ranked_classes(part):
+        member, scores = part.actual == position, part.scores[position]
+        others = np.sort(scores[~member])
+        beaten = others.searchsorted(scores[member], "left") + others.searchsorted(scores[member], "right")
+        areas.append(beaten.mean() / (2 * len(others)))
     return float(np.mean(areas)) if areas else np.nan
+
+
+def _ranked_classes(part: Scored) -> list[int]:
+    """The event, or every class; but none that these rows lack or consist of."""
+    positions = range(int(len(part.scores) == 2), len(part.scores))
+    return [position for position in positions if 0 < np.mean(part.actual == position) < 1]
 
 
 def _correlation(part: Scored) -> float:

@@ -7,9 +7,11 @@ from ..methods import configure, method_named
 from ..path import Path
 from ..problem import Problem
 from ..progress import Progress, reporting, stage
+from ..threads import one_thread
 from .folds import Folds, cv_curve
 
 
+@one_thread()
 def select(
     problem: Problem,
     method: str = "pac",

@@ -17,6 +17,7 @@ from ..model import Model
 from ..path import Knob, Path
 from ..problem import Problem
 from ..progress import Progress, each, reporting
+from ..threads import one_thread
 from .folds import Folds, cv_curve
 from .selection import select
 
@@ -62,9 +63,9 @@ class Stability:
         repeats, sizes = len(self.kept), self.kept.sum(axis=1) - self.path.rows.forced.sum()
         if self.shuffled:
             return (
-                f"With the outcome shuffled there is nothing to find, yet the method kept something in "
-                f"{np.mean(sizes > 0):.0%} of {repeats:,} tries: {sizes.mean():.1f} variables on average, against "
-                f"{len(self.model.selected) - self.path.rows.forced.sum()} on the real outcome."
+                "With the outcome shuffled there is nothing to find, yet the method kept something in "
+                f"{np.mean(sizes > 0):.0%} of {repeats:,} tries: {sizes.mean():.1f} variables on average, "
+                f"against {len(self.model.selected) - self.path.rows.forced.sum()} on the real outcome."
             )
         steady = self.inclusion.index[self.inclusion >= STEADY - 0.005]  # as rounded for show
         return (
@@ -93,6 +94,7 @@ class Stability:
         return table.sort_values("correlation", ignore_index=True)
 
 
+@one_thread()
 def stability(
     problem: Problem,
     method: str = "pac",

@@ -16,7 +16,7 @@ def offer(study: Study, recipe: Recipe) -> None:
     recipes, folds = lineup.current(study)
     script = study.script(recipe, comparison_arguments(recipes, folds) if recipes else None)
     report, *others = st.columns(4)
-    files = [
+    files: list[tuple[str, str, Callable[[], str | bytes], str]] = [
         (
             "Model file",
             "varsift-model.json",

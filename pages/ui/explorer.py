@@ -20,7 +20,7 @@ Chart = Callable[[charts.PathView], go.Figure]
 
 
 def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Panel] | None = None) -> None:
-    """With several methods the visitor picks one. `chart` stands beside the coefficient path; `panels` lead the tabs."""
+    """The visitor picks one of the methods. `chart` replaces the trace, and `panels` lead the tabs."""
     space = workspace()
     top, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
@@ -96,23 +96,24 @@ def _ask(option: Option, value: Any, key: str) -> Any:
             option.label,
             list(option.choices),
             default=value,
-            format_func=option.choices.get,
+            format_func=option.choices.__getitem__,
             required=True,
             **common,
         )
     if isinstance(option.default, bool):
         return st.toggle(option.label, bool(value), **common)
-    kind = type(option.low)
-    high = kind(option.high) if option.high < float("inf") else None
-    digits = {} if kind is int else {"format": "%g", "step": 0.05 if high == 1 else 1.0}
+    kind: Any = type(option.low)
+    low: Any = option.low
+    high: Any = kind(option.high) if option.high < float("inf") else None
+    digits: dict[str, Any] = {} if kind is int else {"format": "%g", "step": 0.05 if high == 1 else 1.0}
     if option.default is None:  # a field can be emptied only if it starts empty
         st.session_state.setdefault(key, None if value is None else kind(value))
-        return st.number_input(option.label, option.low, high, None, width=150, **digits, **common)
-    return st.number_input(option.label, option.low, high, kind(value), width=150, **digits, **common)
+        return st.number_input(option.label, low, high, None, width=150, **digits, **common)
+    return st.number_input(option.label, low, high, kind(value), width=150, **digits, **common)
 
 
 def _settle_knob(setting: Setting, name: str, default: float, check: Callable[[object], float]) -> None:
-    """A chosen point survives a change of options only if the knob and its default do: k does, a lambda does not."""
+    """A chosen point survives a change of options only if the knob and its default do, as k does."""
     if setting.anchor not in (None, (name, default)):
         setting.knob = None
     setting.anchor = name, default
@@ -133,13 +134,16 @@ def _pin_button(space: Workspace, recipe: Recipe, knob: str, at: float) -> None:
     options = "".join(f", {name} {value}" for name, value in recipe.options.items())
     label = f"{METHODS[recipe.method].title}, {knob} = {formatting.number(at)}{options}"
     pinned = label in space.pins
+
+    def toggle() -> None:
+        if space.pins.pop(label, None) is None:
+            space.pins[label] = replace(recipe, at=at)
+
     st.space("stretch")
     st.button(
         "Unpin" if pinned else "Pin",
         key="pin",
         icon=":material/keep_off:" if pinned else ":material/keep:",
         help="A pinned model stays on the Compare page, and can be exported, wherever the slider goes next.",
-        on_click=lambda: (
-            space.pins.pop(label, None) if pinned else space.pins.update({label: replace(recipe, at=at)})
-        ),
+        on_click=toggle,
     )

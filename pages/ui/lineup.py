@@ -10,7 +10,7 @@ from . import show
 from .study import Study
 from .workspace import Recipe
 
-CLASSIFIERS = {
+CLASSIFIERS: dict[str, dict[str, object]] = {
     "Membership regressions": {"classifier": "membership"},
     "Pairwise vote": {"classifier": "pairwise"},
     "Membership, may abstain": {"classifier": "membership", "abstain": True},
@@ -60,7 +60,10 @@ def choose(study: Study) -> tuple[dict[str, Recipe], int]:
         space.picks["compared"] = st.session_state[key]
         space.pins = {label: pin for label, pin in space.pins.items() if label in st.session_state[key]}
 
-    about = "Each has the settings that you left on its page. Pin a model there to compare it with others of its method."
+    about = (
+        "Each has the settings that you left on its page. Pin a model there to compare it with others of "
+        "its method."
+    )
     st.multiselect("Methods", list(offered(study)), chosen, key=key, on_change=change, help=about, wrap=True)
     show.pick("Folds", [5, 10, 20], 10, width=80)
     return current(study)

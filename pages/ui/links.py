@@ -1,4 +1,4 @@
-"""The URL, which reproduces a view. It is read once, when a visitor arrives, and rewritten after every run."""
+"""The URL, which reproduces a view. It is read when a visitor arrives, and rewritten after every run."""
 
 import json
 from collections.abc import Mapping
@@ -90,7 +90,7 @@ def _checked(setup: Mapping[str, Any]) -> dict[str, Any]:
     for key, value in setup.items():
         parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
         kind = {"degree": int, "cut": int | float, "test": str | int | float}.get(key, str)
-        if not isinstance(value, SETUP[key]) or not all(isinstance(part, kind) for part in parts):  # type: ignore[arg-type]
+        if not isinstance(value, SETUP[key]) or not all(isinstance(part, kind) for part in parts):
             raise TypeError(key)
     if isinstance(setup.get("test"), list):
         column, level = setup["test"]

@@ -37,13 +37,11 @@ class Memory:
         self._size, self._lock = size, Lock()
         self._entries: OrderedDict[str, _Entry] = OrderedDict()
 
-    def has(self, key: object) -> bool:
-        return self._entries.get(repr(key), _Entry()).done
-
     def get(self, key: object, work: Callable[[], T], doing: str) -> T:
         """`doing` names the work for the visitor. A refusal is remembered like any result."""
+        name = repr(key)
         with self._lock:
-            entry = self._entries[name] = self._entries.pop(name := repr(key), None) or _Entry()
+            entry = self._entries[name] = self._entries.pop(name, _Entry())
             while len(self._entries) > self._size:
                 self._entries.popitem(last=False)
         if not entry.done:

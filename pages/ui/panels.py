@@ -127,8 +127,8 @@ def cross_validation(point: Point) -> None:
             label = f"{words}: {path.knob.name} = {formatting.number(choice)}"
             st.button(label, key=f"cv-{rule}", on_click=setattr, args=(setting, "knob", choice))
     st.caption(
-        "The whole method is run again on each of 10 training sets. The lowest point flatters itself a little, "
-        "because it was picked for being lowest: the Compare page allows for that."
+        "The whole method is run again on each of 10 training sets. The lowest point flatters itself a "
+        "little, because it was picked for being lowest: the Compare page allows for that."
     )
     assert path.cv is not None
     show.csv_button(path.cv, "cross-validation")
@@ -156,7 +156,8 @@ def residuals(point: Point) -> None:
         for name, p in checks.items()
     )
     st.caption(
-        f"These are the rows that the model was fitted to, so it looks better here than it will on new ones.{tests}"
+        "These are the rows that the model was fitted to, so it looks better here than it will on new "
+        f"ones.{tests}"
     )
 
 
@@ -178,7 +179,10 @@ def classifier(point: Point) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         kinds = {"membership": "One regression per class", "pairwise": "Pairwise regressions and a vote"}
         kind = show.pick("Classifier", list(kinds), format_func=kinds.get, width=280)
-        about = "To win outright is to have a membership above one half, or to beat every other class in its pair."
+        about = (
+            "To win outright is to have a membership above one half, or to beat every other class in its "
+            "pair."
+        )
         abstain = st.toggle("Abstain when no class wins outright", key="abstain", help=about)
         row = st.number_input(
             "Row", 1, point.study.problem.n_rows, key=point.study.space.key("row"), width=130

@@ -46,7 +46,10 @@ def choose_outcome(space: Workspace, table: Table) -> None:
             on_change=lambda: space.aim_at(st.session_state[key]),
         )
         current = "cut" if "cut" in options else options.get("family")
-        about = "The family of regression. By default two values are classes, more labels are too, and other numbers are a quantity."
+        about = (
+            "The family of regression. By default two values are classes, more labels are too, and other "
+            "numbers are a quantity."
+        )
         kind = st.selectbox(
             "Treat it as",
             list(KINDS),
@@ -82,7 +85,10 @@ def _choose_cuts(space: Workspace) -> tuple[int | list[float], str | None]:
             width=130,
         )
         return count, None if way == "counts" else way
-    about = "Separated by spaces. A value equal to a cut point goes in the lower class. Until you give some, there are three classes of equal counts."
+    about = (
+        "Separated by spaces. A value equal to a cut point goes in the lower class. Until you give some, "
+        "there are three classes of equal counts."
+    )
     typed = st.text_input(
         "Cut points",
         " ".join(map(str, cut)) if isinstance(cut, list) else "",
@@ -209,7 +215,7 @@ def choose_terms(space: Workspace, table: Table) -> None:
 
 
 def _keep_products_valid(space: Workspace) -> None:
-    """A column that is left out takes its powers and interactions with it, as one made a category does its powers."""
+    """A column that is left out has no powers or interactions, and a category has no powers."""
     out, labels = (set(space.options.get(key, ())) for key in ("exclude", "categorical"))
     if isinstance(degree := space.options.get("degree"), dict):
         space.set(degree={name: power for name, power in degree.items() if name not in out | labels})

@@ -236,20 +236,20 @@ class Slider {
     }
   }
 
-  goTo(value) {
+  goTo(value, delay = 0) {
     this.pause(false);
     this.show(value);
-    this.send();
+    this.send(delay);
   }
 
-  send() {
+  send(delay = 0) {
     clearTimeout(this.sending);
     this.sending = setTimeout(() => {
       this.sending = null;
       this.unanswered.push(this.value);
       // The time makes it a change even if the same value was sent for an earlier path.
       this.setStateValue("knob", { value: this.value, time: Date.now() });
-    }, SETTLE_MS);
+    }, delay);
   }
 
   onKey(event) {
@@ -257,7 +257,7 @@ class Slider {
     const step = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1, PageUp: 10, PageDown: -10, End: last, Home: -last }[event.key];
     if (step === undefined || event.altKey) return;
     event.preventDefault();
-    this.goTo(knobs[clamp(this.index + step, 0, last)]);
+    this.goTo(knobs[clamp(this.index + step, 0, last)], SETTLE_MS); // a run of key presses is one change
   }
 
   onTyped() {

@@ -42,7 +42,10 @@ def uploader(label: str, name: str, received: Callable[[Upload], object], **sett
 def choose(space: Workspace) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        about = "CSV or other delimited text, Excel or Parquet. It is held in memory for this visit, and never stored."
+        about = (
+            "CSV or other delimited text, Excel or Parquet. It is held in memory for this visit, and never "
+            "stored."
+        )
         uploader("Upload a table: CSV, Excel or Parquet", "upload", space.load, help=about)
     sources: dict[str, Any] = {f"Your file: {space.upload.name}": space.upload} if space.upload else {}
     sources |= {sample.title: sample for sample in SAMPLES.values()}

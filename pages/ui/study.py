@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from typing import Any, TypeVar
 
 import core as vs
@@ -17,6 +18,7 @@ from core import (
     charts,
     export,
     overview,
+    validation,
 )
 
 from .memory import PUBLIC, private
@@ -97,7 +99,7 @@ class Study:
     def view(self, recipe: Recipe) -> charts.PathView:
         def work() -> charts.PathView:
             path = vs.select(self.problem, recipe.method, folds=None, **recipe.options)
-            return charts.PathView(path, colours, self.simulation and self.simulation.truth)
+            return charts.PathView(path, colours, self.simulation.truth if self.simulation else None)
 
         colours = self.remember("colours", lambda: charts.term_colours(self.problem.rows))
         return self.remember(
@@ -128,9 +130,21 @@ class Study:
         return private("point", 20, (self._key, recipe)).get(key, work, "Working")
 
     def comparison(self, recipes: dict[str, Recipe], folds: int) -> Comparison:
-        arguments = comparison_arguments(recipes, folds)
-        return self.remember(
-            ("compare", arguments), lambda: vs.compare(self.problem, **arguments), "Comparing"
+        """Each method's trial is remembered by itself, so that changing one does not rerun the others."""
+        shared = self.remember(("folds", folds), lambda: validation.Folds(self.problem.rows, folds))
+        entries = comparison_arguments(recipes, folds)["methods"] | {
+            name: (name, {}) for name in validation.BASELINES
+        }
+        trials = {
+            label: self.remember(
+                ("trial", folds, entry),
+                partial(validation.trial, self.problem, shared, *entry),
+                f"Comparing: {label}",
+            )
+            for label, entry in entries.items()
+        }
+        return private("comparison", 1, (self._key, folds, entries)).get(
+            "all", lambda: Comparison(self.problem, trials), "Comparing"
         )
 
     def stability(self, recipe: Recipe, resamples: int, seed: int, shuffle: bool = False) -> Stability:

@@ -84,7 +84,8 @@ class Workspace:
 
     def recipe(self, method: str, problem: Problem) -> Recipe:
         """As the visitor left the method, less any option that this outcome does not allow."""
-        setting, valid = self.settings[method], {}
+        setting = self.settings[method]
+        valid: dict[str, Any] = {}
         for option in METHODS[method].offers(problem.rows.outcome):
             try:
                 option.check(value := setting.options.get(option.name, option.default))

@@ -20,7 +20,7 @@ class Search(NamedTuple):
     """Everything needed to go on later. Arrays run over depth, except the last four."""
 
     free: Ints  # the node's deletable terms
-    count: Ints  # how many there are
+    choices: Ints  # how many there are
     cost: Floats  # a lower bound on each one's rise in deviance
     overlap: Floats  # deleting several costs at least their summed costs over this
     deviance: Floats
@@ -33,12 +33,20 @@ class Search(NamedTuple):
     @classmethod
     def start(cls, forced: Mask, best: Floats, winners: Mask) -> "Search":
         terms, free = len(forced), np.flatnonzero(~forced)
-        table, by_depth = np.zeros((terms + 1, terms)), np.zeros(terms + 1)
-        ints = [array.astype(np.int64) for array in (table, by_depth, by_depth + UNOPENED, by_depth[:1])]
-        ints[0][0, : len(free)], ints[1][0] = free, len(free)
-        return cls(
-            *ints[:2], table, by_depth, by_depth.copy(), *ints[2:], np.ones(terms, bool), best, winners
+        search = cls(
+            free=np.zeros((terms + 1, terms), dtype=np.int64),
+            choices=np.full(terms + 1, len(free)),
+            cost=np.zeros((terms + 1, terms)),
+            overlap=np.ones(terms + 1),
+            deviance=np.zeros(terms + 1),
+            child=np.full(terms + 1, UNOPENED),
+            depth=np.zeros(1, dtype=np.int64),
+            inside=np.ones(terms, dtype=bool),
+            best=best,
+            winners=winners,
         )
+        search.free[0, : len(free)] = free
+        return search
 
 
 class Inverse(NamedTuple):
@@ -48,15 +56,15 @@ class Inverse(NamedTuple):
     slopes: Floats
     first: Ints  # where each term's columns begin in them
     widths: Ints
-    index: Ints  # scratch
+    picked: Ints  # scratch
 
     @classmethod
     def start(cls, matrix: Floats, slopes: Floats, widths: Ints) -> "Inverse":
-        """Level 0 holds the full model, a node's level is one more than its depth, and the last is scratch."""
+        """Level 0 holds the full model, a node's level is its depth plus one, and the last is scratch."""
         levels, p = len(widths) + 3, len(slopes)
         first = np.zeros((levels, len(widths)), dtype=np.int64)
         inverse = cls(
-            np.zeros((levels, p, p)), np.zeros((levels, p)), first, widths, np.zeros(p, dtype=np.int64)
+            np.zeros((levels, p, p)), np.zeros((levels, p)), first, widths, np.zeros(p, dtype=np.uint64)
         )
         inverse.matrix[0], inverse.slopes[0], first[0] = matrix, slopes, np.cumsum(widths) - widths
         return inverse
@@ -67,10 +75,10 @@ UNOPENED = -2
 
 def advance(search: Search, fits: Any, hierarchy: Ints, slack: float, quota: int) -> None:
     """Open up to `quota` more nodes. An improvement of less than `slack` is not looked for."""
-    free, count, cost, overlap, deviance, child, _, inside, best, winners = search
+    free, choices, cost, overlap, deviance, child, _, inside, best, winners = search
     d, terms = search.depth[0], len(inside)
     while d >= 0 and quota > 0:
-        m, size = count[d], terms - d
+        m, size = choices[d], terms - d
         if child[d] == UNOPENED:
             quota -= 1
             _open(fits, search, d)
@@ -108,7 +116,7 @@ def advance(search: Search, fits: Any, hierarchy: Ints, slack: float, quota: int
             for j in range(i + 1, m):
                 free[d + 1, j - i - 1] = free[d, j]
             d += 1
-            count[d], child[d] = m - i - 1, UNOPENED
+            choices[d], child[d] = m - i - 1, UNOPENED
     search.depth[0] = d
 
 
@@ -117,7 +125,7 @@ advance_compiled = njit(cache=True, nogil=True)(advance)
 
 def _open(fits: Fitter, search: Search, d: int) -> None:
     """Fill in the node's deviance, its deletions' costs and their overlap."""
-    kept, m = search.inside.copy(), search.count[d]
+    kept, m = search.inside.copy(), search.choices[d]
     search.deviance[d], search.overlap[d] = fits.fit(kept).deviance, np.inf
     if m:
         search.cost[d, :m] = fits.trials(kept, search.free[d, :m], best_only=True)[0] - search.deviance[d]
@@ -132,7 +140,7 @@ def _open_when_compiled(fits, search, d):  # type: ignore[no-untyped-def]
 def _open_inverse(fits: Inverse, search: Search, d: int) -> None:
     """The root's deviance is given; any other follows from its parent's inverse."""
     matrix, slopes, first, widths, index = fits
-    m, size = search.count[d], 0
+    m, size = search.choices[d], 0
     for i in range(m + (d > 0)):
         term = search.free[d, i] if i < m else search.free[d - 1, search.child[d - 1]]
         first[d + 1, term] = size
@@ -168,17 +176,24 @@ def _delete(
     matrix: Floats, slopes: Floats, source: int, target: int, index: Ints, size: int, left: int
 ) -> float:
     """Copy the indexed columns to another level and delete all but the first `left`. Returns the cost."""
-    for i in range(size):
-        slopes[target, i] = slopes[source, index[i]]
-        for j in range(size):
-            matrix[target, i, j] = matrix[source, index[i], index[j]]
+    if size == left:
+        for i in range(size):
+            slopes[target, i] = slopes[source, index[i]]
+            for j in range(size):
+                matrix[target, i, j] = matrix[source, index[i], index[j]]
     rise = 0.0
     for k in range(size - 1, left - 1, -1):
-        pivot = 1 / matrix[target, k, k]
-        rise += slopes[target, k] ** 2 * pivot
+        last = index[k]
+        pivot = 1 / matrix[source, last, last]
+        rise += slopes[source, last] ** 2 * pivot
         for i in range(k):
-            weight = matrix[target, k, i] * pivot
-            slopes[target, i] -= weight * slopes[target, k]
-            for j in range(k):
-                matrix[target, i, j] -= weight * matrix[target, k, j]
+            row = index[i]
+            weight = matrix[source, last, row] * pivot
+            slopes[target, i] = slopes[source, row] - weight * slopes[source, last]
+            for j in range(i + 1):
+                value = matrix[source, row, index[j]] - weight * matrix[source, last, index[j]]
+                matrix[target, i, j] = matrix[target, j, i] = value
+        source = target  # any further column goes in place
+        for i in range(k):
+            index[i] = i
     return rise

@@ -1,6 +1,7 @@
 """Penalised fits at given lambdas by proximal Newton steps, for any family and any mix of penalties."""
 
 from abc import ABC, abstractmethod
+from math import prod
 
 import numpy as np
 from scipy.linalg import helmert
@@ -32,7 +33,8 @@ class ElasticNet(ABC):
             self.penalised = np.arange(len(Z)) >= len(free)
         self.Z = Z
         self._solutions: dict[float, Floats] = {}
-        self._working, self._H = np.zeros(len(Z), dtype=bool), np.zeros((0, 0))
+        self._working: Mask = np.zeros(len(Z), dtype=bool)
+        self._H: Floats = np.zeros((0, 0))
         self._start = self._minimise(start, 1e30, 0.0)  # the unpenalised terms alone
 
     @abstractmethod
@@ -48,57 +50,63 @@ class ElasticNet(ABC):
 
     def largest_lambda(self) -> float:
         """The lasso's: from here up, every penalised coefficient is zero."""
-        gradient = self.evaluate(self._start)[1]
+        gradient = self.evaluate(self._start[0])[1]
         if self._rotation is not None:
             gradient = self._rotation[:, self.penalised] @ gradient[self.penalised]
         return float(np.linalg.norm(gradient, axis=1).max()) * self.y_scale
 
     def solve(self, lam: float) -> Floats:
-        """The coefficients, in the stored basis. Descending lambdas are quickest: each starts from the last two."""
+        """The coefficients, in the stored basis. Descending lambdas are quickest."""
         if lam not in self._solutions:
-            near = sorted(other for other in self._solutions if other > lam)[:2]
-            start = self._solutions[near[0]] if near else self._start
-            if len(near) == 2 and lam > 0:
-                reach = min((near[0] - lam) / (near[1] - near[0]), 2.0)
-                guess = start + reach * (start - self._solutions[near[1]])
-                start = guess * ((np.vecdot(guess, start) > 0) | ~self.penalised)[:, None]
-            scaled = lam / self.y_scale
-            self._solutions[lam] = self._minimise(start, scaled * self.l1_ratio, scaled * (1 - self.l1_ratio))
-        beta = self._solutions[lam]
+            l1, l2 = lam / self.y_scale * self.l1_ratio, lam / self.y_scale * (1 - self.l1_ratio)
+            near = sorted(other for other in self._solutions if other > lam)[:3]
+            start = self._solutions[near[0]][0] if near else self._start[0]
+            if len(near) == 3 and near[0] - lam < 2 * (near[1] - near[0]) and self._working.any():
+                # Extend the parabola through three solutions, and their gradients. A step from there
+                # needs no pass over the data, and finds the coefficients that enter or leave.
+                weights = [prod((lam - b) / (a - b) for b in near if b != a) for a in near]
+                guess, gradient = np.tensordot(weights, [self._solutions[a] for a in near], 1)
+                start = self._step(guess * self._working[:, None], gradient, l1, l2, TOLERANCE / 100)[0]
+            self._solutions[lam] = self._minimise(start, l1, l2)
+        beta = self._solutions[lam][0]
         return self.in_stored_basis(beta if self._rotation is None else self._rotation @ beta)
 
     def _minimise(self, beta: Floats, l1: float, l2: float) -> Floats:
+        """The coefficients, stacked on the loss's gradient there."""
         penalised, previous = self.penalised, np.inf
         loss, gradient = self.evaluate(beta)
         for _ in range(MAX_STEPS):
             sizes, pull = np.sqrt(np.vecdot(beta, beta)), np.sqrt(np.vecdot(gradient, gradient))
             inside = (sizes > 0) | ~penalised
-            unmet = (
-                gradient + beta * (penalised * (l1 / np.maximum(sizes, 1e-100) * (sizes > 0) + l2))[:, None]
-            )
+            unmet = gradient + beta * (penalised * (l1 / np.maximum(sizes, 1e-100) + l2) * inside)[:, None]
             violation = np.where(inside, np.sqrt(np.vecdot(unmet, unmet)), pull - l1)
             if (worst := violation.max()) < TOLERANCE:
-                return beta
+                return np.array([beta, gradient])
             # The Hessian is the costly part: keep it while it covers what moves and converges fast.
             if worst > 0.1 * previous or ((inside | (violation > TOLERANCE)) > self._working).any():
                 close = np.argsort(-np.where(inside, np.inf, pull))[: 2 * inside.sum() + 30]
                 self._working = np.isin(np.arange(len(beta)), close)
                 self._H = self.hessian(self._working)
-            working, previous, step = self._working, worst, np.zeros_like(beta)
-            accuracy = max(1e-4 * worst, 0.01 * TOLERANCE)
-            proposal = descend(
-                self._H, gradient[working], beta[working], penalised[working], l1, l2, accuracy
-            )
-            step[working] = proposal - beta[working]
-            objective = loss + penalty(beta.ravel(), penalised, l1, l2)
-            for halvings in range(30):
-                trial = beta + step / 2**halvings
+            proposal = self._step(beta, gradient, l1, l2, max(1e-4 * worst, TOLERANCE / 100))
+            if worst < 20 * TOLERANCE:  # a step gains about that factor, and checking it costs a pass
+                return proposal
+            previous, objective, trial = worst, loss + penalty(beta.ravel(), penalised, l1, l2), proposal[0]
+            for _ in range(30):
                 loss, gradient = self.evaluate(trial)
                 if loss + penalty(trial.ravel(), penalised, l1, l2) <= objective + 1e-13:
                     break
+                trial = (beta + trial) / 2
             beta = trial
         self.converged = False
-        return beta
+        return np.array([beta, gradient])
+
+    def _step(self, beta: Floats, gradient: Floats, l1: float, l2: float, accuracy: float) -> Floats:
+        """To the minimum of the penalised quadratic: the coefficients, stacked on its gradient there."""
+        working, result = self._working, np.array([beta, gradient])
+        moved = descend(self._H, gradient[working], beta[working], self.penalised[working], l1, l2, accuracy)
+        result[1, working] += (self._H @ (moved - beta[working]).ravel()).reshape(moved.shape)
+        result[0, working] = moved
+        return result
 
 
 class LinearNet(ElasticNet):
@@ -127,6 +135,7 @@ class LogisticNet(ElasticNet):
 
     def __init__(self, rows: Rows, l1_ratio: float) -> None:
         Z, self.Y = standardised(rows), rows.indicators[1:]
+        self.scale = np.r_[1.0, rows.moments.sd[:-1]][:, None]
         # Orthonormal contrasts make the penalty the same whichever class is the baseline.
         contrasts = helmert(len(self.Y) + 1) if len(self.Y) > 1 else np.array([[0.0, 1.0]])
         self.to_baseline = contrasts[:, 1:] - contrasts[:, :1]
@@ -136,7 +145,7 @@ class LogisticNet(ElasticNet):
 
     def evaluate(self, beta: Floats) -> tuple[float, Floats]:
         _, deviance, self._probabilities = newton.evaluate(self.Z, self.Y, beta @ self.to_baseline)
-        gradient = self.Z @ (self._probabilities - self.Y).T @ self.to_baseline.T
+        gradient = (self.to_baseline @ np.matvec(self.Z, self._probabilities - self.Y)).T
         return deviance / (2 * self.rows.n), gradient / self.rows.n
 
     def hessian(self, working: Mask) -> Floats:
@@ -144,4 +153,4 @@ class LogisticNet(ElasticNet):
         return change @ newton.hessian(self.Z[working], self._probabilities) @ change.T / self.rows.n
 
     def in_stored_basis(self, beta: Floats) -> Floats:
-        return beta @ self.to_baseline / np.r_[1.0, self.rows.moments.sd[:-1]][:, None]
+        return beta @ self.to_baseline / self.scale

@@ -1,40 +1,53 @@
 """The exact piecewise-linear path of least angle regression, and of the lasso."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
-from ...arrays import Floats
+from ...arrays import Floats, Ints
+from ...errors import VarsiftError
 from ...families.sweep import ALIASED
 
 OUTSIDE, ACTIVE, REDUNDANT = 0, 1, 2
 
 
-def homotopy(vectors: Floats, y: Floats, rank: int, lasso: bool, floor: float = 0.0) -> tuple[Floats, Floats]:
-    """Follow the path of y on the vectors (rows) until their largest inner product with the residual is `floor`.
+class Knots(NamedTuple):
+    levels: Floats  # the largest inner product with the residual, descending
+    columns: Ints  # those that are ever active
+    coefficients: Floats  # by knot and such column
 
-    Returns that inner product at each knot, and the coefficients there. At most `rank` are ever active.
-    """
-    knots = (50 if lasso else 1) * rank + 2
-    levels, coefficients = np.zeros(knots), np.zeros((min(knots, 3 * rank + 2), len(vectors)))
-    while (count := _follow(vectors, y, rank, lasso, floor, levels, coefficients)) < 0:
-        if len(coefficients) == knots:
-            raise FloatingPointError("The lasso path did not end.")
-        coefficients = np.zeros((min(knots, 4 * len(coefficients)), len(vectors)))
-    return levels[:count], coefficients[:count]
+
+def homotopy(vectors: Floats, y: Floats, rank: int, lasso: bool, floor: float = 0.0) -> Knots:
+    """Follow the path of y on the vectors (rows) down to `floor`. At most `rank` are active at once."""
+    for room in (3 * rank + 2, 12 * rank + 2, 50 * rank + 2):  # the lasso may drop and add many times
+        levels, slots = np.zeros(room), np.full(len(vectors), -1)
+        path = np.zeros((room, min(room, len(vectors))))
+        if (count := _follow(vectors, y, rank, lasso, floor, levels, slots, path)) > 0:
+            columns = np.flatnonzero(slots >= 0)
+            return Knots(levels[:count], columns, path[:count, slots[columns]])
+    raise VarsiftError("The path does not end: too many variables tie exactly. Leave out redundant ones.")
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _follow(
-    vectors: Floats, y: Floats, rank: int, lasso: bool, floor: float, levels: Floats, path: Floats
+    vectors: Floats,
+    y: Floats,
+    rank: int,
+    lasso: bool,
+    floor: float,
+    levels: Floats,
+    slots: Ints,
+    path: Floats,
 ) -> int:
     """Takes one event at a time. Ties are events with no distance between them, and make no knot."""
     p, m = vectors.shape
-    # The active vectors are L Q, with Q's rows orthonormal. The fit moves along z Q, where L z holds their signs.
+    # The active vectors are L Q, with Q orthonormal. The fit moves along z Q, where L z holds their signs.
     Q, L, z = np.zeros((rank + 1, m)), np.zeros((rank + 1, rank + 1)), np.zeros(rank + 1)
     active, signs, beta = np.zeros(rank + 1, np.int64), np.zeros(rank + 1), np.zeros(rank + 1)
     state, inner, rates, fresh = np.zeros(p, np.int8), vectors @ y, np.zeros(p), np.zeros(p)
     level = levels[0] = np.abs(inner).max()
-    tiny, k, knots = 1e-12 * max(level, np.sqrt(y @ y)), 0, 1
+    tiny, k, knots, taken = 1e-12 * max(level, np.sqrt(y @ y)), 0, 1, 0
     for _ in range(20 * (len(path) + p)):
         if level <= floor + tiny:
             return knots
@@ -65,10 +78,14 @@ def _follow(
                 inner[j] -= step * rates[j]
             for i in range(k):
                 beta[i] += step * direction[i]
-                path[knots, active[i]] = beta[i]
+                path[knots, slots[active[i]]] = beta[i]
             levels[knots] = level
             knots += 1
         if entering >= 0:
+            if slots[entering] < 0:
+                if taken == path.shape[1]:
+                    return -1
+                slots[entering], taken = taken, taken + 1
             active[k], signs[k], beta[k], state[entering] = entering, sign, 0.0, ACTIVE
             z[k] = sign
             for j in range(k):
@@ -77,7 +94,7 @@ def _follow(
             change, weight = Q[k], z[k]
             k += 1
         elif leaving >= 0:
-            path[knots - 1, active[leaving]] = 0.0
+            path[knots - 1, slots[active[leaving]]] = 0.0
             for j in range(p):
                 if state[j] == REDUNDANT or j == active[leaving]:
                     state[j] = OUTSIDE

@@ -1,0 +1,48 @@
+"""Seeded tables: normal columns whose neighbours correlate, ten evenly spaced effects, and an outcome y."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+
+class Workload(NamedTuple):
+    rows: int
+    columns: int
+    classes: int = 0
+    effects: int = 10
+    correlation: float = 0.5
+
+    def frame(self, seed: int) -> pd.DataFrame:
+        """Columns are standardised, so that peers which do not scale them give the same answers."""
+        rng = np.random.default_rng(seed)
+        X = rng.standard_normal((self.columns, self.rows))
+        for j in range(1, self.columns):
+            X[j] = self.correlation * X[j - 1] + np.sqrt(1 - self.correlation**2) * X[j]
+        X = ((X - X.mean(1, keepdims=True)) / X.std(1, keepdims=True)).T
+        shape = self.effects, max(self.classes - 1, 1)
+        means = X[:, np.arange(self.effects) * (self.columns // max(self.effects, 1))] @ (
+            rng.uniform(0.5, 1.5, shape) * rng.choice([-1, 1], shape)
+        )
+        means *= np.sqrt(2) / np.maximum(means.std(0), 1e-9)
+        y = means[:, 0] + rng.standard_normal(self.rows)
+        if self.classes:
+            y = (np.c_[np.zeros(self.rows), means] + rng.gumbel(size=(self.rows, self.classes))).argmax(1)
+        return pd.DataFrame(X).add_prefix("x").assign(y=y.astype(float))
+
+    def __str__(self) -> str:
+        return f"{self.rows:,} × {self.columns:,}" + (", noise" if not self.effects else "")
+
+
+SMALL, TALL, WIDE = Workload(500, 20), Workload(100_000, 100), Workload(200, 5_000)
+LOGISTIC = Workload(20_000, 50, classes=2)
+
+
+def folds(frame: pd.DataFrame) -> np.ndarray:
+    return np.arange(len(frame)) % 10
+
+
+def lambdas(frame: pd.DataFrame) -> np.ndarray:
+    X, y = frame.to_numpy()[:, :-1], frame.y.to_numpy()
+    top = np.abs((y - y.mean()) @ X).max() / len(y)
+    return top * np.geomspace(1, 1e-3 if len(X) > X.shape[1] else 1e-2, 100)
