@@ -7,6 +7,7 @@ import asyncio
 import json
 import random
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from typing import Any
@@ -18,9 +19,11 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
 import core as vs
+from pages.ui.sharing import COLLECT_EVERY
 
-from .browser import serving
+from .browser import Server, chromium, go_to, serving, settle
 from .measure import resident, row
+from .workloads import TALL
 
 VISITORS, SECONDS, THINKING = 30, 300, (2.0, 6.0)
 METHOD_PAGES = ["pac", "pac", "p_values", "best_subsets", "lasso", "pcr", "decision_tree"]
@@ -85,6 +88,20 @@ async def attend(url: str, rng: random.Random, times: dict[str, list[float]], er
             await visitor.act("compare", "compare")
 
 
+def upload(url: str, seed: int) -> None:
+    """The samples' results are kept for all, so only an upload shows whether memory comes back."""
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        TALL.frame(seed).round(5).to_csv(file := f"{folder}/tall.csv", index=False)
+        page = browser.new_page()
+        page.goto(url)
+        page.locator("input[type=file]").set_input_files(file)
+        page.get_by_text("100,000 of 100,000 rows used").wait_for(timeout=60_000)
+        for title in ("PAC deletion", "Lasso path", "Compare"):
+            go_to(page, title)
+            settle(page)
+        page.close()
+
+
 def run(seed: int, only: str) -> None:
     times: dict[str, list[float]] = defaultdict(list)
     errors: list[str] = []
@@ -104,16 +121,22 @@ def run(seed: int, only: str) -> None:
             ) as socket:
                 await Visitor(socket, defaultdict(list), errors).act("", "")
 
-    command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.disconnectedSessionTTL={GRACE}"]
-    with serving(command) as server, resident(server.pid) as memory:
-        asyncio.run(lecture(server.url))
+    def megabytes_after_leaving(server: Server) -> float:
         asyncio.run(latecomer(server.url))
-        after = psutil.Process(server.pid).memory_info().rss / 1e6
+        time.sleep(COLLECT_EVERY + 2)
+        return psutil.Process(server.pid).memory_info().rss / 1e6
+
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.disconnectedSessionTTL={GRACE}"]
+    with serving(command) as server:
+        with resident(server.pid) as memory:
+            asyncio.run(lecture(server.url))
+        after = megabytes_after_leaving(server)
+        with resident(server.pid) as uploading:
+            upload(server.url, seed)
+        at_last = megabytes_after_leaving(server)
     row("Action", "Count", "Median, s", "95% within, s", "Longest, s", header=True)
     for kind, seconds in {**times, "all": [t for some in times.values() for t in some]}.items():
         row(kind, len(seconds), *(f"{t:.2f}" for t in np.quantile(seconds, [0.5, 0.95, 1])))
-    print(
-        f"\n{len(errors)} errors. Memory: {max(memory):,.0f} MB at the peak, {after:,.0f} MB once all had "
-        "left.",
-        *errors[:3],
-    )
+    print(f"\n{len(errors)} errors.", *errors[:3])
+    print(f"Memory peaked at {max(memory):,.0f} MB, and was {after:,.0f} MB once all had left.")
+    print(f"A {TALL} upload then took it to {max(uploading):,.0f} MB, and to {at_last:,.0f} MB on leaving.")

@@ -36,7 +36,7 @@ def selecting(
     method: str, cv: bool = False, family: str | None = None, **options: Any
 ) -> Callable[[pd.DataFrame], Callable[[], Any]]:
     def prepare(frame: pd.DataFrame) -> Callable[[], Any]:
-        more = {"folds": folds(frame) if cv else None} | (
+        more: dict[str, Any] = {"folds": folds(frame) if cv else None} | (
             {"lambdas": lambdas(frame)} if method == "lasso" else {}
         )
         return lambda: vs.select(vs.Problem(frame, "y", family=family), method, **options | more)
@@ -161,7 +161,7 @@ def time_peer(name: str, frame: pd.DataFrame) -> list[float] | str:
     """Seconds, megabytes and the answer; or why there are none."""
     python = os.environ.get("ADELIE_PYTHON", sys.executable) if name == "adelie" else sys.executable
     in_python = f"def {name}(" in (HERE / "peers.py").read_text()
-    command = (
+    command: list[Any] = (
         [python, HERE / "peers.py"] if in_python else [os.environ.get("RSCRIPT", "Rscript"), HERE / "peers.R"]
     )
     with tempfile.NamedTemporaryFile() as file:

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 import pandas as pd
+import pyarrow
 from playwright.sync_api import Browser, Page
 
 import core as vs
@@ -150,10 +151,7 @@ def run(seed: int, only: str) -> None:
             ).stdout
         )
         what = f"Reading a {TALL} CSV (peak memory {peak / file.stat().st_size:.1f}× the file)"
-        beside(
-            what,
-            fastest(lambda: vs.read_table(file))[0],
-            "`pandas.read_csv`",
-            fastest(lambda: pd.read_csv(file))[0],
-            2.5,
-        )
+        theirs = fastest(lambda: pd.read_csv(file))[0]
+        for threads, label in ((2, f"{what}, two threads"), (1, "The same on one thread")):
+            pyarrow.set_cpu_count(threads)
+            beside(label, fastest(lambda: vs.read_table(file))[0], "`pandas.read_csv`", theirs, 2.5)

@@ -1,5 +1,6 @@
 """Tables that nothing was tuned to, from a CSV file to the result: by API, command line and page."""
 
+import logging
 import subprocess
 import sys
 import tempfile
@@ -10,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from streamlit.logger import set_log_level
 from streamlit.testing.v1 import AppTest
 
 import core as vs
@@ -121,7 +121,7 @@ def by_page(case: Case, file: Path) -> float:
 
 
 def run(seed: int, only: str) -> None:
-    set_log_level("error")
+    logging.disable(logging.WARNING)  # Streamlit remarks on being driven without a server
     row("Case", "Rows × columns", "API, ms", "MB", "Command, ms", "Page, ms", header=True)
     with tempfile.TemporaryDirectory() as folder:
         for case in (case for case in CASES if only in case.name):

@@ -122,7 +122,7 @@ class Model:
             {"estimate": estimate}, index if len(self.equation_names) > 1 else index.droplevel(1)
         )
         if self.uncertainty is None:
-            return table[estimate != 0]
+            return table[(estimate != 0) | (np.arange(len(table)) < len(self.equation_names))]
         root = self.encoding.in_data_units(self.predictor.centre, self.uncertainty.root)
         se = np.where(np.isfinite(estimate), np.linalg.norm(root, axis=2).ravel(), np.nan)
         statistic, one = estimate / se, np.ones(1, dtype=int)

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from core import VarsiftError
-from pages.ui import links, memory, show
+from pages.ui import links, memory, sharing, show
 from pages.ui.study import Study
 from pages.ui.workspace import Workspace, workspace
 
@@ -29,14 +29,6 @@ PAGES = {
     ],
     "Learn": [("learn", "Lessons", "school")],
 }
-
-
-@st.cache_resource(show_spinner=False)
-def share_the_cores() -> None:
-    """Visitors run side by side, and threads within each one's matrix products would only compete."""
-    from threadpoolctl import threadpool_limits
-
-    threadpool_limits(1)
 
 
 def summary(space: Workspace) -> str:
@@ -65,7 +57,7 @@ page = st.navigation(
     expanded=True,
 )
 st.set_page_config(f"{page.title} · varsift")
-share_the_cores()
+sharing.prepare_server()
 space = workspace()
 links.arrive(space)
 body, status = st.container(gap="xsmall"), st.sidebar.empty()

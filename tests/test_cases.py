@@ -1,4 +1,4 @@
-"""Small tables on which other tools go wrong. The values come from R; tests/cases/README.md has them."""
+"""Small tables on which other tools go wrong. The values come from R."""
 
 import numpy as np
 import pytest

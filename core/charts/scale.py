@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import cached_property
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ class PathView:
     def __init__(self, path: Path, colours: Colours, truth: Collection[str] | None = None) -> None:
         self.path, self.colours, self.truth = path, colours, truth
         self.knobs, self.edges = path.knobs, path.edges
+        self.token = uuid4().hex  # tells the browser when it has a new path to lay out
         self.every = FINE if path.knob.kind == "smooth" and 1 < len(self.knobs) <= 25 else 1
         if self.every > 1:
             self.knobs = np.interp(

@@ -108,7 +108,7 @@ def methods_paragraph(
         if v is not None
     )
     how_chosen = ""
-    if path.cv is not None:
+    if path.cv is not None and (path.tuning or at != path.preferred):
         rules = {
             "min": "the least cross-validated error",
             "1se": "cross-validation with the one-standard-error rule",

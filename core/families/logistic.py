@@ -47,7 +47,7 @@ class LogisticFitter(Fitter):
         used = np.r_[True, estimable]
         if start is None and self._last is not None:
             start = (self._last.coefficients * self._scale)[used]
-        point, escape = maximise(self._Z[used], self._Y, start if estimable.any() else None, nearby)
+        point, escape = maximise(self._columns(used), self._Y, start if estimable.any() else None, nearby)
         deviance = point.deviance if estimable.any() else self.null_deviance
         rank = int(estimable.sum()) * self.equations
         fit = Fit(deviance, rank, estimable, self._spread(point.coefficients, used))
@@ -55,6 +55,10 @@ class LogisticFitter(Fitter):
             return fit._replace(escape=self._spread(escape, used))
         self._last = fit
         return fit
+
+    def _columns(self, used: Mask) -> Floats:
+        """Without a copy if they are the first few, as principal components are."""
+        return self._Z[: used.sum()] if used[: used.sum()].all() else self._Z[used]
 
     def _spread(self, compact: Floats, used: Mask) -> Floats:
         """From standardised coefficients of some columns to slopes on all the design columns."""
@@ -105,7 +109,7 @@ class LogisticFitter(Fitter):
         return deviances, ranks
 
     def _near(self, fit: Fit, used: Mask) -> Quadratic:
-        return Quadratic(self._Z[used], self._Y, (fit.coefficients * self._scale)[used])
+        return Quadratic(self._columns(used), self._Y, (fit.coefficients * self._scale)[used])
 
     def _reach(self, near: Quadratic, used: Mask) -> float:
         """It costs as much as a fit, so an earlier one serves for as long as it gives a close bound."""

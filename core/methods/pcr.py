@@ -38,7 +38,7 @@ class Pcr(Path):
         weights = np.ones(len(basis.vectors)) if scale else basis.lengths[:-1]
         loadings, spread, scores = np.linalg.svd(basis.vectors * weights[:, None], full_matrices=False)
         unit_spread = spread if scale else np.linalg.svd(basis.vectors, compute_uv=False)
-        count = int((unit_spread > ALIASED).sum())
+        count = int(((unit_spread > ALIASED) & (spread > 1e-14 * spread[0])).sum())
         self._loadings, self._shares = loadings[:, :count], spread[:count] ** 2 / (spread @ spread or 1.0)
         # What each component, at unit length, is made of. A constant column gets exactly nothing.
         recipes = self._loadings.T * (weights * basis.vectors.any(1)) / spread[:count, None]

@@ -14,6 +14,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core import VarsiftError, progress
 
+from .sharing import Job
+
 T = TypeVar("T")
 PATIENCE = 0.5  # seconds before progress is shown
 
@@ -45,17 +47,16 @@ class Memory:
             while len(self._entries) > self._size:
                 self._entries.popitem(last=False)
         if not entry.done:
-            with _shown(name, doing):
+            with _shown(name, doing) as keep_in_touch:
                 while not entry.lock.acquire(timeout=0.1):
-                    progress.report(0)
+                    keep_in_touch()
                 try:
                     if not entry.done:
-                        entry.value = work()
+                        entry.value, entry.done = work(), True
                 except VarsiftError as error:
-                    entry.refusal = str(error)
+                    entry.refusal, entry.done = str(error), True
                 finally:
                     entry.lock.release()
-                entry.done = True
         if entry.refusal:
             raise VarsiftError(entry.refusal)
         return entry.value
@@ -80,34 +81,36 @@ def reserve_progress_slot() -> None:
 
 
 @contextmanager
-def _shown(name: str, doing: str) -> Iterator[None]:
+def _shown(name: str, doing: str) -> Iterator[Callable[[], None]]:
+    """Gives a function to call while waiting, which ends the run if the visitor has moved on."""
     if st.session_state.get("stopped") == name:
         raise Stopped
-    if (slot := _slot.get()) is None:  # within other work, or outside a run of the page, as for a download
-        yield
+    if (slot := _slot.get()) is None:  # within other work, which shows the progress
+        yield lambda: progress.report(0)
         return
-    box, due, bar = slot.container(gap="xsmall"), monotonic() + PATIENCE, None
+    box, job, due, done, bar = slot.container(gap="xsmall"), Job(), monotonic() + PATIENCE, 0.0, None
 
-    def tick(share: float) -> None:
-        """Any call to Streamlit also ends the work, if the visitor has moved on."""
+    def keep_in_touch() -> None:
         nonlocal due, bar
         if monotonic() > due:
-            due = monotonic() + 0.2
+            due = monotonic() + PATIENCE
             if bar is None:
                 row = box.container(horizontal=True, vertical_alignment="center")
-                bar = row.empty()
-                row.button(
-                    "Stop",
-                    key=f"stop-{hash(name)}",
-                    on_click=st.session_state.update,
-                    args=[{"stopped": name}],
-                )
-            bar.progress(max(share, 0.0))
+                bar, stop = row.empty(), {"stopped": name}
+                row.button("Stop", key=f"stop-{hash(name)}", on_click=st.session_state.update, args=[stop])
+            bar.progress(done)
+
+    def advance(share: float) -> None:
+        nonlocal done
+        done = min(max(share, done), 1.0)
+        keep_in_touch()
+        job.take_turn(keep_in_touch)
 
     token = _slot.set(None)
     try:
-        with box, st.spinner(f"{doing}…"), progress.reporting(tick):
-            yield
+        with box, st.spinner(f"{doing}…"), progress.reporting(advance):
+            yield keep_in_touch
     finally:
+        job.finish()
         _slot.reset(token)
         slot.empty()

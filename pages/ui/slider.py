@@ -33,7 +33,7 @@ def live_slider(
         "value": value,
         "marks": list(marks.items()),
         "cursors": cursors,
-        "path": id(view),
+        "path": view.token,
     }
     if view.path.knob.kind == "smooth" and value not in view.knobs:
         data["exact"] = view.frames(np.array([value]))[0]

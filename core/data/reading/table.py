@@ -93,11 +93,7 @@ def read_table(
             source, Reading("text", separator, decimal, encoding, header, sheet, (), codes), notices, written
         )
         pa.default_memory_pool().release_unused()  # the cells' memory, before the frame takes its own
-        # One block of columns suits a wide table, but gathering a long one's costs a sixth of the reading.
-        long = reading.format == "text" and any(
-            len(column) > 200 * len(columns) for column in columns.values()
-        )
-        return Table(pd.DataFrame(columns, copy=not long), summarise(notices), reading, written)
+        return Table(pd.DataFrame(columns), summarise(notices), reading, written)
     except MemoryError as error:
         raise VarsiftError(
             "There is not enough memory to read the file. Save a sample of the rows, or fewer columns."
