@@ -1,5 +1,6 @@
 """varsift: variable selection in regression, along one knob. docs/python.md is the guide."""
 
+from importlib import import_module
 from typing import Any
 
 from .data.outcome import FAMILIES
@@ -7,7 +8,7 @@ from .data.reading import Table, read_table
 from .errors import Notice, VarsiftError
 from .methods import METHODS
 from .model import Model, load_model
-from .path import Option, Path
+from .path import Knob, Option, Path
 from .problem import Problem
 from .samples import SAMPLES, Sample
 from .teaching import Simulation
@@ -21,6 +22,7 @@ __all__ = [
     "METHODS",
     "SAMPLES",
     "Comparison",
+    "Knob",
     "Model",
     "Notice",
     "Option",
@@ -42,8 +44,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name == "Selector":  # scikit-learn takes a second to import
-        from .estimator import Selector
-
-        return Selector
+    """What needs scikit-learn or plotly is loaded only when it is used."""
+    if name == "Selector":
+        return import_module(".estimator", __name__).Selector
+    if name in ("charts", "export"):
+        return import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

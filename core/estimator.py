@@ -26,7 +26,8 @@ class Selector(TransformerMixin, BaseEstimator):
 
     `at` is the point on the method's knob (by default its own choice), and `options` are the method's.
     `family` is by default read from y, as in Problem. Naming it also tells scikit-learn whether this is a
-    classifier, which decides whether its folds are stratified. A DataFrame may hold categories and gaps.
+    classifier, which decides whether its folds are stratified. A DataFrame may hold categories.
+    Its rows with gaps are not fitted or predicted, unless `missing` is "fill".
     """
 
     def __init__(
@@ -35,8 +36,10 @@ class Selector(TransformerMixin, BaseEstimator):
         at: float | None = None,
         options: Mapping[str, Any] | None = None,
         family: str | None = None,
+        missing: str = "drop",
     ) -> None:
         self.method, self.at, self.options, self.family = method, at, options, family
+        self.missing = missing
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -59,7 +62,9 @@ class Selector(TransformerMixin, BaseEstimator):
             if len(set(y.tolist())) == 1:
                 raise VarsiftError("y holds only one class, so there is nothing to explain.")
         target = "y" + "_" * max(map(len, frame.columns)) if "y" in frame else "y"
-        problem = Problem(frame.assign(**{target: y}), target, family=self.family)
+        problem = Problem(
+            frame.assign(**{target: _as_labels(y)}), target, family=self.family, missing=self.missing
+        )
         if self.family == "logistic" and len(problem.rows.outcome.levels) > 2:
             raise VarsiftError(
                 "Only binary classification is supported by the logistic family. Use the multinomial."
@@ -121,5 +126,10 @@ class Selector(TransformerMixin, BaseEstimator):
         return self.model_.predict(self._frame(X, reset=False))
 
     def _probabilities(self, predictions: pd.DataFrame) -> np.ndarray:
-        order = as_codes(as_table(pd.DataFrame({"y": self.classes_})).frame.y, self.model_.outcome.classes)
+        order = as_codes(pd.Series(self.classes_), self.model_.outcome.classes)
         return predictions.iloc[:, 1:-1].to_numpy()[:, order.astype(int)]
+
+
+def _as_labels(y: np.ndarray) -> Any:
+    """Text is taken as it stands: a class may well be called NA."""
+    return pd.Categorical(y) if isinstance(y[0], str) else y

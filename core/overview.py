@@ -38,7 +38,7 @@ def guess_target(table: Table) -> str:
             values, gaps = as_numbers(column)[:, None], {name: column.isna().to_numpy()}
             if screening.screen_numbers([name], values, gaps).get(name) in (None, screening.CONSTANT):
                 return name
-        elif not is_date(column) and column.nunique() <= MAX_CLASSES:
+        elif len(class_levels(table, name)) > 1 and column.count() >= len(column) / 2:
             return name
     return names[0]
 

@@ -15,6 +15,7 @@ from .data.outcome import Outcome
 from .data.rows import Rows
 from .errors import Notice, VarsiftError, listing, quote
 from .families import Fitter, fitter_for
+from .families.report import fit_notices
 from .model import STEP_COLUMNS, Model
 from .predictors import Equations, Predictor
 from .threads import one_thread
@@ -50,10 +51,11 @@ class Option:
     choices: Mapping[Any, str] | None = None  # value to label; without them, a flag or a number
     low: float = 0.0
     high: float = np.inf
+    takes_function: bool = False
 
     def check(self, value: Any) -> None:
         if self.choices is not None:
-            if not callable(value) and value not in list(self.choices):
+            if not (self.takes_function and callable(value)) and value not in list(self.choices):
                 raise VarsiftError(
                     f"{self.name} cannot be {quote(value)} here. Choose from {listing(self.choices)}."
                 )
@@ -179,6 +181,8 @@ class Path(ABC):
 
     def cv_choice(self, rule: str) -> float:
         """The simplest point with the least error ("min"), or within one standard error of it ("1se")."""
+        if rule not in ("min", "1se"):
+            raise VarsiftError(f"The rule is “min” or “1se”, not {quote(rule)}.")
         if self.cv is None:
             self.cv = self.cross_validate()
         knob, error, se = self.cv.to_numpy()[:: -self.knob.sparser].T
@@ -191,7 +195,11 @@ class Path(ABC):
         return self.knob.sparser if self.from_full else -self.knob.sparser
 
     def _model(self, knob: float) -> Model:
-        return Model.scored(self.rows, self.predictor(np.array([knob])))
+        model = Model.scored(self.rows, self.predictor(np.array([knob])))
+        # No penalty holds back the terms that are always kept, so they can separate the classes.
+        free = self.rows.outcome.classes and self.rows.forced.any() and model.coefficients is not None
+        notices = fit_notices(fitter_for(self.rows), self.rows.forced) if free else []
+        return replace(model, notices=tuple(notice for notice in notices if notice.serious))
 
     def _notices_at(self, knob: float) -> list[Notice]:
         return []

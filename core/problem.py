@@ -10,13 +10,13 @@ import pandas as pd
 
 from .data import preparation
 from .data.labels import Level
-from .data.reading import Table, as_table
+from .data.reading import Table, table_from
 from .data.rows import Rows
-from .data.spec import Spec, names_in, terms_named
-from .errors import Notice, VarsiftError, counted, listing, quote
+from .data.spec import Spec, Test, names_in, terms_named
+from .errors import Notice, VarsiftError, counted, listing
 from .families import Fitter, fitter_for
 from .model import Model
-from .traps import row_notices, traps
+from .traps import repeated_in_test, row_notices, traps
 
 OPTIONS = {option.name: option.default for option in fields(Spec)[1:]}
 
@@ -34,22 +34,15 @@ class Problem:
             raise VarsiftError(
                 f"Problem has no option {listing(unknown)}. It has {listing(OPTIONS, len(OPTIONS))}."
             )
-        if isinstance(data, Table | pd.DataFrame):
-            self.table = data if isinstance(data, Table) else as_table(data)
-            spec = Spec(target, **options).checked(self.table.frame.columns)
-            prepared = preparation.prepare(self.table, spec)
-        elif hasattr(data, "to_delayed"):
+        partitioned = hasattr(type(data), "to_delayed")
+        self.table = table_from(data._meta if partitioned else data)  # type: ignore[union-attr]
+        spec = Spec(target, **options).checked(self.table.frame.columns)
+        if partitioned:  # then the table has its columns, and no rows
             from .data import partitions
 
-            self.table = as_table(data._meta)  # the columns, without rows
-            spec = Spec(target, **options).checked(self.table.frame.columns)
-            prepared = partitions.prepare(
-                data.rename(columns=dict(zip(data.columns, self.table.frame))), spec
-            )
+            prepared = partitions.prepare(data, self.table.frame.columns.tolist(), spec)
         else:
-            raise VarsiftError(
-                f"Give a DataFrame or the result of read_table, not {quote(type(data).__name__)}."
-            )
+            prepared = preparation.prepare(self.table, spec)
         self._spec, self._prepared, self.target, self.rows = spec, prepared, spec.target, prepared.rows
         self.left_out, self.used, self.losses = prepared.left_out, prepared.used, prepared.losses
         # What differs from the defaults: enough to state this problem again, in code or on other rows.
@@ -106,6 +99,25 @@ class Problem:
             raise VarsiftError(f"Those terms leave no residual degrees of freedom in {self.n_rows} rows.")
         return Model.fitted(self.fitter, kept)
 
+    def holding_out(self, test: Test, seed: int = 0) -> "Problem":
+        if "test" in self.options:
+            raise VarsiftError("This problem has a test set already. Give `test` once.")
+        _ = self.rows.y  # refuses a partitioned table
+        return Problem(self.table, self.target, **{"seed": seed, **self.options, "test": test})
+
+    def for_rows_used(self, labels: Any) -> Any:
+        """Labels for all the table's rows, cut down to those used. A Series is matched by its index."""
+        if self.used is None or np.ndim(labels) != 1:
+            return labels
+        index = self.table.frame.index
+        if (
+            isinstance(labels, pd.Series)
+            and labels.index.is_unique
+            and index[self.used].isin(labels.index).all()
+        ):
+            return labels.loc[index[self.used]]
+        return np.asarray(labels)[self.used] if len(labels) == len(index) else labels
+
     @cached_property
     def notices(self) -> list[Notice]:
         """What the user should know before trusting any model, the most serious first."""
@@ -129,6 +141,8 @@ class Problem:
         ):
             message = f"Not scored: {counted(lost, 'test row')} with a gap, or a level that training lacks."
             notices.append(Notice("test_rows", message))
+        if self.test_rows and not self._spec.splits_own_rows:
+            notices += repeated_in_test(self.rows, self.test_rows)
         notices += traps(self.fitter, family_chosen="family" in self.options)
         return sorted(notices, key=lambda notice: not notice.serious)
 

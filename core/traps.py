@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from .data.rows import Rows
 from .data.spec import Losses
@@ -35,6 +36,21 @@ def row_notices(losses: Losses, rows: Rows) -> list[Notice]:
         )
         notices.append(Notice("missing", message, names, serious=lost > 0.2 * losses.total))
     return notices
+
+
+def repeated_in_test(rows: Rows, test: Rows) -> list[Notice]:
+    """Test rows that are training rows too, beyond what repeats within the training rows would explain."""
+    train, held = (
+        pd.util.hash_pandas_object(pd.DataFrame(np.c_[r.values, r.y]), index=False) for r in (rows, test)
+    )
+    repeated = held.isin(train)
+    if repeated.mean() <= train.duplicated(keep=False).mean() + 0.05:
+        return []
+    message = (
+        f"{repeated.sum():,} of the {test.n:,} test rows are also training rows, so the test errors will "
+        "look too good. Take them out of one of the two files."
+    )
+    return [Notice("test_overlap", message, serious=True)]
 
 
 def traps(fitter: Fitter, family_chosen: bool) -> list[Notice]:

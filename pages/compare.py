@@ -40,7 +40,7 @@ def main() -> None:
     show.heading("Compare", "Every method on the same rows and folds, judged on rows that it did not see.")
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
-        choices = st.container(horizontal=True, vertical_alignment="bottom")
+        choices = st.container(horizontal=True, vertical_alignment="bottom", key="lineup")
         with st.popover("Test set", icon=":material/call_split:"):
             test_set.choose(space)
     study = Study(space)
@@ -53,7 +53,10 @@ def main() -> None:
     st.success(show.safe(result.verdict), icon=":material/balance:")
     for label, note in result.table.note.items():
         if note:
-            st.caption(f"{show.literal(label)} could not run. {show.safe(note)}")
+            st.caption(
+                f"Not shown: {'the full model' if label == 'full' else show.literal(label)}. "
+                f"{show.safe(note)}"
+            )
     show.notices(
         replace(notice, message=f"{label}: {notice}")
         for label, model in result.models.items()
@@ -81,9 +84,11 @@ def main() -> None:
             st.caption("Each row is predicted by the model of the folds that left it out.")
     if result.test is not None and tabs[3].open:
         with tabs[3]:
+            notices = study.remember("notices", lambda: study.problem.notices, "Checking the data")
+            show.notices(notice for notice in notices if notice.kind.startswith("test"))
             show.table(export.accuracy_table(result, on_test=True), "test-set", height="content")
             st.caption(
-                "No fit or selection has seen these rows. Choosing a model by this table would use them up."
+                "These rows were kept out of every fit. Choosing a model by this table would use them up."
             )
             predictions(result, on_test=True)
 

@@ -89,13 +89,20 @@ with st.container(key="question", gap=None):
 with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="controls"):
     values = {control.name: ask(lesson, control) for control in lesson.controls}
     values |= {"seed": ask_seed(lesson)} if lesson.random else {}
+    hidden = state["guess"] and state.get("revealed") != lesson.name
+    if state["guess"]:  # one button for both, so that the keyboard's focus stays on it
+        label, revealed = ("Show the answer", lesson.name) if hidden else ("Hide", None)
+        st.button(
+            label,
+            key="reveal",
+            type="primary" if hidden else "secondary",
+            on_click=state.update,
+            args=[{"revealed": revealed}],
+        )
 links.show(lesson=lesson.name, **values, guess=1 if state["guess"] else None)
 
 # Worked out even while hidden, so that it is ready by the time the class has guessed.
 slow, quick = lesson.split(values)
-if hidden := state["guess"] and state.get("revealed") != lesson.name:
-    with st.container(key="hidden", horizontal_alignment="center"):
-        st.button("Show the answer", type="primary", on_click=state.update, args=[{"revealed": lesson.name}])
 result = memory.PUBLIC.get(("lesson", lesson.name, slow), lambda: lesson.simulate(**slow), "Simulating")
 if not hidden:
     draw(result.scene(**quick))

@@ -192,3 +192,13 @@ def test_nothing_significant():
     assert vs.select(problem, "forward").default.selected == []
     cycling = vs.select(problem, "stepwise", alpha_exit=0.10).at(0.15)
     assert (cycling.selected, kinds(cycling)) == (["v"], ["exit_level"])
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "keep", "at"),
+    [("lasso", {"relaxed": True}, [], 0.01), ("lasso", {}, ["alarm"], 0.01), ("pcr", {}, [], 3)],
+)
+def test_separation_is_named_wherever_no_penalty_bounds_it(method, options, keep, at):
+    path = vs.select(load("quasi_separation", keep=keep), method, folds=None, **options)
+    assert "separation" in kinds(path.at(at))
+    assert "separation" not in kinds(vs.select(load("quasi_separation"), "lasso", folds=None).at(0.01))

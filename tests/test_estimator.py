@@ -48,3 +48,9 @@ def test_predicts_as_its_model_does_and_pickles_without_the_rows(family):
         pickle.loads(stored).predict_proba(X), expected.filter(like="p_")
     )
     assert len(stored) < 10_000
+
+
+def test_takes_gaps_and_a_class_called_na():
+    frame = random_frame(1, "multinomial")
+    X, y = frame.drop(columns="y").assign(x0=frame.x0.mask(frame.index < 9)), frame.y.replace("u", "NA")
+    assert set(vs.Selector("pac", at=0, missing="fill").fit(X, y).predict(X)) <= {"NA", "v", "w"}

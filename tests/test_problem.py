@@ -6,6 +6,8 @@ import pytest
 from pytest import approx
 
 import core as vs
+from core.data.reading import as_table
+from core.overview import guess_target
 
 from .support import kinds, random_frame, said
 
@@ -27,6 +29,7 @@ def test_a_clean_table_has_no_notices(frame):
         ("n", np.arange(1, 201), "counts the rows"),
         ("Customer ID", np.arange(200) * 7 % 211, "identifier"),
         ("patientId", np.arange(200) // 2 + 5, "identifier"),
+        ("Kunden-Nr", np.arange(200) + 10_001, "identifier"),
         ("ref", [f"K-{i}" for i in range(200)], "identifier"),
         ("comment", [f"note {'x' * (i % 150)}" for i in range(200)], "free text"),
         ("when", pd.date_range("2020-01-01", periods=200), "dates"),
@@ -57,7 +60,7 @@ def test_numbers_that_only_resemble_identifiers_stay(frame, name, values):
         ([1.0, 2.0], {}, "logistic", (1, 2)),
         (["yes", "no"], {}, "logistic", ("no", "yes")),
         (["yes", "no"], {"event": "NO"}, "logistic", ("yes", "no")),
-        ([True, False], {"event": True}, "logistic", ("False", "True")),
+        ([True, False], {"event": True}, "logistic", (False, True)),
         (["yes", "no"], {"family": "linear"}, "linear", ()),
         (list("abcd"), {}, "multinomial", tuple("abcd")),
         ([1, 2, 3, 4], {}, "linear", ()),
@@ -104,6 +107,10 @@ def test_an_outcome_can_be_cut_into_classes(frame, options, sizes):
         (lambda f: f, {"degree": {"group": 2}}, "is a category"),
         (lambda f: f, {"test": 1.5}, "between 0 and 1"),
         (lambda f: f, {"test": "group"}, "not clear which value"),
+        (lambda f: f, {"test": np.arange(200) > 150}, "mark them in a column"),
+        (lambda f: f, {"test": 0.2, "seed": -1}, "A seed is"),
+        (lambda f: f, {"cut": 1.5}, "list of cut points"),
+        (lambda f: f.to_numpy(), {}, "Give a DataFrame"),
         (lambda f: f, {"drop": ["x0"]}, "no option “drop”"),
         (
             lambda f: random_frame(0, p=70, category=False),
@@ -223,3 +230,33 @@ def test_a_high_degree_on_years_predicts_as_orthogonal_polynomials_do():
     model = vs.Problem(pd.DataFrame({"year": year, "y": y}), "y", degree=6).full
     expected = np.polynomial.Legendre.fit(year, y, 6)(new)
     assert model.predict(pd.DataFrame({"year": new})).prediction.tolist() == approx(expected, rel=1e-10)
+
+
+def test_truth_values_stay_truth_values(frame):
+    frame = frame.assign(y=frame.y > frame.y.median(), flag=frame.index % 3 == 0)
+    model = vs.Problem(frame, "y").full
+    assert (model.predict(frame).prediction == frame.y).mean() > 0.5
+    for written in (frame.flag.astype(int), frame.flag.astype(str).str.upper()):
+        pd.testing.assert_frame_equal(model.predict(frame.assign(flag=written)), model.predict(frame))
+
+
+def test_columns_may_be_named_by_numbers(frame):
+    problem = vs.Problem(frame.set_axis(range(5), axis=1), 4, keep=0, degree={0: 2}, interactions=[0, 2])
+    assert problem.fit([3]).selected == ["0", "3"]
+    assert problem.terms[-2:] == ["0^2", "0:2"]
+
+
+def test_a_test_table_is_checked(frame):
+    assert "test_overlap" in kinds(vs.Problem(frame, "y", test=frame[-30:]))
+    assert kinds(vs.Problem(frame[:-30], "y", test=frame[-30:])) == []
+    misspelt = vs.Problem(frame[:150], "group", event="a", test=frame[150:].replace("a", "aa"))
+    assert "test_rows" in kinds(misspelt)
+
+
+def test_the_outcome_is_guessed_past_a_column_of_remarks(frame):
+    assert (
+        guess_target(
+            as_table(frame.rename(columns={"y": "sales"}).assign(remark=["see file", *[None] * 199]))
+        )
+        == "sales"
+    )

@@ -71,7 +71,7 @@ def error_against_size(comparison: Comparison) -> go.Figure:
     labels, leaders = [], []
     # Models of about one size share a column of labels, just to their right.
     order = np.argsort(size, kind="stable")
-    for group in np.split(order, np.flatnonzero(np.diff(size[order]) > 0.17 * edge) + 1):
+    for group in np.split(order, np.flatnonzero(np.diff(size[order]) > 0.3 * edge) + 1):
         gap, column = (high - low) * 16 / (height - 70), size[group].max() + 0.025 * edge
         for i, level in zip(group, spread_out(shown[group], gap, low + gap / 2, high - gap / 2)):
             leaders.append(line([size[i], column], [shown[i], level], FAINT, 1))

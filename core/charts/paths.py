@@ -6,7 +6,20 @@ import plotly.graph_objects as go
 from ..errors import listing
 from ..formatting import number
 from .scale import LONGEST, PathView
-from .style import ACCENT, GREY, WARM, axis, dots, figure, hover, labelled_lines, line, note, text
+from .style import (
+    ACCENT,
+    GREY,
+    WARM,
+    axis,
+    dots,
+    figure,
+    hover,
+    labelled_lines,
+    line,
+    note,
+    short_names,
+    text,
+)
 
 HEIGHT = 270
 CV_RULES = {"min": "least error", "1se": "one s.e."}
@@ -32,8 +45,8 @@ def score_trace(view: PathView) -> go.Figure:
         if (limits := path.limits(ends)) is not None:
             traces.insert(0, line(view.x, limits, WARM, 1.5, "dash"))
             how = (
-                f"The dashed line is the limit that {path.knob.name} sets. A variable goes once the fit "
-                "without it is within the limit."
+                f"A variable goes once the fit without it meets the dashed limit, which {path.knob.name} "
+                "sets."
             )
     moves = np.flatnonzero((kept[1:] != kept[:-1]).any(1))
     # A move is marked on the model that it leads to, in the direction in which the method works.
@@ -48,9 +61,10 @@ def score_trace(view: PathView) -> go.Figure:
         dots(x, scores[after], [view.colours.get(terms[0], GREY) for terms in moved], 8, **hover(tips))
     )
     span = high - low or 1.0
+    short = dict(zip(names, short_names(list(names), 12)))
     taken: list[np.ndarray] = []
     for i in sorted(range(len(moves)), key=lambda i: -abs(scores[moves[i]] - scores[moves[i] + 1])):
-        label = text(moved[i][0], 12) + (f" +{len(moved[i]) - 1}" if len(moved[i]) > 1 else "")
+        label = text(short[moved[i][0]]) + (f" +{len(moved[i]) - 1}" if len(moved[i]) > 1 else "")
         spot = np.array(
             [x[i] / view.x[-1] * 380, (scores[after[i]] - low) / span * 170]
         )  # roughly, in pixels
@@ -98,8 +112,8 @@ def cv_curve(view: PathView) -> go.Figure:
         traces.append(
             line([position] * 2, [lower.min() - span, top + (0.16 - 0.09 * level) * span], WARM, 1, "dash")
         )
-        side = "right" if position > view.x[-1] / 2 else "left"
-        notes.append(note(position, top + (0.12 - 0.09 * level) * span, label, xanchor=side))
+        side, shift = ("right", -3) if position > view.x[-1] / 2 else ("left", 3)
+        notes.append(note(position, top + (0.12 - 0.09 * level) * span, label, xanchor=side, xshift=shift))
     y = axis(f"cross-validated {name}", range=[lower.min() - 0.05 * span, top + 0.18 * span])
     how = "Error on rows that the method did not see, ± one standard error. Lower is better."
     return figure(traces, how, view.axis, y, HEIGHT, annotations=notes)

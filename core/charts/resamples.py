@@ -5,22 +5,43 @@ import plotly.graph_objects as go
 
 from ..validation.stability import Stability
 from .scale import PathView
-from .style import GREY, WARM, Colours, axis, figure, hover, labelled_lines, line, names_axis, text
+from .style import (
+    GREY,
+    WARM,
+    Colours,
+    axis,
+    figure,
+    hover,
+    labelled_lines,
+    line,
+    names_axis,
+    short_names,
+    text,
+)
 
 MAX_ROWS = 25
 
 
 def inclusion_bars(result: Stability, colours: Colours) -> go.Figure:
     shares, own = result.inclusion[_ranked(result)], set(result.model.selected)
+    forced = result.kept.columns[result.forced]
     bars = {"type": "bar", "orientation": "h", "x": shares.to_numpy(), "y": np.arange(len(shares))}
-    bars |= {"text": [f"{share:.0%}" for share in shares], "textposition": "outside", "cliponaxis": False}
+    bars |= {
+        "text": ["always" if term in forced else f"{share:.0%}" for term, share in shares.items()],
+        "textposition": "outside",
+        "cliponaxis": False,
+    }
     bars |= {"marker": {"color": [colours.get(term, GREY) for term in shares.index]}}
     bars |= hover([text(term) for term in shares.index])
     how = "How often each variable was kept. ✓ marks those in your own model."
     if len(shares) < len(result.inclusion):
         how += f" These are the top {len(shares)} of {len(result.inclusion):,}."
     y = names_axis(
-        [f"✓ {term}" if term in own else term for term in shares.index], range=[len(shares) - 0.5, -0.5]
+        [
+            f"✓ {name}" if term in own else name
+            for term, name in zip(shares.index, short_names(list(shares.index), 22))
+        ],
+        range=[len(shares) - 0.5, -0.5],
     )
     x = axis("share of repeats", range=[0, 1.14], tickformat=".0%", tickvals=[0, 0.25, 0.5, 0.75, 1])
     return figure([bars], how, x, y, _height(len(shares)))
@@ -37,7 +58,7 @@ def effect_spread(result: Stability, colours: Colours) -> go.Figure:
         "The box holds the middle half of the resamples and the whiskers 95%. A dropped variable counts as 0."
     )
     y = names_axis(terms, range=[len(terms) - 0.5, -0.5])
-    return figure(traces, how, axis("standardised coefficient", zeroline=True), y, _height(len(terms)))
+    return figure(traces, how, axis(result.model.predictor.measure, zeroline=True), y, _height(len(terms)))
 
 
 def inclusion_along(result: Stability, view: PathView) -> go.Figure:

@@ -11,8 +11,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..formatting import change, number
 from ..path import Path
-from ..predictors import Trees
-from .style import GREY, Colours, axis
+from .style import GREY, Colours, axis, short_names
 
 MAX_SHOWN = 300
 LONGEST = 8.0  # separation makes a few coefficients enormous, and they must not flatten the others
@@ -34,7 +33,7 @@ class PathView:
         if self.edges is not None:
             self.edges = np.minimum(self.edges, 2 * self.knobs[-1] if self.edges[-1] == np.inf else np.inf)
         predictor = path.predictor(self.knobs)
-        self.measure = "share explained" if isinstance(predictor, Trees) else "standardised coefficient"
+        self.measure = predictor.measure
         self.kept = pd.DataFrame(predictor.kept, columns=path.rows.encoding.terms)
         self.effects = pd.DataFrame(predictor.effects(path.rows), columns=self.kept.columns)
 
@@ -63,19 +62,23 @@ class PathView:
         wordy = self.edges is not None or (stops[:: self.every] % 1).any()
         count = len(stops) - (self.edges is not None and self.path.knob.high == np.inf)  # no end to name
         step = self.every * -(-len(stops[: count : self.every]) // (8 if wordy else 12))
-        return list(range(0, count, step)), [number(value, 2) for value in stops[:count:step]]
+        labels = ([number(value, digits) for value in stops[:count:step]] for digits in range(2, 7))
+        return list(range(0, count, step)), max(
+            labels, key=lambda some: len(set(some))
+        )  # the fewest digits that tell them apart
 
     @property
     def axis(self) -> dict[str, Any]:
         (positions, labels), end = self.ticks, self.x[-1]
         margin = 0 if self.edges is not None else 0.015 * end or 0.5
-        ticks = {"tickvals": positions, "ticktext": labels, "tickangle": 0, "ticks": "outside", "ticklen": 3}
+        ticks = {"tickvals": positions, "ticktext": labels, "ticks": "outside", "ticklen": 3}
         return axis(self.path.knob.name, **ticks, range=[-margin, end + margin], showgrid=False)
 
     @cached_property
     def slider(self) -> dict[str, Any]:
         """All that the browser needs to show any frame without asking."""
         path, shown = self.path, self.terms[:MAX_SHOWN]
+        forced = self.kept.columns[path.rows.forced & self.kept.all().to_numpy()]
         changed = (self.kept.to_numpy()[1:] != self.kept.to_numpy()[:-1]).any(1)
         return {
             "knob": vars(path.knob) | {"high": min(path.knob.high, 1e300)},
@@ -86,8 +89,14 @@ class PathView:
             "labels": list(zip(*self.ticks)),
             "total": len(self.terms),
             "terms": [
-                {"name": n, "colour": self.colours.get(n, GREY), "true": n in (self.truth or ())}
-                for n in shown
+                {
+                    "name": n,
+                    "label": label,
+                    "colour": self.colours.get(n, GREY),
+                    "true": n in (self.truth or ()),
+                    "forced": n in forced,
+                }
+                for n, label in zip(shown, short_names(shown, 12 if len(shown) > 24 else 24))
             ],
             "span": [
                 max(float(self.effects.min(axis=None)), -LONGEST),

@@ -1,7 +1,11 @@
 """What all charts share. Colours work on light and dark backgrounds; text takes the page's own colour."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import pairwise
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -41,6 +45,17 @@ def text(name: object, most: int = 200) -> str:
     return escape(name, quote=False).replace("%{", "%\u200b{").replace("$", "&#36;")
 
 
+def short_names(names: Sequence[object], most: int) -> list[str]:
+    """Long names that begin alike, as a survey's do, lose the words that they share."""
+    ordered, shared = sorted(set(map(str, names))), defaultdict[str, int](int)
+    for pair in pairwise(ordered):
+        words = len(re.sub(r"[^\W_]*$", "", commonprefix(pair)))  # noqa: RUF071 (these are not paths)
+        for name in pair:
+            shared[name] = max(shared[name], words * (words < len(name)))
+    cut = ["…" + n[shared[n] :] if len(n) > most and shared[n] > most // 2 else n for n in map(str, names)]
+    return [name if len(name) <= most else name[: most - 1] + "…" for name in cut]
+
+
 def axis(title: str | None, **settings: Any) -> dict[str, Any]:
     return {"title": {"text": title, "standoff": 14}, "automargin": True, "zeroline": False, **settings}
 
@@ -50,7 +65,7 @@ def names_axis(names: Sequence[object], title: str | None = None, **settings: An
     ticks = {
         "tickmode": "array",
         "tickvals": list(range(len(names))),
-        "ticktext": [text(n, 24) for n in names],
+        "ticktext": list(map(text, short_names(names, 24))),
     }
     return axis(title, **ticks, showgrid=False, **settings)
 
@@ -140,9 +155,10 @@ def labelled_lines(
     if named:
         gap = (high - low) * 14.5 / (height - 70)
         heights = spread_out(lines[named].to_numpy()[0 if left else -1], gap, low + gap / 2, high - gap / 2)
+        short = dict(zip(lines.columns, short_names(list(lines.columns), 16)))
         for name, y in zip(named, heights):
             dot = f"<span style='color:{colours.get(name, GREY)}'>●</span>"
-            words = f"{text(name, 16)} {dot}" if left else f"{dot} {text(name, 16)}"
+            words = f"{text(short[name])} {dot}" if left else f"{dot} {text(short[name])}"
             labels.append(note(0 if left else 1, y, words, xref="paper", xanchor="right" if left else "left"))
     room = 26 + 7 * min(max(map(len, named), default=0), 16)
     y_axis = axis(y_title, range=[low, high], side="right" if left else "left", zeroline=True)

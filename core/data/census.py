@@ -29,6 +29,7 @@ class Census:
     whole: Mask
     consecutive: Mask  # each value is one more than the last
     values: dict[str, Counter[Any]]  # of the other columns, and a few of the outcome's
+    categories: dict[str, pd.CategoricalDtype]  # the columns that have that dtype
 
     @property
     def n(self) -> int:
@@ -51,7 +52,9 @@ class Census:
             distinct = pd.unique(numbers[:, numeric.index(target)])
             values[target] = Counter(distinct[~np.isnan(distinct)][: MAX_CLASSES + 1].tolist())
         low, high = np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
-        return cls([len(frame)], numeric, gaps, low, high, *screening.whole_and_consecutive(numbers), values)
+        whole, consecutive = screening.whole_and_consecutive(numbers)
+        categories = dict(frame.select_dtypes("category").dtypes)
+        return cls([len(frame)], numeric, gaps, low, high, whole, consecutive, values, categories)
 
     def __add__(self, later: "Census") -> "Census":
         joins = (later.low == self.high + 1) | (not self.n or not later.n)
@@ -68,18 +71,22 @@ class Census:
             self.whole & later.whole,
             self.consecutive & later.consecutive & joins,
             values,
+            self.categories if self.n else later.categories,
         )
 
     def cleaned(self, name: str) -> pd.Series:
         """By each value as it is written, what the reader makes of it: a label, number, date or gap."""
         counts = self.values[name]
+        written = pd.Index(list(counts), dtype=object)
+        if dtype := self.categories.get(name):  # the user has said what these are
+            return pd.Series(list(counts), written, dtype if dtype.ordered else "category")
         # The reader weighs cells by how often they occur, so repeat each in proportion.
         repeats = np.ceil(
             np.array(list(counts.values())) * min(MAX_DISTINCT / max(counts.total(), 1), 1)
         ).astype(int)
         cells = pd.Series(list(counts)).repeat(repeats)
         typed = as_table(cells.to_frame(name)).frame[name]
-        return typed[~typed.index.duplicated()].set_axis(pd.Index(list(counts), dtype=object))
+        return typed[~typed.index.duplicated()].set_axis(written)
 
     def reasons(self, cleaned: Mapping[str, pd.Series]) -> dict[str, str]:
         """To leave columns out, by the rules for a table in memory."""

@@ -33,22 +33,22 @@ class Dealing:
     ) -> "Dealing":
         """`folds` is a count, or a label for each row. A count is stratified by the classes, if any."""
         folds = min(FOLDS, n) if folds is None else folds
-        if not isinstance(seed, Integral) or seed < 0:
-            raise VarsiftError(f"A seed is a whole number from 0 up, not {quote(seed)}.")
+        rng = seeded(seed)
         if isinstance(folds, int | Integral):
-            if not 2 <= folds <= n:
+            if not 2 <= int(folds) <= n:
                 raise VarsiftError(f"Use from 2 folds up to {n:,}, which leaves one row out, not {folds}.")
             if classes is None:
                 return cls(n, int(folds), seed)
-            order, labels = np.random.default_rng(seed).permutation(n), np.empty(n, dtype=int)
+            order, labels = rng.permutation(n), np.empty(n, dtype=int)
             labels[order[np.argsort(classes[order], kind="stable")]] = np.arange(n) % int(folds)
         else:
-            if np.shape(folds) != (n,):
-                what = f"{len(folds):,} labels" if np.ndim(folds) else quote(folds)
+            folds = np.asarray(folds)
+            if folds.shape != (n,):
+                what = f"{len(folds):,} labels" if folds.ndim else quote(folds)
                 raise VarsiftError(
                     f"`folds` is a count, or a label for each of the {n:,} rows used, not {what}."
                 )
-            labels = pd.factorize(np.asarray(folds), sort=True)[0]
+            labels = pd.factorize(folds, sort=True)[0]
             if labels.max() < 1 or labels.min() < 0:
                 raise VarsiftError("The fold labels need at least two different values, and no gaps.")
         return cls(n, int(labels.max()) + 1, -1, labels.astype(np.min_scalar_type(labels.max())))
@@ -64,6 +64,12 @@ class Dealing:
             return self.given[start:stop]
         decks = [_deck(self, first) for first in range(start - start % DECK, min(stop, self.n), DECK)]
         return np.concatenate(decks)[start % DECK :][: stop - start]
+
+
+def seeded(seed: int) -> np.random.Generator:
+    if not isinstance(seed, Integral) or seed < 0:
+        raise VarsiftError(f"A seed is a whole number from 0 up, not {quote(seed)}.")
+    return np.random.default_rng(seed)
 
 
 @lru_cache(maxsize=4)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from ..arrays import Mask
 from ..errors import VarsiftError, listing, quote
+from .dealing import seeded
 from .labels import Level, as_codes, levels_of
 
 TEST_WORDS = ("test", "hold", "valid")
@@ -16,7 +17,7 @@ def random_share(usable: Mask, share: float, seed: int) -> Mask:
         raise VarsiftError(f"The test share must lie between 0 and 1, such as 0.25, not {share:g}.")
     index = np.flatnonzero(usable)
     held = np.zeros_like(usable)
-    held[np.random.default_rng(seed).permutation(index)[: max(round(share * len(index)), 1)]] = True
+    held[seeded(seed).permutation(index)[: max(round(share * len(index)), 1)]] = True
     return held
 
 

@@ -9,7 +9,7 @@ from ..arrays import Floats, Mask
 from ..errors import VarsiftError, listing, quote
 from .encoding import Encoding
 from .outcome import Outcome
-from .reading import Table, as_table
+from .reading import Table, table_from
 from .rows import Rows
 
 FAR = 0.25  # outside the training range by more than this share of its width
@@ -17,7 +17,7 @@ FAR = 0.25  # outside the training range by more than this share of its width
 
 def matched(data: Table | pd.DataFrame, names: Sequence[str], labels: Sequence[str]) -> pd.DataFrame:
     """The named columns, found whatever their order or letter case. Those in `labels` stay as written."""
-    table = data if isinstance(data, Table) else as_table(data)
+    table = table_from(data)
     columns = table.frame.columns.tolist()
     found = {name.casefold(): name for name in columns} | {name: name for name in columns}
     sources = {name: found.get(name, found.get(name.casefold())) for name in names}

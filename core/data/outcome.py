@@ -89,10 +89,9 @@ class Outcome:
             codes = np.where(np.isnan(numbers), np.nan, np.searchsorted(self.cuts, numbers))
         else:
             codes = as_codes(column, self.levels)
-        if self.event is not None:
-            known = codes >= (0 if len(self.levels) == 2 else -1)  # any other label is one of the rest
-            return np.where(known, codes == self.levels.index(self.event), np.nan)
-        return np.where(codes >= 0, codes, np.nan)
+        return np.where(
+            codes >= 0, codes if self.event is None else codes == self.levels.index(self.event), np.nan
+        )
 
 
 def _position(event: Level, levels: tuple[Level, ...], name: str) -> int:
@@ -107,7 +106,9 @@ def _cut_points(column: pd.Series, cut: int | Sequence[float], by: str) -> tuple
         raise VarsiftError(f"Only numbers can be cut into classes, and {quote(column.name)} holds labels.")
     if by not in ("counts", "widths"):
         raise VarsiftError(f"Cut by equal “counts” or equal “widths”, not by {quote(by)}.")
-    values = as_numbers(column)
+    values, cut = as_numbers(column), np.asarray(cut).tolist()
+    if not isinstance(cut, int) and (np.ndim(cut) != 1 or np.asarray(cut).dtype.kind not in "if"):
+        raise VarsiftError(f"`cut` is a number of classes, or a list of cut points, not {quote(cut)}.")
     if not 2 <= (cut if isinstance(cut, int) else len(cut) + 1) <= MAX_CLASSES:
         raise VarsiftError(f"Cut the outcome into 2 to {MAX_CLASSES} classes.")
     if isinstance(cut, int):

@@ -157,11 +157,12 @@ class PartitionedRows(Rows):
         return self.known_ranges
 
 
-def prepare(frame: Any, spec: Spec) -> Prepared:
+def prepare(frame: Any, columns: list[str], spec: Spec) -> Prepared:
     """One pass takes a census and another the moments. Gaps add a third, to count the complete rows."""
-    target = spec.target
+    target, frame = spec.target, frame.rename(columns=dict(zip(frame.columns, columns)))
     options = {"Filling gaps": spec.missing == "fill", "A test set": spec.test is not None}
     options["A power or interaction"] = spec.degree != 1 or bool(spec.interactions)
+    options["Cutting the outcome"] = spec.cut is not None
     for what in filter(options.get, options):
         needs_rows(what)
     parts = frame[[name for name in frame.columns if name == target or name not in spec.exclude]].to_delayed()
@@ -215,10 +216,10 @@ def prepare(frame: Any, spec: Spec) -> Prepared:
     _, ranges, twins = table.summary(usual)
     left_out |= spec.leaving_out(screening.copies(names, twins) | screening.constants(names, ranges.T))
     stay = remaining(encoding, left_out, target)
-    columns: Mask = np.r_[stay[encoding.owner], True]
+    wanted: Mask = np.r_[stay[encoding.owner], True]
 
     def by_fold(dealing: Dealing) -> list[Moments]:
-        return [Moments(m.n, m.mean[columns], m.root[:, columns]) for m in table.summary(dealing).folds if m]
+        return [Moments(m.n, m.mean[wanted], m.root[:, wanted]) for m in table.summary(dealing).folds if m]
 
     encoding = encoding.only(stay)
     forced = terms_named(encoding, spec.keep)

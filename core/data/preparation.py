@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import compress
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -93,8 +94,8 @@ def _screen(frame: pd.DataFrame) -> tuple[dict[str, str], dict[str, Mask], list[
 def _held_out(frame: pd.DataFrame, usable: Mask, spec: Spec) -> Mask:
     if spec.marker:
         return holdout.marked(frame[spec.marker[0]], spec.marker[1])
-    if isinstance(spec.test, int | float):
-        return holdout.random_share(usable, spec.test, spec.seed)
+    if isinstance(spec.test, Real):
+        return holdout.random_share(usable, float(spec.test), spec.seed)
     return np.zeros_like(usable)
 
 

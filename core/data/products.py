@@ -23,10 +23,14 @@ def products(
         return ()
     index = {name: j for j, name in enumerate(encoding.variables)}
     numeric = [name for name, j in index.items() if j not in encoding.levels]
-    degrees = degree if isinstance(degree, Mapping) else dict.fromkeys(numeric, degree)
+    degrees = (
+        {str(k): v for k, v in degree.items()}
+        if isinstance(degree, Mapping)
+        else dict.fromkeys(numeric, degree)
+    )
     chosen = list(index) if interactions is True else list(interactions or ())
-    among = [name for name in chosen if isinstance(name, str)]
-    groups = [among, *(pair for pair in chosen if not isinstance(pair, str))]
+    among = [str(name) for name in chosen if not isinstance(name, tuple | list)]
+    groups = [among, *(list(map(str, pair)) for pair in chosen if isinstance(pair, tuple | list))]
     if unknown := [name for group in (degrees, *groups) for name in group if name not in index]:
         raise VarsiftError(
             f"Powers and interactions are made of candidate variables, unlike {listing(unknown)}."

@@ -12,7 +12,7 @@ MAX_LEVELS = 200
 HUGE = 1e100  # sums of squares must not overflow
 HEAD = 32  # most suspicions are cleared by this many rows, which spares a pass over the data
 ID_NAME = re.compile(
-    r"(?:^|[\W_])(?:[Ii][Dd])$|^(?i:id)[\W_]|[a-z](?:Id|ID)$"
+    r"(?:^|[\W_])(?i:id|nr\.?)$|^(?i:id)[\W_]|[a-z](?:Id|ID)$"
     r"|^(?i:index|key|nr|no\.?|#|obs|row|serial|unnamed: 0)$"
     r"|^(?i:(?:row|case|record|serial)[ _.]?(?:names?|no|number))$"
 )

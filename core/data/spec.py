@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
@@ -52,6 +53,10 @@ class Spec:
         )
 
     @property
+    def splits_own_rows(self) -> bool:
+        return not isinstance(self.test, Table | pd.DataFrame)
+
+    @property
     def labelled(self) -> list[str]:
         """The columns that the user has said are labels, whatever they look like."""
         classes = self.family in ("logistic", "multinomial") and self.cut is None
@@ -61,6 +66,13 @@ class Spec:
         """With every name spelt as the table spells it."""
         if self.missing not in ("drop", "fill"):
             raise VarsiftError(f"`missing` is “drop” or “fill”, not {quote(self.missing)}.")
+
+        is_pair = isinstance(self.test, tuple) and len(self.test) == 2
+        if not (is_pair or isinstance(self.test, Real | str | Table | pd.DataFrame | None)):
+            raise VarsiftError(
+                "`test` is a share, a column's name, a tuple of a column and a value, or another table. "
+                "To hold out particular rows, mark them in a column."
+            )
 
         def spelt(name: object, required: bool = True) -> str:
             name = " ".join(str(name).split())
@@ -120,8 +132,11 @@ class Prepared:
     source: object = field(default=None, repr=False)
 
 
-def names_in(names: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+def names_in(names: Iterable[object] | None) -> list[str]:
+    """One name, several or none. A DataFrame's may be numbers, and ours are text."""
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return list(map(str, names))
+    return [] if names is None else [str(names)]
 
 
 def terms_named(encoding: Encoding, names: Collection[str]) -> Mask:

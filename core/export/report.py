@@ -1,6 +1,7 @@
 """One HTML file that opens offline and contacts no host."""
 
 from html import escape
+from itertools import compress
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -12,7 +13,6 @@ from ..errors import counted, listing, quote
 from ..formatting import number
 from ..model import Model
 from ..path import Path
-from ..predictors import Trees
 from ..problem import Problem
 from ..validation.comparison import Comparison
 from ..validation.metrics import Scored
@@ -30,7 +30,6 @@ th, td { padding: 4px 10px; text-align: right; border-bottom: 1px solid #e6e9ef 
 th:first-child, td:first-child { text-align: left }
 figure { margin: 1.5rem 0; break-inside: avoid } figcaption { color: #566073; font-size: 14px }
 """
-FAMILY_NAMES = {"linear": "linear", "logistic": "logistic", "multinomial": "multinomial logistic"}
 
 
 def html_report(
@@ -46,7 +45,7 @@ def html_report(
     view = charts.PathView(path, charts.term_colours(problem.rows))
     parts = [_tag("h1", f"Which variables explain {problem.target}?"), _tag("p", source)]
     parts += [_tag("h2", "Result"), _tag("p", f"{model.description} keeps {_kept(model)}."), _notices(model)]
-    if isinstance(model.predictor, Trees):
+    if model.coefficients is None:
         parts.append(_chart(charts.tree_diagram(model, view.colours)))
     else:
         parts.append(_table(coefficient_table(model, problem)))
@@ -122,6 +121,11 @@ def methods_paragraph(
         f"{quote(path.title)}{f' ({settings})' * bool(settings)} at {path.knob.name} = "
         f"{number(at)}{how_chosen}, which kept {_kept(model)}.",
     ]
+    if model.coefficients is not None:
+        forced = list(compress(problem.terms, problem.rows.forced))
+        kind = "logistic" if getattr(model.predictor, "link", "") == "logit" else "linear"
+        always = f", with {listing(forced)} always kept" if forced else ""
+        sentences.append(f"The model is a {kind} regression{always}.")
     if comparison:
         sentences.append(
             f"Out-of-sample accuracy was estimated by {comparison.folds}-fold cross-validation, with the "
@@ -147,11 +151,11 @@ def _data_sentence(problem: Problem) -> str:
         f" A further {problem.test_rows.n:,} rows were held out as a test set." if problem.test_rows else ""
     )
     gaps = " Gaps were filled with the training mean or commonest level." if rows.encoding.fills else ""
-    forced = [term for term, always in zip(problem.terms, rows.forced) if always]
+    kind = f"{len(outcome.classes)} classes" if outcome.classes else "a quantity"
     return (
-        f"The outcome {quote(problem.target)}{event} was modelled in the {FAMILY_NAMES[problem.family]} "
-        f"family, with {counted(len(problem.terms), 'candidate term')}, on {problem.n_rows:,} of "
-        f"{problem.losses.total:,} rows.{gaps}{held}{f' Always kept: {listing(forced)}.' * bool(forced)}"
+        f"The outcome {quote(problem.target)}{event} was modelled as {kind}, "
+        f"with {counted(len(problem.terms), 'candidate term')}, on {problem.n_rows:,} of "
+        f"{problem.losses.total:,} rows.{gaps}{held}"
     )
 
 

@@ -12,6 +12,13 @@ from ..errors import Notice, listing, quote
 from .fitter import Fit, Fitter
 from .tails import p_value
 
+UNBOUNDED = Notice(
+    "separation",
+    "This model separates the classes, so some of its coefficients have no finite value. Their sizes mean "
+    "nothing.",
+    serious=True,
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
@@ -79,7 +86,7 @@ def fit_notices(fitter: Fitter, kept: Mask) -> list[Notice]:
         verb, their = ("separates", "it has") if len(culprits) == 1 else ("together separate", "they have")
         message = (
             f"{listing(culprits)} {verb} the outcome {target}: {which} can be told without error. So {their} "
-            "no finite coefficient or Wald p-value. Likelihood-ratio tests and the lasso still work."
+            "no finite coefficient or Wald p-value. Likelihood-ratio tests and penalised fits still work."
         )
         notices.append(Notice("separation", message, culprits, serious=True))
     elif fit.deviance < 1e-14 * fitter.null_deviance:

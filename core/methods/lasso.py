@@ -11,7 +11,8 @@ from ..arrays import Floats, Ints
 from ..data.outcome import Outcome
 from ..data.rows import Rows
 from ..errors import Notice, VarsiftError
-from ..families import Fitter, fitter_for
+from ..families import Fit, Fitter, fitter_for
+from ..families.report import UNBOUNDED
 from ..path import Knob, Option, Path
 from ..predictors import Equations, Predictor
 from ..progress import each
@@ -73,12 +74,17 @@ class Lasso(Path):
         return np.geomspace(top * (1e-2 if self.rows.wide else 1e-4), top / max(self.l1_ratio, 1e-3), GRID)
 
     def predictor(self, knobs: Floats) -> Predictor:
-        with self._lock:
-            coefficients = self._on_homotopy(knobs) if self._piecewise_linear else self._by_descent(knobs)
+        coefficients = self._penalised(knobs)
         if self.relaxed:
-            chosen = coefficients[:, 1:].any(2) | self.rows.forced[self.rows.encoding.owner]
-            coefficients = np.array([self._column_fitter.fit(columns).coefficients for columns in chosen])
+            coefficients = np.array([self._refit(penalised).coefficients for penalised in coefficients])
         return Equations.of(self.rows, coefficients)
+
+    def _penalised(self, knobs: Floats) -> Floats:
+        with self._lock:
+            return self._on_homotopy(knobs) if self._piecewise_linear else self._by_descent(knobs)
+
+    def _refit(self, penalised: Floats) -> Fit:
+        return self._column_fitter.fit(penalised[1:].any(1) | self.rows.forced[self.rows.encoding.owner])
 
     def _on_homotopy(self, knobs: Floats) -> Floats:
         from .solvers.homotopy import homotopy
@@ -97,6 +103,8 @@ class Lasso(Path):
 
     def _notices_at(self, knob: float) -> list[Notice]:
         notices = []
+        if self.relaxed and self._refit(self._penalised(np.array([knob]))[0]).escape is not None:
+            notices.append(UNBOUNDED)
         if self.l1_ratio == 0:
             notices.append(Notice("keeps_all", "Ridge shrinks every coefficient, but drops no variable."))
         if not self._piecewise_linear and not self._net.converged:

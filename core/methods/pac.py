@@ -44,6 +44,7 @@ class Pac(SearchPath):
                 "parameter.",
                 "adj_r2",
                 criteria,
+                takes_function=True,
             ),
             Option(
                 "rule",

@@ -11,6 +11,7 @@ from ..data.outcome import Outcome
 from ..data.rows import Rows
 from ..errors import Notice
 from ..families import fitter_for
+from ..families.report import UNBOUNDED
 from ..families.sweep import ALIASED
 from ..path import Knob, Option, Path
 from ..predictors import Equations, Predictor
@@ -34,6 +35,7 @@ class Pcr(Path):
 
     def __init__(self, rows: Rows, scale: bool) -> None:
         super().__init__(rows)
+        self._separates_from = np.inf
         self._basis = basis = Partialled(rows)
         weights = np.ones(len(basis.vectors)) if scale else basis.lengths[:-1]
         loadings, spread, scores = np.linalg.svd(basis.vectors * weights[:, None], full_matrices=False)
@@ -74,6 +76,9 @@ class Pcr(Path):
         names = [f"PC{i + 1}" for i in range(len(signs))]
         return pd.DataFrame(loadings * signs, self.rows.encoding.columns[1:], names)
 
+    def _notices_at(self, knob: float) -> list[Notice]:
+        return [UNBOUNDED] if knob >= self._separates_from else []
+
     def _logistic(self, recipes: Floats) -> Floats:
         """Logistic fits on the always-kept columns and the first few components."""
         rows, forced = self.rows, np.flatnonzero(self._basis.forced)
@@ -88,12 +93,8 @@ class Pcr(Path):
             report(size / (len(recipes) + 1))
             fit = fitter.fit(np.arange(len(recipes)) < size)
             models.append(np.vstack([fit.coefficients[:1], recipes.T @ fit.coefficients[1:]]))
-            if fit.escape is not None and fit.deviance < 1e-3:
-                message = (
-                    f"The path ends at {size - len(forced)} components, which separate the classes "
-                    "completely: there the coefficients have no finite value, and only their signs mean "
-                    "anything."
-                )
-                self.notices.append(Notice("separation", message))
-                break
+            if fit.escape is not None:
+                self._separates_from = min(self._separates_from, size - len(forced))
+                if fit.deviance < 1e-3:  # completely, so more components can add nothing
+                    break
         return np.array(models)

@@ -31,7 +31,7 @@ class Tree(Path):
 
     @classmethod
     def suits(cls, rows: Rows) -> bool:
-        return rows.n * len(rows.encoding.variables) <= QUICK_CELLS
+        return rows.n * len(rows.encoding.variables) <= QUICK_CELLS and not rows.forced.any()
 
     def __init__(self, rows: Rows, min_leaf: int, max_leaves: int) -> None:
         super().__init__(rows)
@@ -56,8 +56,10 @@ def _grow(rows: Rows, min_leaf: int, max_leaves: int) -> tuple[Node, ...]:
 
     classes = len(rows.outcome.classes)
     # scikit-learn works in single precision, with absolute tolerances: give it everything on one scale.
-    low, span = rows.ranges[:, 0], np.ptp(rows.ranges, axis=1).clip(1e-300)
-    X = ((rows.values - low) * (1e6 / span.clip(1e-200))).astype(np.float32)
+    # It is that of the bulk of the values, so that an outlier cannot make the rest look alike.
+    lower, centre, upper = np.quantile(rows.values[:: max(rows.n // 500, 1)], [0.25, 0.5, 0.75], axis=0)
+    unit = 1e-3 * np.where(upper > lower, upper - lower, np.ptp(rows.ranges, axis=1)).clip(1e-200)
+    X = ((rows.values - centre) / unit).clip(-1e30, 1e30).astype(np.float32)
     mean, sd = (0.0, 1.0) if classes else (rows.y.mean(), rows.y.std())
     orders = {j: _level_order(rows, j) for j in rows.encoding.levels}
     for j, order in orders.items():
@@ -82,7 +84,7 @@ def _grow(rows: Rows, min_leaf: int, max_leaves: int) -> tuple[Node, ...]:
             if j in orders:
                 node = node._replace(levels=tuple(sorted(orders[j][: int(threshold) + 1].tolist())))
             else:
-                node = node._replace(threshold=float(low[j] + threshold * span[j] / 1e6))
+                node = node._replace(threshold=float(centre[j] + threshold * unit[j]))
         nodes.append(node)
     return tuple(nodes)
 

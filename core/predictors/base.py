@@ -1,7 +1,7 @@
 """What every kind of fitted rule offers."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -17,6 +17,7 @@ class Predictor(ABC):
     """A stack of fitted rules, such as a path's at several knob values, which are scored together."""
 
     kept: Mask  # a row per rule, a column per term
+    measure: ClassVar[str]  # what its effects are
 
     @property
     def probabilistic(self) -> bool:

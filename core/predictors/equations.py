@@ -50,6 +50,7 @@ class Equations(Predictor):
     coefficients: Floats  # by rule; the intercept at the centre, then each column; by equation
     kept: Mask
     abstain: bool = False
+    measure = "standardised coefficient"
 
     @classmethod
     def of(cls, rows: Rows, coefficients: Floats, link: str | None = None) -> Self:

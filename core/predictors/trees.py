@@ -27,6 +27,7 @@ class Trees(Predictor):
     nodes: tuple[Node, ...]
     splits: Mask  # by rule and node: whether that pruning still splits the node
     kept: Mask
+    measure = "share explained"
 
     @classmethod
     def of(cls, nodes: tuple[Node, ...], splits: Mask, terms: int) -> Self:

@@ -76,10 +76,13 @@ class Comparison:
         differences = errors.sub(errors[table.error.idxmin()], axis=0).to_numpy()
         table["difference"], table["difference_se"] = mean_and_se(differences, sizes)
         table = table.reindex(pd.Index(list(self.trials), name="label"))
-        margin = np.maximum(table.difference_se, NEGLIGIBLE * table.error.min())
-        # To claim any signal at all takes more: a one-sided paired t test over the folds, at 5%.
-        margin["intercept"] = special.stdtrit(self.folds - 1, 0.95) * table.difference_se["intercept"]
-        table["as_good"] = table.difference <= margin
+        table["as_good"] = table.difference <= np.maximum(table.difference_se, NEGLIGIBLE * table.error.min())
+        # To claim any signal at all takes a one-sided paired t test over the folds, at 5%. It is on relative
+        # gains, because with a skewed outcome a few folds would swamp the rest.
+        best = errors[table.error.idxmin()]
+        gains = ((errors.intercept - best) / (errors.intercept + best)).fillna(0).to_numpy()
+        gain, se = mean_and_se(gains, sizes)
+        table.loc["intercept", "as_good"] = gain <= special.stdtrit(self.folds - 1, 0.95) * se
         table["note"] = [result.note for result in self.trials.values()]
         return table if self.test is None else table.assign(test_error=self.test.error)
 
@@ -139,7 +142,7 @@ def compare(
     Besides its own options, a method takes `at` (a fixed point), and `classifier` with `abstain`.
     """
     if test is not None:
-        problem = Problem(problem.table, problem.target, **{"seed": seed, **problem.options, "test": test})
+        problem = problem.holding_out(test, seed)
     if not isinstance(methods, Mapping):
         methods = {name: name for name in names_in(methods)}
     if clash := set(BASELINES) & methods.keys():
@@ -147,7 +150,7 @@ def compare(
     entries: list[tuple[str, Mapping[str, Any]]] = [
         (entry, {}) if isinstance(entry, str) else entry for entry in (*methods.values(), *BASELINES)
     ]
-    shared = Folds(problem.rows, folds, seed)
+    shared = Folds(problem.rows, problem.for_rows_used(folds), seed)
     with reporting(progress):
         trials = each(lambda entry: trial(problem, shared, *entry), entries)
     return Comparison(problem, dict(zip([*methods, *BASELINES], trials)))

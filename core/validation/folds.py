@@ -1,5 +1,6 @@
 """Folds of a set of rows, and the cross-validation curve of any method."""
 
+from collections.abc import Callable
 from copy import copy
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..data.moments import Moments
 from ..data.rows import Rows
 from ..errors import VarsiftError
 from ..methods import Run
+from ..path import Path
 from ..progress import each
 from ..threads import one_thread
 
@@ -56,6 +58,13 @@ class Folds:
         return self._all.part(
             int(self._sizes[ids].sum()), index, lambda: Moments.merge([moments[i] for i in ids])
         )
+
+
+def with_folds(run: Run, rows: Rows, folds: Callable[[], Folds]) -> Path:
+    """The method's path on the rows, able to cross-validate itself if it is asked to."""
+    path = run(rows)
+    path.cross_validate = lambda: cv_curve(run, folds(), path.knobs)
+    return path
 
 
 @one_thread()

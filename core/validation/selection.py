@@ -8,7 +8,7 @@ from ..path import Path
 from ..problem import Problem
 from ..progress import Progress, reporting, stage
 from ..threads import one_thread
-from .folds import Folds, cv_curve
+from .folds import Folds, with_folds
 
 
 @one_thread()
@@ -32,10 +32,9 @@ def select(
     now = folds is not None and (given is not None or method_named(method).tuning is not None)
     with reporting(progress):
         with stage(0, 0.1 if now else 1):
-            split = Folds(rows, given, seed) if now else None
-            path = run(rows)
+            split = Folds(rows, problem.for_rows_used(given), seed) if now else None
+            path = with_folds(run, rows, lambda: split or Folds(rows, None, seed))
             path.prepare()
-        path.cross_validate = lambda: cv_curve(run, split or Folds(rows, None, seed), path.knobs)
         if now:
             with stage(0.1, 1):
                 path.cv = path.cross_validate()

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Mask
+from ..data.dealing import seeded
 from ..data.rows import Rows
 from ..errors import VarsiftError, counted, listing
 from ..methods import configure
@@ -18,7 +19,7 @@ from ..path import Knob, Path
 from ..problem import Problem
 from ..progress import Progress, each, reporting
 from ..threads import one_thread
-from .folds import Folds, cv_curve
+from .folds import Folds, with_folds
 from .selection import select
 
 MAX_KNOBS = 60
@@ -59,18 +60,25 @@ class Stability:
         return float(self.models.share[self.models.own].sum())
 
     @property
+    def forced(self) -> Mask:
+        """The terms that every repeat had to keep, and so are evidence of nothing."""
+        return self.path.rows.forced & self.kept.all().to_numpy()
+
+    @property
     def summary(self) -> str:
-        repeats, sizes = len(self.kept), self.kept.sum(axis=1) - self.path.rows.forced.sum()
+        repeats, sizes = len(self.kept), self.kept.sum(axis=1) - self.forced.sum()
         if self.shuffled:
             return (
                 "With the outcome shuffled there is nothing to find, yet the method kept something in "
                 f"{np.mean(sizes > 0):.0%} of {repeats:,} tries: {sizes.mean():.1f} variables on average, "
-                f"against {len(self.model.selected) - self.path.rows.forced.sum()} on the real outcome."
+                f"against {len(self.model.selected) - self.forced.sum()} on the real outcome."
             )
-        steady = self.inclusion.index[self.inclusion >= STEADY - 0.005]  # as rounded for show
+        steady = self.inclusion.index[
+            (self.inclusion >= STEADY - 0.005) & ~self.forced
+        ]  # as rounded for show
         return (
             f"The same model came up in {self.own_share:.0%} of {repeats:,} resamples, among "
-            f"{counted(len(self.models), 'different model')}. Kept at least {STEADY:.0%} of the time: "
+            f"{counted(len(self.models), 'different model')}. Chosen at least {STEADY:.0%} of the time: "
             f"{listing(steady, 10) or 'no variable'}."
         )
 
@@ -112,7 +120,7 @@ def stability(
     There, unless `at` is given, the method also chooses its own point each time.
     """
     RESAMPLES.check(resamples)
-    rows, rng = problem.rows, np.random.default_rng(seed)
+    rows, rng = problem.rows, seeded(seed)
     run = configure(method, options, rows.outcome)
     strata = [np.flatnonzero(members) for members in rows.indicators] or [np.arange(rows.n)]
     errors: list[VarsiftError] = []
@@ -125,8 +133,7 @@ def stability(
     def repeat(_: int) -> tuple[Mask, Floats] | None:
         sample = draw()
         try:
-            again = run(sample)
-            again.cross_validate = lambda: cv_curve(run, Folds(sample, None, seed), again.knobs)
+            again = with_folds(run, sample, lambda: Folds(sample, None, seed))
             predictor = again.predictor(np.r_[again.default_knob if shuffle and at is None else point, knobs])
         except VarsiftError as error:
             errors.append(error)

@@ -9,13 +9,13 @@ import numpy as np
 from ..data.rows import Rows
 from ..errors import VarsiftError
 from ..families import fitter_for
-from ..methods import configure
+from ..methods import configure, method_named
 from ..model import Model
 from ..predictors import Equations, Predictor
 from ..problem import Problem
 from ..progress import each
 from ..threads import one_thread
-from .folds import Folds, cv_curve
+from .folds import Folds, with_folds
 from .metrics import Scored
 
 BASELINES = ("full", "intercept")
@@ -36,7 +36,7 @@ class Trial:
 @one_thread()
 def trial(problem: Problem, folds: Folds, method: str, options: Mapping[str, Any]) -> Trial:
     """`method` may be a baseline. Besides its own options it takes `at`, and `classifier` with `abstain`."""
-    fit = _baseline(method == "full") if method in BASELINES else _selection(problem.rows, method, **options)
+    fit = _baseline(method == "full") if method in BASELINES else _selection(method, **options)
     test = problem.test_rows
 
     def work(fold: int | None) -> Any:
@@ -58,7 +58,6 @@ def trial(problem: Problem, folds: Folds, method: str, options: Mapping[str, Any
 
 
 def _selection(
-    all_rows: Rows,
     method: str,
     /,
     at: float | None = None,
@@ -66,11 +65,10 @@ def _selection(
     abstain: bool = False,
     **options: Any,
 ) -> Fitting:
-    run = configure(method, options, all_rows.outcome)
+    method_named(method)  # a misspelt name is the caller's mistake, and not a method that cannot run
 
     def fit(rows: Rows, inner: Callable[[], Folds]) -> tuple[Predictor, Callable[[], Model]]:
-        path = run(rows)
-        path.cross_validate = lambda: cv_curve(run, inner(), path.knobs)
+        path = with_folds(configure(method, options, rows.outcome), rows, inner)
         knob = path.default_knob if at is None else path.knob.check(at)
         predictor = path.predictor(np.array([knob]))
         if not classifier:

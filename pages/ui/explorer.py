@@ -8,7 +8,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from core import METHODS, Option, VarsiftError, charts, formatting
+from core import METHODS, Knob, Option, VarsiftError, charts
 
 from . import links, show
 from .panels import Panel, Point, standard_panels
@@ -45,18 +45,21 @@ def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Pane
         default, failure = study.default_point(recipe), None
     except VarsiftError as error:
         default, failure = float(view.knobs[len(view.knobs) // 2]), error
-    _settle_knob(setting, path.knob.name, default, path.knob.check)
+    _settle_knob(setting, path.knob, default)
     recipe = replace(recipe, at=default if failure and setting.knob is None else setting.knob)
     at = default if recipe.at is None else recipe.at
     links.show(**in_link, **{path.knob.name: int(at) if at.is_integer() and at < 1e6 else at})
     with left:
         draw(chart or (charts.cv_curve if path.tuning and not failure else charts.score_trace), "trace")
+    point = Point(study, recipe, view, at, study.model(recipe))
+    warning = " ".join(str(notice) for notice in point.model.notices if notice.serious)
     with slider:
-        live_slider(view, setting, default, _marks(view, default), ["trace", "coefficient-path", "cv-curve"])
+        live_slider(
+            view, setting, default, _marks(view, default), ["trace", "coefficient-path", "cv-curve"], warning
+        )
     with controls:
         _pin_button(space, recipe, path.knob.name, at)
 
-    point = Point(study, recipe, view, at, study.model(recipe))
     space.last_method = name
     if failure:
         st.warning(show.safe(failure), icon=":material/warning:")
@@ -112,13 +115,13 @@ def _ask(option: Option, value: Any, key: str) -> Any:
     return st.number_input(option.label, low, high, kind(value), width=150, **digits, **common)
 
 
-def _settle_knob(setting: Setting, name: str, default: float, check: Callable[[object], float]) -> None:
+def _settle_knob(setting: Setting, knob: Knob, default: float) -> None:
     """A chosen point survives a change of options only if the knob and its default do, as k does."""
-    if setting.anchor not in (None, (name, default)):
+    if setting.anchor not in (None, (knob, default)):
         setting.knob = None
-    setting.anchor = name, default
+    setting.anchor = knob, default
     with suppress(VarsiftError):
-        linked = check(links.arrived(name))
+        linked = knob.check(links.arrived(knob.name))
         setting.knob = None if linked == default else linked
 
 
@@ -131,8 +134,7 @@ def _marks(view: charts.PathView, default: float) -> dict[str, float]:
 
 
 def _pin_button(space: Workspace, recipe: Recipe, knob: str, at: float) -> None:
-    options = "".join(f", {name} {value}" for name, value in recipe.options.items())
-    label = f"{METHODS[recipe.method].title}, {knob} = {formatting.number(at)}{options}"
+    label = replace(recipe, at=at).label(knob)
     pinned = label in space.pins
 
     def toggle() -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core import METHODS, formatting
+from core import METHODS
 
 from . import show
 from .study import Study
@@ -44,11 +44,16 @@ def labels(study: Study) -> list[str]:
 
 def current(study: Study) -> tuple[dict[str, Recipe], int]:
     """The models to compare, labelled with any point that was set by hand, and the number of folds."""
-    recipes, named = offered(study), {}
+    space, recipes, named = study.space, offered(study), {}
     for label in labels(study):
         recipe = recipes[label]
-        by_hand = recipe.at is not None and label not in study.space.pins
-        named[f"{label} at {formatting.number(recipe.at or 0)}" if by_hand else label] = recipe
+        knob, default = space.settings[recipe.method].anchor or (None, None)
+        if label in space.pins or not knob:
+            named[label] = recipe
+        elif recipe.at is not None:
+            named[recipe.label(knob.name) if label == METHODS[recipe.method].title else label] = recipe
+        elif METHODS[recipe.method].tuning or replace(recipe, at=default) not in space.pins.values():
+            named[label] = recipe  # unless a pin repeats it
     return named, min(study.space.picks.get("Folds", 10), study.problem.n_rows)
 
 

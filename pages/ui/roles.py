@@ -155,7 +155,8 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
                 required=True,
                 help="A method may drop a candidate, but never one that is always kept.",
             ),
-            "note": config.TextColumn(width="large"),
+            "column": config.TextColumn(width="large" if names.str.len().max() > 22 else None),
+            "note": config.TextColumn(width="large" if reasons else "small"),
         },
     )
     st.caption("Double-click a type or a role to change it, or press Enter on it.")

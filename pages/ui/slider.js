@@ -87,6 +87,7 @@ class Slider {
     Object.assign(this, { data, setStateValue, frame: null });
     if (rebuilt) this.build();
     this.buildMarks();
+    Object.assign(this.find(".warning"), { hidden: !data.warning, title: data.warning });
     // The server's value wins, unless it is a late echo of one that the thumb has since left.
     const echo = this.unanswered.indexOf(data.value);
     const behind = echo >= 0 && echo < this.unanswered.length - 1;
@@ -137,14 +138,14 @@ class Slider {
     list.replaceChildren();
     this.terms = terms.map((term) => {
       const node = element("div", "term", list);
-      Object.assign(node, { title: term.name, role: "listitem" });
+      Object.assign(node, { title: term.forced ? `${term.name}: always kept` : term.name, role: "listitem" });
       node.dataset.term = term.name;
       node.style.setProperty("--colour", term.colour);
-      element("span", "name", node, term.true ? `★ ${term.name}` : term.name);
+      element("span", "name", node, term.true ? `★ ${term.label}` : term.label).classList.toggle("forced", term.forced);
       return { node, bar: element("i", "", element("span", "bar", node)), value: element("span", "value", node) };
     });
     if (total > terms.length) element("div", "more", list, `and ${total - terms.length} more, which are kept less often`);
-    const longest = Math.max(...terms.map((term) => term.name.length + 2 * term.true));
+    const longest = Math.max(...terms.map((term) => term.label.length + 2 * term.true));
     list.style.setProperty("--name", `${clamp(8 * longest, 40, terms.length > MOST_ROWS * MOST_COLUMNS ? 90 : 170)}px`);
     this.span = [Math.min(span[0], 0), Math.max(span[1], 1e-9)];
     list.style.setProperty("--zero", `${(100 * this.span[0]) / (this.span[0] - this.span[1])}%`);
@@ -199,11 +200,11 @@ class Slider {
     const count = frame.effects.filter((effect) => effect !== null).length;
     const used = { true: Math.ceil(count / rows), false: Math.ceil((this.terms.length - count) / rows) }; // columns
     this.terms.forEach(({ node, bar, value }, t) => {
-      const effect = frame.effects[t], kept = effect !== null, length = clamp(effect, low, high);
+      const effect = frame.effects[t], kept = effect !== null, length = clamp(effect, low - 1e-3, high + 1e-3);
       if (node.dataset.kept !== String(kept)) node.dataset.kept = kept;
       bar.style.transform = `scaleX(${columns ? length / (high - low) : Math.abs(length) / Math.max(high, -low)})`;
       if (!columns) return;
-      write(value, kept ? effect.toFixed(Math.abs(effect) < 10 ? 2 : 0).replace("-", "−") : used.false < 3 ? this.absence(t, index) : "");
+      write(value, kept ? (effect === length ? effect.toFixed(2) : `${effect > 0 ? ">" : "<"}${length.toFixed(0)}`).replace("-", "−") : used.false < 3 ? this.absence(t, index) : "");
       const slot = placed[kept]++, width = (kept ? KEPT_WIDTH : 100 - KEPT_WIDTH) / used[kept];
       const left = (kept ? 0 : KEPT_WIDTH) + Math.floor(slot / rows) * width;
       Object.assign(node.style, { left: `${left}%`, top: `${(slot % rows) * ROW_HEIGHT}px`, width: `${width}%` });

@@ -20,6 +20,7 @@ def live_slider(
     default: float,
     marks: Mapping[str, float],
     cursors: Sequence[str],
+    warning: str,
 ) -> None:
     """Writes to `setting.knob`. `marks` are points that are a click away, and `cursors` are charts' keys."""
     key = f"slider-{view.path.name}"
@@ -33,6 +34,7 @@ def live_slider(
         "value": value,
         "marks": list(marks.items()),
         "cursors": cursors,
+        "warning": warning,
         "path": view.token,
     }
     if view.path.knob.kind == "smooth" and value not in view.knobs:

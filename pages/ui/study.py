@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from typing import Any, TypeVar
@@ -47,12 +48,19 @@ def table_of(space: Workspace) -> Table:
     )
 
 
+def other_reading(space: Workspace) -> dict[str, Any]:
+    """A second file shares the first one's codes for gaps, and its decimal comma."""
+    reading = {key: value for key, value in space.reading.items() if key in ("missing", "decimal")}
+    with suppress(VarsiftError):
+        reading |= {"decimal": ","} if table_of(space).reading.decimal == "," else {}
+    return reading
+
+
 def other_table(upload: Upload, purpose: str, space: Workspace) -> Table:
-    """A second file, such as a test set. It shares the first one's codes for gaps."""
-    missing = space.reading.get("missing", ())
-    memory = private(purpose, 1, (upload.token, missing))
+    reading = other_reading(space)
+    memory = private(purpose, 1, (upload.token, reading))
     return memory.get(
-        purpose, lambda: vs.read_table(io.BytesIO(upload.content), missing=missing), "Reading the file"
+        purpose, lambda: vs.read_table(io.BytesIO(upload.content), **reading), "Reading the file"
     )
 
 
@@ -75,7 +83,8 @@ class Study:
         if space.picks.setdefault("problem", self._key) != self._key:
             space.picks["problem"] = self._key
             for setting in space.settings.values():
-                setting.knob = None  # a lambda or a size belongs to the data that it was chosen on
+                if setting.anchor and setting.anchor[0].kind != "intervals":
+                    setting.knob = None  # unlike k or alpha, a lambda or a size belongs to its data
         own = private("results", 60, self._key)
         shipped = isinstance(source, Sample) and (target, options) == (source.target, source.options)
         self._memory = PUBLIC if shipped else own
@@ -175,8 +184,9 @@ class Study:
                 if isinstance(source, Sample)
                 else f"vs.{source!r}.table()"
             )
-        missing = {key: value for key, value in self.space.reading.items() if key == "missing"}
-        test_code = export.reading_code(test.name, missing) if isinstance(test, Upload) else ""
+        test_code = (
+            export.reading_code(test.name, other_reading(self.space)) if isinstance(test, Upload) else ""
+        )
         return export.python_script(
             self.problem, code, **asdict(recipe), compared=compared, test_source=test_code
         )

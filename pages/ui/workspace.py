@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from core import METHODS, SAMPLES, Problem, Sample, Simulation, VarsiftError
+from core import METHODS, SAMPLES, Knob, Problem, Sample, Simulation, VarsiftError, formatting
 
 FIRST_SAMPLE = "pima"
 FROM_COMMAND = "command"  # the token of the file in `varsift FILE`, which a refresh does not lose
@@ -31,7 +31,7 @@ class Setting:
 
     options: dict[str, Any] = field(default_factory=dict)  # those that differ from the defaults
     knob: float | None = None  # None leaves the choice to the method
-    anchor: tuple[str, float] | None = None  # the knob and its default when it was last shown
+    anchor: tuple[Knob, float] | None = None  # the knob and its default when it was last shown
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,10 @@ class Recipe:
     method: str
     options: dict[str, Any]
     at: float | None = None
+
+    def label(self, knob: str) -> str:
+        options = "".join(f", {name} {value}" for name, value in self.options.items())
+        return f"{METHODS[self.method].title} at {knob} = {formatting.number(self.at or 0)}{options}"
 
 
 @dataclass

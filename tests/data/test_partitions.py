@@ -22,6 +22,7 @@ def frame():
     frame = frame.assign(
         n=np.arange(900), flat=1.0, twin=frame.x2, size=np.arange(900) % 4, ref=[f"K-{i}" for i in range(900)]
     )
+    frame["coded"] = pd.Categorical(np.array([1, 2, 7])[np.arange(900) // 7 % 3], [7, 1, 2], ordered=True)
     frame.loc[:299, "group"] = frame.group[:300].replace("c", "a")  # a level that one partition lacks
     frame.loc[400, ["group", "x0"]] = "_only in a row with a gap", np.nan
     frame.loc[[5, 700], "group"] = [None, " B "]
@@ -74,6 +75,8 @@ def test_a_cluster_gives_the_same_results_as_memory(frame, parts, cluster):
         lambda parts: vs.Problem(parts, "y", degree=2),
         lambda parts: vs.select(vs.Problem(parts, "y"), "tree"),
         lambda parts: vs.select(vs.Problem(parts, "y"), "pac", criterion="loo"),
+        lambda parts: vs.Problem(parts, "y", cut=2, family="linear"),
+        lambda parts: vs.compare(vs.Problem(parts, "y"), test=0.2),
         lambda parts: vs.stability(vs.Problem(parts, "y")),
         lambda parts: vs.compare(vs.Problem(parts, "y")),
     ],
@@ -85,6 +88,7 @@ def test_what_needs_the_rows_is_refused(parts, attempt):
 
 @pytest.mark.parametrize("kind", ["parquet", "csv"])
 def test_the_command_line_reads_many_files(frame, cluster, kind, tmp_path, capsys):
+    frame = frame.drop(columns="coded")  # a text file cannot say that numbers are labels
     for i in range(3):
         part, file = frame[300 * i : 300 * (i + 1)], tmp_path / f"part-{i}.{kind}"
         part.to_parquet(file, index=False) if kind == "parquet" else part.to_csv(

@@ -135,7 +135,7 @@ def test_a_frame_is_typed_like_a_file_and_left_unchanged():
     pd.testing.assert_frame_equal(frame, before)
     assert cells(table) == {
         "0": [1.234, 2.5, None],
-        "b": ["True", "False", "True"],
+        "b": [True, False, True],
         "b (2)": [1, None, 3],
         "column 4": [2, 1, 2],
         "text": ["yes", "yes", "yes"],

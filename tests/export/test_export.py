@@ -85,3 +85,11 @@ def test_the_report_is_whole_and_inert(method, options):
         words
     )
     assert sum(tag == "figure" for tag, _ in tags) >= 8
+
+
+def test_the_methods_paragraph_claims_only_what_the_method_did():
+    problem = vs.SAMPLES["hitters"].problem(keep=["Errors"])
+    tree, pac = vs.select(problem, "tree"), vs.select(problem, "pac", folds=10)
+    assert "always kept" not in export.methods_paragraph(problem, tree, 2)
+    assert "linear regression, with “Errors” always kept" in export.methods_paragraph(problem, pac, 0.01)
+    assert "chosen by" not in export.methods_paragraph(problem, pac, 0.01)

@@ -46,3 +46,11 @@ def test_variables_drop_as_their_last_split_goes():
     assert set(path.steps.action) == {"drop"}
     assert set(path.steps.term) == set(path.at(32).selected)
     assert path.at(1).selected == []
+
+
+def test_an_outlier_does_not_hide_the_other_values():
+    x = np.r_[-99_999_999, np.linspace(0, 1, 200)]
+    model = vs.select(
+        vs.Problem(pd.DataFrame({"x": x, "y": 5 * (x > 0.5) + 0.01 * np.sin(99 * x)}), "y"), "tree"
+    ).at(2)
+    assert model.stats["r2"] > 0.99

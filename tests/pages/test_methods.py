@@ -96,3 +96,9 @@ def test_the_simulator_marks_the_truth():
     assert {term["name"] for term in slider["terms"] if term["true"]} == set(vs.Simulation().truth)
     assert slider["frames"][0]["figures"][-1][:2] == ["4 of 4", "true ★ found, 12 false"]
     assert "false picks" in visitor.open("compare").app.dataframe[0].value
+
+
+def test_long_names_that_begin_alike_can_be_told_apart():
+    frame = vs.Simulation(noise=30).frame().add_prefix("Customer satisfaction survey question ")
+    labels = [term["label"] for term in Visitor().upload(frame).open("pac").slider["terms"]]
+    assert sorted(labels) == sorted(f"…x{j}" for j in range(1, 35))

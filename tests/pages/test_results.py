@@ -11,8 +11,8 @@ def test_compare_takes_each_pages_settings_and_the_pins():
     visitor.space.settings["pac"].knob = 0.2
     table = visitor.open("compare").app.dataframe[0].value.set_index("model")
     path = vs.select(vs.SAMPLES["diabetes"].problem())
-    assert table.variables["PAC deletion, k = 0.05"] == len(path.at(0.05).selected)
-    assert table.variables["PAC deletion at 0.2"] == len(path.at(0.2).selected)
+    assert table.variables["PAC deletion at k = 0.05"] == len(path.at(0.05).selected)
+    assert table.variables["PAC deletion at k = 0.2"] == len(path.at(0.2).selected)
     assert {"full", "intercept", "Lasso", "Decision tree"} <= set(table.index)
 
 
@@ -49,3 +49,16 @@ def test_a_saved_model_predicts_with_no_data_loaded():
     visitor = Visitor("predict", data="upload").upload((HERE / "models" / "v1-multinomial.json").read_bytes())
     assert (visitor.sidebar, len(visitor.app.metric), visitor.errors) == ("No data", 4, [])
     assert "damaged" in visitor.upload(b"{}").errors[0]
+
+
+def test_k_survives_a_test_set_and_a_pin_is_not_counted_twice():
+    visitor = (
+        Visitor("pac", sample="hitters", k="0.09")
+        .click("Pin")
+        .open("compare")
+        .set("radio", "Test set", "A random share")
+    )
+    assert [label for label in visitor.app.dataframe[0].value.model if "PAC" in label] == [
+        "PAC deletion at k = 0.09"
+    ]
+    assert visitor.open("pac").slider["value"] == 0.09

@@ -138,3 +138,26 @@ def test_folds_are_seeded_balanced_and_stratified():
 def test_bad_folds_are_refused(folds):
     with pytest.raises(vs.VarsiftError, match="fold"):
         vs.select(problem("diabetes"), "pac", folds=folds)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_skewed_outcome_does_not_hide_a_strong_signal(seed):
+    rng = np.random.default_rng(seed)
+    x = np.exp(1.5 * rng.normal(size=200))
+    frame = pd.DataFrame({"x": x, "z": rng.normal(size=200), "y": x + rng.normal(size=200)})
+    assert not vs.compare(vs.Problem(frame, "y"), ["pac"]).table.as_good["intercept"]
+
+
+def test_fold_labels_follow_their_rows():
+    frame = holed("linear")
+    labels, shuffled = pd.Series(LABELS), frame.sample(frac=1, random_state=0)
+    expected = vs.select(vs.Problem(frame.dropna(), "y"), folds=LABELS[frame.x1.notna()]).cv
+    for rows, folds in ((frame, LABELS), (shuffled, labels)):
+        pd.testing.assert_frame_equal(vs.select(vs.Problem(rows, "y"), folds=folds).cv, expected)
+
+
+def test_an_option_that_does_not_apply_sinks_only_its_method():
+    table = vs.compare(problem("diabetes"), {"a": "backward", "b": ("pac", {"criterion": "aic"})}).table
+    assert (table.note["a"], "cannot be “aic”" in table.note["b"]) == ("", True)
+    with pytest.raises(vs.VarsiftError, match="has a test set already"):
+        vs.compare(vs.SAMPLES["prostate"].problem(test="train"), test=0.2)

@@ -5,7 +5,7 @@
 """
 
 from .numbers import GAPS
-from .table import Reading, Table, as_table, read_table
+from .table import Reading, Table, as_table, read_table, table_from
 from .text import SEPARATORS
 
-__all__ = ["GAPS", "SEPARATORS", "Reading", "Table", "as_table", "read_table"]
+__all__ = ["GAPS", "SEPARATORS", "Reading", "Table", "as_table", "read_table", "table_from"]

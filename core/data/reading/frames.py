@@ -62,10 +62,12 @@ def _is_number(dtype: object) -> bool:
 
 
 def _typed(column: pd.Series) -> Any:
-    """An array of numbers or dates if the dtype says so, or else the cells as text."""
+    """An array of numbers, dates or truth values if the dtype says so, or else the cells as text."""
     kind = column.dtype.kind
     if isinstance(column.dtype, pd.PeriodDtype):
         return column.dt.to_timestamp().array
+    if kind == "b" or (kind == "O" and pd.api.types.infer_dtype(column) == "boolean"):
+        return pd.array(column, "boolean")
     if kind == "M":
         return pd.to_datetime(column, utc=True).dt.tz_localize(None).array
     if kind == "m":

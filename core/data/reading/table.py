@@ -100,6 +100,12 @@ def read_table(
         ) from error
 
 
+def table_from(data: object) -> Table:
+    if not isinstance(data, Table | pd.DataFrame):
+        raise VarsiftError(f"Give a DataFrame or the result of read_table, not {quote(type(data).__name__)}.")
+    return data if isinstance(data, Table) else as_table(data)
+
+
 def as_table(frame: pd.DataFrame) -> Table:
     """Name and type a DataFrame's columns as a file's would be, keeping every row, column and the index.
 
