@@ -112,7 +112,10 @@ def cv_curve(view: PathView) -> go.Figure:
         traces.append(
             line([position] * 2, [lower.min() - span, top + (0.16 - 0.09 * level) * span], WARM, 1, "dash")
         )
-        side, shift = ("right", -3) if position > view.x[-1] / 2 else ("left", 3)
+        # The upper label clears the lower one's line; the lower one turns away from the upper's if it can.
+        share, beyond = position / (view.x[-1] or 1), path.knob.sparser > 0
+        to_the_left = share > 0.5 if not level else share > 0.85 or (share > 0.15 and not beyond)
+        side, shift = ("right", -3) if to_the_left else ("left", 3)
         notes.append(note(position, top + (0.12 - 0.09 * level) * span, label, xanchor=side, xshift=shift))
     y = axis(f"cross-validated {name}", range=[lower.min() - 0.05 * span, top + 0.18 * span])
     how = "Error on rows that the method did not see, ± one standard error. Lower is better."

@@ -37,6 +37,7 @@ class LogisticFitter(Fitter):
         return deviance + penalty * (rank + self.equations)
 
     def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
+        gain = gain * (gain > 1e-7)  # between separated fits, less is only how far each has converged
         return gain, log_p_chi2(gain, df)
 
     def dispersion(self, fit: Fit) -> float:
@@ -116,7 +117,7 @@ class LogisticFitter(Fitter):
         covered = (
             self._anchor and (used <= self._anchor[0]).all() and used.sum() > 0.6 * self._anchor[0].sum()
         )
-        if self._anchor is None or not covered or (growth := near.reach_growth(self._anchor[1])) > 1.3:
+        if self._anchor is None or not covered or (growth := near.reach_growth(self._anchor[1])) > 1.5:
             self._anchor, growth = (used, near), 1.0
         return growth * float(self._anchor[1].log_odds_se.max())
 

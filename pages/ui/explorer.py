@@ -76,8 +76,12 @@ def _choose_method(space: Workspace, methods: tuple[str, ...]) -> str:
         return methods[0]
     if (linked := links.arrived("method")) in methods:
         space.picks["search"] = linked
+    default = None
+    with suppress(VarsiftError):
+        rows = Study(space).problem.rows
+        default = next((name for name in methods if METHODS[name].suits(rows)), None)
     return show.pick(
-        "Method", methods, name="search", format_func=lambda name: METHODS[name].title, width=210
+        "Method", methods, default, name="search", format_func=lambda name: METHODS[name].title, width=210
     )
 
 

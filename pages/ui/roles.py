@@ -42,7 +42,7 @@ def choose_outcome(space: Workspace, table: Table) -> None:
             names.index(target),
             key=key,
             help=about,
-            width=260,
+            width=min(max(260, 70 + 7 * len(target)), 480),
             on_change=lambda: space.aim_at(st.session_state[key]),
         )
         current = "cut" if "cut" in options else options.get("family")
