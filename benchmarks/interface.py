@@ -48,10 +48,13 @@ SWEEP = """async (range) => {
   }
   return times;
 }"""
-READ = (
-    "import core, psutil, resource, sys, chardet, clevercsv; a = psutil.Process().memory_info().rss; "
-    "core.read_table(sys.argv[1]); print(resource.getrusage(0).ru_maxrss * 1024 - a)"
-)
+READ = """
+import chardet, clevercsv, core, re, sys
+peak = lambda: 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+before = peak()
+core.read_table(sys.argv[1])
+print(peak() - before)
+"""
 
 
 def until(page: Page, action: Callable[[], object], condition: str) -> float:

@@ -15,7 +15,7 @@ from .encoding import Encoding
 from .moments import Moments
 from .outcome import Outcome
 
-BLOCK_CELLS = 200_000  # a block of this many numbers stays in the processor's cache
+BLOCK_CELLS = 800_000  # enough to repay a block's factoring, and few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,6 +55,9 @@ class Lars(Path):
     def knobs(self) -> Floats:
         return np.arange(len(self._path), dtype=float)
 
+    def prepare(self) -> None:
+        """The homotopy is the whole path."""
+
     def predictor(self, knobs: Floats) -> Predictor:
         coefficients = self._basis.coefficients(interpolated(self.knobs, self._path, knobs), self._columns)
         return Equations.of(self.rows, coefficients, link="indicator" if self.rows.outcome.classes else None)

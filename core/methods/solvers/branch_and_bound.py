@@ -56,7 +56,7 @@ class Inverse(NamedTuple):
     slopes: Floats
     first: Ints  # where each term's columns begin in them
     widths: Ints
-    picked: Ints  # scratch
+    scratch: Ints
 
     @classmethod
     def start(cls, matrix: Floats, slopes: Floats, widths: Ints) -> "Inverse":
