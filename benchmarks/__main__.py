@@ -1,6 +1,8 @@
 import argparse
 import importlib
 import os
+import subprocess
+import sys
 
 PARTS = ("engine", "routes", "interface", "classroom", "partitions")
 
@@ -13,6 +15,10 @@ if __name__ == "__main__":
     if not set(args.parts) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
     os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}  # for us and the peers alike
-    for part in args.parts or PARTS:
-        print(f"\n## {part}\n", flush=True)
-        importlib.import_module(f"benchmarks.{part}").run(args.seed, args.only)
+    if len(args.parts) == 1:
+        print(f"\n## {args.parts[0]}\n", flush=True)
+        importlib.import_module(f"benchmarks.{args.parts[0]}").run(args.seed, args.only)
+    else:  # a process each, so that no part's memory or modules affect the next
+        for part in args.parts or PARTS:
+            command = [sys.executable, "-m", "benchmarks", part, f"--seed={args.seed}", f"--only={args.only}"]
+            subprocess.run(command, check=True)
