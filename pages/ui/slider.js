@@ -70,6 +70,7 @@ class Slider {
     this.range = this.find("#slider");
     this.typed = this.find("#typed");
     this.unanswered = [];
+    this.followed = new WeakSet();
     this.resized = new ResizeObserver(() => this.layOut());
     this.range.addEventListener("input", () => this.show(this.scale.value(+this.range.value), +this.range.value));
     this.range.addEventListener("pointerdown", () => { this.pause(); this.held = true; });
@@ -229,6 +230,8 @@ class Slider {
       const { xaxis: x, yaxis: y } = chart?._fullLayout ?? {};
       if (!x?.d2p) continue;
       const cursor = chart.querySelector(".varsift-cursor") ?? element("div", "varsift-cursor", chart);
+      if (!this.followed.has(chart)) chart.on("plotly_afterplot", () => this.range.isConnected && this.drawCursors());
+      this.followed.add(chart); // its axes move as labels are measured, and on a zoom or resize
       const at = x.d2p(this.position);
       chart.style.position = "relative";
       cursor.style.cssText = `position: absolute; left: 0; width: 2px; pointer-events: none; opacity: 0.55;

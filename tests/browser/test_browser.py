@@ -76,6 +76,7 @@ def test_the_cursor_stands_where_plotly_draws_that_k(page):
     visit(page, f"/pac?sample=pima&k={edge}")
     cursor, dot = (page.locator(f".st-key-trace {part}") for part in (".varsift-cursor", ".point >> nth=2"))
     expect(cursor).to_be_visible()
+    settle(page)
     centres = [box["x"] + box["width"] / 2 for box in (cursor.bounding_box(), dot.bounding_box())]
     assert centres[0] == pytest.approx(centres[1], abs=1)
     assert "BP" not in kept(page)
