@@ -104,8 +104,7 @@ class Model:
         """A plausible value of each numeric variable: its training mean, or for a tree its mid-range."""
         if not isinstance(self.predictor, Equations):
             return self.ranges.mean(1)
-        widths = self.encoding.widths[: len(self.ranges)]
-        return self.predictor.centre[np.cumsum(widths) - widths]
+        return self.predictor.centre[self.encoding.starts[: len(self.ranges)]]
 
     def table(self) -> pd.DataFrame:
         """A row per coefficient. A maximum-likelihood fit adds Wald tests and 95% intervals.

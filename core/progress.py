@@ -1,7 +1,7 @@
 """Progress of long work. A listener abandons the work by raising from its callback."""
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -39,6 +39,11 @@ def stage(start: float, end: float) -> Iterator[None]:
         report(1.0)
     finally:
         _span.reset(token)
+
+
+def standing_at(share: float) -> AbstractContextManager[None]:
+    """Within the block, reports keep the listener in touch but do not advance the work."""
+    return stage(share, share)
 
 
 def each(work: Callable[[T], R], items: Collection[T]) -> list[R]:

@@ -84,8 +84,7 @@ def main() -> None:
             st.caption("Each row is predicted by the model of the folds that left it out.")
     if result.test is not None and tabs[3].open:
         with tabs[3]:
-            notices = study.remember("notices", lambda: study.problem.notices, "Checking the data")
-            show.notices(notice for notice in notices if notice.kind.startswith("test"))
+            show.notices(notice for notice in study.notices() if notice.kind.startswith("test"))
             show.table(export.accuracy_table(result, on_test=True), "test-set", height="content")
             st.caption(
                 "These rows were kept out of every fit. Choosing a model by this table would use them up."

@@ -32,7 +32,7 @@ def rows_used(study: Study) -> None:
             "Watch variables drop", type="primary", icon=":material/arrow_forward:", icon_position="right"
         ):
             st.switch_page("lasso.py" if problem.rows.wide else "pac.py")
-    show.notices(study.remember("notices", lambda: problem.notices, "Checking the data"))
+    show.notices(study.notices())
 
 
 def full_model(study: Study) -> None:

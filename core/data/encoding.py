@@ -135,6 +135,11 @@ class Encoding:
         return np.concatenate([widths, np.array([widths[list(p)].prod() for p in self.products], dtype=int)])
 
     @cached_property
+    def starts(self) -> Ints:
+        """Each term's first design column."""
+        return np.cumsum(self.widths) - self.widths
+
+    @cached_property
     def owner(self) -> Ints:
         """Each design column's term."""
         return np.repeat(np.arange(len(self.widths)), self.widths)

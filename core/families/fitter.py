@@ -47,6 +47,11 @@ class Fitter(ABC):
         with self._lock:
             return self._trials(kept, terms, best_only)
 
+    def addable(self, kept: Mask) -> Ints:
+        """The terms that may enter. No model without residual degrees of freedom is ever ranked."""
+        room = self.n - 2 - self.fit(kept).rank // self.equations
+        return (self.rows.movable(kept) & ~kept & (self.rows.encoding.widths <= room)).nonzero()[0]
+
     def covariance_root(self, kept: Mask) -> Floats:
         """L, shaped like the coefficients with one more axis, such that L Lᵀ is their covariance."""
         with self._lock:

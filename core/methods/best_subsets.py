@@ -14,7 +14,7 @@ from ..data.rows import Rows
 from ..errors import Notice, counted
 from ..families.fitter import toggled
 from ..path import Knob, Option, SubsetPath
-from ..progress import report, stage
+from ..progress import report, standing_at
 from .criteria import named_criterion
 
 QUICK = {"linear": 30, "logistic": 10, "multinomial": 8}  # terms, up to which the search takes little time
@@ -88,11 +88,10 @@ class BestSubsets(SubsetPath):
 
     def _try_additions(self, kept: Mask) -> Mask | None:
         """Record and return the best model with one more term, if any leaves residual degrees of freedom."""
-        room = self.rows.n - 2 - self.fitter.fit(kept).rank // self.fitter.equations
-        terms = np.flatnonzero(self.rows.movable(kept) & ~kept & (self.rows.encoding.widths <= room))
+        terms = self.fitter.addable(kept)
         if not len(terms):
             return None
-        with stage(0, 0):
+        with standing_at(0):
             deviances = self.fitter.trials(kept, terms, best_only=True)[0]
         self._record(larger := toggled(kept, terms[deviances.argmin()]), deviances.min())
         return larger
@@ -126,7 +125,7 @@ class BestSubsets(SubsetPath):
         advance(search, fits, rows.encoding.hierarchy, slack, 0)
         self._deadline += monotonic() - started  # compiling is not searching
         while search.depth[0] >= 0 and self._in_time():
-            with stage(*[1 - (self._deadline - monotonic()) / self._time_limit] * 2):
+            with standing_at(1 - (self._deadline - monotonic()) / self._time_limit):
                 advance(search, fits, rows.encoding.hierarchy, slack, quota)
         self._winners = {size: winners[size] for size in self._winners}
         return bool(search.depth[0] < 0)

@@ -21,7 +21,7 @@ from ..errors import Notice, VarsiftError
 from ..families.fitter import toggled
 from ..families.tails import p_value
 from ..path import SubsetPath, steps_frame
-from ..progress import report, stage
+from ..progress import report, standing_at
 
 
 class Choice(NamedTuple):
@@ -155,10 +155,7 @@ class SearchPath(SubsetPath):
         return (self.rows.movable(kept) & kept).nonzero()[0]
 
     def addable(self, kept: Mask) -> Ints:
-        """No model without residual degrees of freedom is ever ranked."""
-        room = self.rows.n - 2 - self.fitter.fit(kept).rank // self.fitter.equations
-        fits = (self.rows.encoding.widths <= room) & (kept.sum() < self._max_terms)
-        return (self.rows.movable(kept) & ~kept & fits).nonzero()[0]
+        return self.fitter.addable(kept) if kept.sum() < self._max_terms else np.zeros(0, dtype=int)
 
     def _notices_at(self, knob: float) -> list[Notice]:
         if len(self._origin) > self._stop_at(knob).kept.sum() >= self._max_terms:
@@ -192,7 +189,7 @@ class SearchPath(SubsetPath):
             low, high, kept, route, seen = pending.pop()
             if seen[-1] not in self._choices:
                 furthest = max(furthest, len(route))
-                with stage(*[min(furthest / min(self._max_terms, len(kept)), 1)] * 2):
+                with standing_at(min(furthest / min(self._max_terms, len(kept)), 1)):
                     self._choices[seen[-1]] = self.choices(kept)
             choices = self._choices[seen[-1]]
             for choice, end in zip(choices, [*(later.start for later in choices[1:]), inf]):

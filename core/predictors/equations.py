@@ -117,7 +117,7 @@ class Equations(Predictor):
                 slopes = np.pad(slopes, ((0, 0), (0, 0), (1, 0)))
                 slopes = slopes - slopes.mean(2, keepdims=True)
             slopes = slopes / np.sqrt(slopes.shape[2])
-        first = np.cumsum(encoding.widths) - encoding.widths
+        first = encoding.starts
         scaled = slopes[:, first] * moments.lengths[first, None]
         effects = np.linalg.norm(scaled, axis=2) if several else scaled[:, :, 0]
         for term in np.flatnonzero(encoding.widths > 1):
@@ -143,7 +143,7 @@ def by_term(by_column: Mask, encoding: Encoding) -> Mask:
     """For each term, whether any of its columns (along the last axis) is set."""
     if len(encoding.owner) == len(encoding.widths):
         return by_column
-    return np.logical_or.reduceat(by_column, np.cumsum(encoding.widths) - encoding.widths, axis=-1)
+    return np.logical_or.reduceat(by_column, encoding.starts, axis=-1)
 
 
 def _family_link(rows: Rows) -> str:

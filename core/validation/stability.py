@@ -17,7 +17,7 @@ from ..methods import configure
 from ..model import Model
 from ..path import Knob, Path
 from ..problem import Problem
-from ..progress import Progress, each, reporting
+from ..progress import Progress, each, reporting, standing_at
 from ..threads import one_thread
 from .folds import Folds, with_folds
 from .selection import select
@@ -141,10 +141,8 @@ def stability(
         tally[:] += predictor.kept[1:]
         return predictor.kept[0].copy(), predictor.effects(sample)[0].copy()
 
-    path = select(
-        problem, method, folds=None, seed=seed, progress=progress and (lambda _: progress(0.0)), **options
-    )
-    with reporting(progress and (lambda _: progress(0.0))):
+    with reporting(progress), standing_at(0):
+        path = select(problem, method, folds=None, seed=seed, **options)
         point = path.default_knob if at is None else path.knob.check(at)
     knobs = path.knobs[np.unique(np.linspace(0, len(path.knobs) - 1, MAX_KNOBS).round().astype(int))]
     tally = np.zeros((len(knobs), len(problem.terms)))

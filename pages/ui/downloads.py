@@ -48,7 +48,7 @@ def offer(study: Study, recipe: Recipe) -> None:
     picks, source = study.space.picks, study.space.source
     comparison = study.comparison(recipes, folds) if whole and recipes else None
     stability = study.stability(recipe, picks.get("Resamples", 200), picks.get("Seed", 0)) if whole else None
-    study.remember("notices", lambda: study.problem.notices, "Checking the data")
+    study.notices()  # now, with progress, and not while the report downloads
     credit = study.space.name + (f". Data: {source.credit}." if isinstance(source, Sample) else "")
     with report:
         about = "One HTML file that opens offline: data notes, charts, comparison, stability and methods."

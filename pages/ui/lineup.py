@@ -38,7 +38,8 @@ def labels(study: Study) -> list[str]:
     """The visitor's choice or, until there is one, the suitable methods; and all the pinned models."""
     default = [METHODS[name].title for name in suitable(study)]
     default += list(CLASSIFIERS)[:2] * (study.problem.family == "multinomial")
-    chosen = [label for label in study.space.picks.get("compared", default) if label in offered(study)]
+    recipes = offered(study)
+    chosen = [label for label in study.space.picks.get("compared", default) if label in recipes]
     return list(dict.fromkeys([*chosen, *study.space.pins]))
 
 

@@ -98,6 +98,9 @@ class Study:
     def remember(self, key: object, work: Callable[[], T], doing: str = "Working") -> T:
         return self._memory.get((self._key, key), work, doing)
 
+    def notices(self) -> list[vs.Notice]:
+        return self.remember("notices", lambda: self.problem.notices, "Checking the data")
+
     def recipe(self, method: str) -> Recipe:
         return self.space.recipe(method, self.problem)
 
