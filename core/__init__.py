@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from .data.outcome import FAMILIES
-from .data.reading import Table, read_table
+from .data.reading import Reading, Table, read_table
 from .errors import Notice, VarsiftError
 from .methods import METHODS
 from .model import Model, load_model
@@ -28,6 +28,7 @@ __all__ = [
     "Option",
     "Path",
     "Problem",
+    "Reading",
     "Sample",
     "Scored",
     "Selector",

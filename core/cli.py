@@ -9,11 +9,11 @@ from contextlib import suppress
 from glob import has_magic
 from typing import Any
 
-import pandas as pd
-
+from .data.many_files import read_many
 from .data.outcome import FAMILIES
 from .data.reading import read_table
 from .errors import VarsiftError, quote
+from .export import cv_table, steps_table
 from .formatting import number
 from .methods import METHODS
 from .model import Model
@@ -113,9 +113,7 @@ def _select(args: argparse.Namespace) -> None:
     if args.scheduler or (
         not os.path.isfile(args.file) and (os.path.isdir(args.file) or has_magic(args.file))
     ):
-        from .data.partitions import read_partitions
-
-        table = read_partitions(args.file, args.scheduler, **reading)
+        table: Any = read_many(args.file, args.scheduler, **reading)
     else:
         table = read_table(args.file, **reading)
     names = (*ROLES, "family", "event", "missing", "degree", "interactions", "cut")
@@ -124,7 +122,7 @@ def _select(args: argparse.Namespace) -> None:
     if taken := options.keys() & {"problem", "method", "folds", "seed", "progress"}:
         raise VarsiftError(f"{quote(taken.pop())} is not an option of a method. See varsift select --help.")
     path = select(problem, args.method, folds=args.folds, seed=args.seed, **options)
-    at = path.default_knob if args.at is None else args.at
+    at = path.default_knob if args.at is None else path.reached(path.knob.check(args.at))
     model = path.at(at)
     if args.save:
         model.save(args.save)
@@ -140,18 +138,16 @@ def _option(text: str) -> tuple[str, Any]:
 
 
 def _as_text(problem: Problem, path: Path, at: float, model: Model, notices: list[str]) -> str:
-    def shown(table: pd.DataFrame | pd.Series, index: bool = True) -> str:
-        return table.to_string(index=index, float_format=lambda value: f"{value:.7g}")
-
-    trace = model.trace.rename(columns={"knob": path.knob.name, "score": path.move_score_name})
+    shown = model.importance if model.coefficients is None else model.coefficients
     full = f"Full model: {path.score_name} {path.full_reference[0]:.7g}" if path.full_reference else ""
     parts = [
         f"{model.description}\n{problem.target}: {problem.family}, {problem.n_rows:,} rows",
+        model.outcome.description if model.outcome.levels else "",
         "\n".join(f"Note: {notice}" for notice in notices),
-        "\n".join(filter(None, [full, shown(trace, False) if len(trace) else "", path.stop_reason(at)])),
-        "" if path.cv is None or path.tuning else "Cross-validation\n" + shown(path.cv, False),
+        "\n".join(filter(None, [full, str(steps_table(path, at)), path.stop_reason(at)])),
+        "" if path.tuning or path.cv is None else f"Cross-validation\n{cv_table(path)}",
         f"Kept {len(model.selected)} of {len(problem.terms)}: {', '.join(model.selected) or 'none'}",
-        shown(model.importance if model.coefficients is None else model.coefficients),
+        shown.to_string(float_format=lambda value: f"{value:.7g}"),
         ", ".join(f"{name} {number(value, 7)}" for name, value in model.stats.items()),
     ]
     return "\n\n".join(filter(None, parts))
@@ -163,6 +159,10 @@ def _as_json(problem: Problem, path: Path, at: float, model: Model, notices: lis
         "at": at,
         "target": problem.target,
         "family": problem.family,
+        "outcome": model.outcome.description,
+        "classes": model.outcome.classes,
+        "event": model.outcome.event,
+        "cuts": model.outcome.cuts,
         "n_rows": problem.n_rows,
         "terms": problem.terms,
         "selected": model.selected,

@@ -10,33 +10,10 @@ from .arrays import Floats
 from .data.rows import Rows
 from .errors import VarsiftError, quote
 from .families import fitter_for
-from .formatting import number, p_text
 from .model import Model
 from .predictors import Equations
-from .problem import Problem
 
 FAR_FROM_ZERO = 1e3  # in standard deviations
-
-
-def coefficient_table(model: Model, problem: Problem) -> pd.DataFrame:
-    """As text: each coefficient beside the full model's, whose p-value owes nothing to selection."""
-
-    def shown(estimate: float) -> str:
-        return (
-            "separates" if np.isinf(estimate) else "redundant" if np.isnan(estimate) else number(estimate, 4)
-        )
-
-    own = model.table()
-    table = pd.DataFrame({"this model": own.estimate.map(shown)})
-    if not problem.rows.wide:
-        full = problem.full.table().reindex(own.index)
-        known = full.se.notna()
-        table["full model"] = full.estimate.map(shown)
-        table["its 95% interval"] = (full.lower.map(number) + " to " + full.upper.map(number)).where(
-            known, ""
-        )
-        table["its p-value"] = full.p.map(p_text).where(known, "")
-    return table.reset_index().astype(str)
 
 
 def textbook_summary(model: Model) -> str:
@@ -44,7 +21,8 @@ def textbook_summary(model: Model) -> str:
     import statsmodels.api as sm
 
     rows, kept = model.training()
-    fit = fitter_for(rows).fit(rows.encoding.with_parents(kept))
+    fitter = fitter_for(rows)
+    fit = fitter.fit(rows.encoding.with_parents(kept))
     if fit.escape is not None:
         raise VarsiftError(
             "These variables separate the classes, so the textbook summary would be meaningless."
@@ -65,7 +43,7 @@ def textbook_summary(model: Model) -> str:
             result = sm.OLS(rows.y, X).fit()
         else:
             start = fit.coefficients[np.r_[True, fit.estimable]]
-            start[0] -= (mean - shift)[fit.estimable] @ start[1:]
+            start[0] -= (fitter.centre - shift)[fit.estimable] @ start[1:]
             kind = sm.Logit if start.shape[1] == 1 else sm.MNLogit
             result = kind(rows.y.astype(int), X).fit(start.ravel("F"), disp=False)
         classes = (

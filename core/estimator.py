@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_feature_names_in, check_array, check_is_fitted, validate_data
 
 from .data.labels import as_codes
+from .data.new_rows import matched
 from .data.reading import as_table
 from .data.spec import MIN_ROWS
 from .errors import VarsiftError
@@ -27,7 +28,10 @@ class Selector(TransformerMixin, BaseEstimator):
     `at` is the point on the method's knob (by default its own choice), and `options` are the method's.
     `family` is by default read from y, as in Problem. Naming it also tells scikit-learn whether this is a
     classifier, which decides whether its folds are stratified. A DataFrame may hold categories.
-    Its rows with gaps are not fitted or predicted, unless `missing` is "fill".
+
+    Every column is a candidate. Gaps, and labels that training lacked, take the training mean or commonest
+    level; with `missing="drop"`, their rows are not fitted, predicted or scored. `notices_` holds what
+    the problem and the model have to say.
     """
 
     def __init__(
@@ -36,14 +40,14 @@ class Selector(TransformerMixin, BaseEstimator):
         at: float | None = None,
         options: Mapping[str, Any] | None = None,
         family: str | None = None,
-        missing: str = "drop",
+        missing: str = "fill",
     ) -> None:
         self.method, self.at, self.options, self.family = method, at, options, family
         self.missing = missing
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
+        tags.target_tags.required = tags.input_tags.allow_nan = True
         if self.family == "linear":
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags(poor_score=True)
         elif self.family:
@@ -61,9 +65,14 @@ class Selector(TransformerMixin, BaseEstimator):
             check_classification_targets(y)
             if len(set(y.tolist())) == 1:
                 raise VarsiftError("y holds only one class, so there is nothing to explain.")
-        target = "y" + "_" * max(map(len, frame.columns)) if "y" in frame else "y"
+        names = as_table(frame[:0]).frame.columns  # as the problem will spell them
+        target = "y" + "_" * max(map(len, names)) if "y" in names else "y"
         problem = Problem(
-            frame.assign(**{target: _as_labels(y)}), target, family=self.family, missing=self.missing
+            frame.assign(**{target: _as_labels(y)}),
+            target,
+            include=names,
+            family=self.family,
+            missing=self.missing,
         )
         if self.family == "logistic" and len(problem.rows.outcome.levels) > 2:
             raise VarsiftError(
@@ -71,15 +80,18 @@ class Selector(TransformerMixin, BaseEstimator):
             )
         options: dict[str, Any] = {"folds": None, **(self.options or {})}
         path = select(problem, self.method, **options)
-        self.model_ = replace(path.default if self.at is None else path.at(self.at), rows=None)
-        self.support_ = frame.columns.isin(self.model_.encoding.variables)
+        self.model_ = replace(
+            path.default if self.at is None else path.at(self.at), rows=None, find_margin=None
+        )
+        self.support_ = names.isin(self.model_.encoding.variables)
+        self.notices_ = list(dict.fromkeys([*problem.notices, *self.model_.notices]))
         self.__dict__.pop("classes_", None)
         if problem.family != "linear":
             self.classes_ = np.unique(y)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """NaN, or None among classes, where a value that the model needs is missing or unseen."""
+        """NaN, or None among classes, for a row that the model cannot predict."""
         result = self._predictions(X)
         if not self.model_.outcome.classes:
             return result.prediction.to_numpy()
@@ -94,9 +106,10 @@ class Selector(TransformerMixin, BaseEstimator):
         return self._probabilities(self._predictions(X))
 
     def score(self, X: Any, y: Any) -> float:
-        """R², or for classes accuracy."""
+        """R², or for classes accuracy, on the rows that the model can predict."""
         predicted = self.predict(X)
-        return float((accuracy_score if self.model_.outcome.classes else r2_score)(y, predicted))
+        known, measure = pd.notna(predicted), accuracy_score if self.model_.outcome.classes else r2_score
+        return float(measure(column_or_1d(y)[known], predicted[known].tolist()))
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
@@ -112,18 +125,24 @@ class Selector(TransformerMixin, BaseEstimator):
         return _check_feature_names_in(self, input_features)[self.support_]
 
     def _checked(self, X: Any, reset: bool) -> Any:
-        least = {"ensure_min_samples": MIN_ROWS if reset else 1}
-        return validate_data(self, X, reset=reset, skip_check_array=isinstance(X, pd.DataFrame), **least)
+        if isinstance(X, pd.DataFrame):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        least = MIN_ROWS if reset else 1
+        return validate_data(self, X, reset=reset, ensure_all_finite="allow-nan", ensure_min_samples=least)
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         frame = pd.DataFrame(self._checked(X, reset))
         names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(frame.shape[1])])
-        frame = frame.set_axis(names, axis=1)
-        return as_table(frame).frame if reset else frame
+        return frame.set_axis(names, axis=1)
 
     def _predictions(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)
-        return self.model_.predict(self._frame(X, reset=False))
+        encoding = self.model_.encoding
+        frame = matched(as_table(self._frame(X, reset=False)), encoding.variables, encoding.categories)
+        for j, levels in encoding.levels.items() if encoding.fills else ():
+            column = frame.iloc[:, j].astype("category")
+            frame.isetitem(j, column.mask(as_codes(column, levels) < 0))
+        return self.model_.predict(frame)
 
     def _probabilities(self, predictions: pd.DataFrame) -> np.ndarray:
         order = as_codes(pd.Series(self.classes_), self.model_.outcome.classes)

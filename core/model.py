@@ -1,6 +1,6 @@
 """One fitted model: what it kept, how it fits, and its predictions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations, compress
@@ -17,10 +17,11 @@ from .arrays import Floats, Mask
 from .data.encoding import Encoding
 from .data.new_rows import read_new_rows
 from .data.outcome import Outcome
-from .data.reading import Table
+from .data.reading import Source, Table, read_table, table_from
 from .data.rows import Rows
 from .errors import Notice, VarsiftError, quote
 from .families import Fitter
+from .families.aliasing import Relations
 from .families.report import Uncertainty, error_statistics, fit_notices, fit_statistics
 from .families.tails import log_p_chi2, log_p_f, p_value
 from .predictors import Equations, Predictor
@@ -43,6 +44,8 @@ class Model:
     description: str = "Chosen variables"
     trace: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=STEP_COLUMNS))
     rows: Rows | None = None  # the training rows, in the problem's encoding; never saved
+    find_margin: Callable[[], float] | None = None  # if the terms were selected: see `margin`
+    relations: Relations | None = None  # that new rows must keep, if its columns depend on one another
 
     @classmethod
     def of(cls, rows: Rows, predictor: Predictor, stats: Mapping[str, float]) -> "Model":
@@ -62,16 +65,21 @@ class Model:
     def scored(cls, rows: Rows, predictor: Predictor) -> "Model":
         """A model that is not a maximum-likelihood fit, with the statistics that still apply."""
         deviance = float(predictor.errors(rows)[0]) * rows.n
-        return cls.of(rows, predictor, error_statistics(rows, deviance, rows.null_deviance))
+        model = cls.of(rows, predictor, error_statistics(rows, deviance, rows.null_deviance))
+        terms = rows.encoding.with_parents(predictor.kept[0])
+        return replace(model, relations=Relations.of_empty_cells(rows, terms))
 
     @classmethod
     def fitted(cls, fitter: Fitter, kept: Mask) -> "Model":
         """The maximum-likelihood fit of some terms."""
         fit = fitter.fit(kept)
-        predictor = Equations.of_fits(fitter.rows, [fit], [kept])
+        predictor = Equations.of_fits(fitter, [kept])
         model = cls.of(fitter.rows, predictor, fit_statistics(fitter, fit))
         return replace(
-            model, uncertainty=Uncertainty.of(fitter, kept), notices=tuple(fit_notices(fitter, kept))
+            model,
+            uncertainty=Uncertainty.of(fitter, kept),
+            relations=Relations.of_fit(fitter.rows, kept, fit.estimable),
+            notices=tuple(fit_notices(fitter, kept)),
         )
 
     def __repr__(self) -> str:
@@ -80,6 +88,11 @@ class Model:
     @property
     def selected(self) -> list[str]:
         return list(compress(self.encoding.terms, self.predictor.kept[0]))
+
+    @property
+    def link(self) -> str | None:
+        """What turns its equations into predictions. A tree has none."""
+        return getattr(self.predictor, "link", None)
 
     @property
     def effects(self) -> pd.Series:
@@ -105,6 +118,14 @@ class Model:
         if not isinstance(self.predictor, Equations):
             return self.ranges.mean(1)
         return self.predictor.centre[self.encoding.starts[: len(self.ranges)]]
+
+    @cached_property
+    def margin(self) -> float | None:
+        """Half the width of a selected model's 95% prediction intervals, from its out-of-fold errors.
+
+        None if nothing was selected, so that the textbook's hold; NaN if it cannot be cross-validated.
+        """
+        return self.find_margin() if self.find_margin else None
 
     def table(self) -> pd.DataFrame:
         """A row per coefficient. A maximum-likelihood fit adds Wald tests and 95% intervals.
@@ -134,7 +155,11 @@ class Model:
 
     def predict(self, data: Table | pd.DataFrame) -> pd.DataFrame:
         """A row for each of the data's, in order. Where there can be no prediction, `flags` says why."""
-        rows, usable, flags = read_new_rows(data, self.encoding, self.outcome, self.ranges)
+        table = self.encoding.habits.applied(table_from(data))
+        rows, usable, flags = read_new_rows(table, self.encoding, self.outcome, self.ranges)
+        for breaking, reason in self.relations.broken(rows) if self.relations else ():
+            flags[usable & breaking] += f"{reason}; "
+            usable &= ~breaking
         scores = self.predictor.predict(rows)[0]
         if classes := self.outcome.classes:
             winners = self.predictor.classify(scores)
@@ -143,19 +168,23 @@ class Model:
                 pd.array(classes) if len(set(map(type, classes))) == 1 else pd.array(classes, dtype=object)
             )
             result = pd.DataFrame({"prediction": labels.take(winners, allow_fill=True)})
-            link = getattr(self.predictor, "link", None)
-            prefix = {"pairwise": "votes", "membership": "membership"}.get(link or "", "p")
-            for label, score in zip(classes, scores.round() if link == "pairwise" else scores):
+            prefix = {"pairwise": "votes", "membership": "membership"}.get(self.link or "", "p")
+            for label, score in zip(classes, scores.round() if self.link == "pairwise" else scores):
                 result[f"{prefix}_{label}"] = score
         else:
             result = pd.DataFrame({"prediction": scores[0]})
-            if self.uncertainty and isinstance(self.predictor, Equations):
-                root = self.uncertainty.root[:, 0]
-                spread = root[0] + (rows.X - self.predictor.centre) @ root[1:]
-                margin = self._quantile * np.sqrt(self.stats["sigma"] ** 2 + np.vecdot(spread, spread))
-                result = result.assign(lower=scores[0] - margin, upper=scores[0] + margin)
+            if (margins := self._margins(rows)) is not None:
+                result = result.assign(lower=scores[0] - margins, upper=scores[0] + margins)
+                flags[usable & np.isnan(margins)] += "no interval: too few rows to cross-validate the model; "
         result = result.where(pd.Series(usable), axis=0).set_axis(flags.index)
         return result.assign(flags=flags.str.removesuffix("; ").astype(str).to_numpy())
+
+    def read_rows(self, source: Source, **options: Any) -> Table:
+        """A file of rows to predict, with every row kept, and read as the training file was.
+
+        The options are those of `read_table`.
+        """
+        return self.encoding.habits.applied(read_table(source, verbatim=True, **options))
 
     def as_classifier(self, kind: str, abstain: bool = False) -> "Model":
         """Least squares on the selected terms as a classifier: by "membership", or by "pairwise" votes."""
@@ -168,7 +197,8 @@ class Model:
             "abstained": float(np.mean(winners < 0)),
         }
         description = f"{self.description}, as a {kind} classifier"
-        return replace(Model.of(rows, predictor, stats), description=description, trace=self.trace)
+        voter = Model.of(rows, predictor, stats)
+        return replace(voter, description=description, trace=self.trace, relations=self.relations)
 
     def training(self) -> tuple[Rows, Mask]:
         """The training rows in the problem's encoding, and which of its terms are selected."""
@@ -199,6 +229,15 @@ class Model:
         except OSError as error:
             raise VarsiftError(f"Cannot write {quote(path)}: {error.strerror}.") from error
 
+    def _margins(self, rows: Rows) -> Floats | None:
+        """Half of each row's prediction interval: never less than the textbook's, where there is one."""
+        margins = [] if self.margin is None else [np.full(rows.n, self.margin)]
+        if self.uncertainty and isinstance(self.predictor, Equations):
+            root = self.uncertainty.root[:, 0]
+            spread = root[0] + (rows.X - self.predictor.centre) @ root[1:]
+            margins.append(self._quantile * np.sqrt(self.stats["sigma"] ** 2 + np.vecdot(spread, spread)))
+        return np.max(margins, axis=0) if margins else None
+
     @property
     def _quantile(self) -> float:
         return (
@@ -209,7 +248,7 @@ class Model:
 
     @property
     def equation_names(self) -> list[Any]:
-        classes, link = self.outcome.classes, getattr(self.predictor, "link", None)
+        classes, link = self.outcome.classes, self.link
         if link == "pairwise":
             return [f"{a} vs {b}" for a, b in combinations(classes, 2)]
         return list(classes if link == "membership" else classes[1:]) or [self.outcome.name]

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,14 +12,17 @@ import pandas as pd
 
 from .data.encoding import MAX_DEGREE, Encoding
 from .data.outcome import Outcome
+from .data.reading import Habits
 from .errors import Notice, VarsiftError
+from .families.aliasing import Relations
 from .families.report import Uncertainty
 from .predictors import Equations, Node, Predictor, Trees
 
 if TYPE_CHECKING:
     from .model import Model
 
-FORMAT, VERSION = "varsift-model", 1
+FORMAT, VERSION = "varsift-model", 2
+NOT_IN_VERSION_1: dict[str, Any] = {"margin": None, "relations": None, "reading": {}}
 DAMAGED = (
     "This is not a varsift model file, or it is damaged. Save the model again, and load that file unedited."
 )
@@ -41,6 +45,11 @@ def write(model: "Model") -> str:
         "effects": model.term_effects,
         "predictor": _write_predictor(predictor),
         "uncertainty": uncertainty and vars(uncertainty),
+        "margin": None
+        if model.margin is None
+        else {"value": None if np.isnan(model.margin) else model.margin},
+        "relations": model.relations and vars(model.relations),
+        "reading": vars(encoding.habits),
         "stats": dict(model.stats),
         "notices": [vars(notice) for notice in model.notices],
         "trace": model.trace.replace([np.inf, -np.inf, np.nan], None).to_dict("list"),
@@ -59,15 +68,20 @@ def read(content: bytes | str) -> dict[str, Any]:
             f"reads (version {VERSION}). Upgrade varsift to open it."
         )
     body = document["model"]
-    if (document["format"], document["version"], document["checksum"]) != (FORMAT, VERSION, _checksum(body)):
+    known = document["format"] == FORMAT and document["version"] in (1, VERSION)
+    if not known or document["checksum"] != _checksum(body):
         raise VarsiftError(DAMAGED)
+    if document["version"] == 1:
+        body = body | NOT_IN_VERSION_1
     variables, uncertainty = body["variables"], body["uncertainty"]
     encoding = Encoding(
         tuple(variable["name"] for variable in variables),
         {j: tuple(variable["levels"]) for j, variable in enumerate(variables) if variable["levels"]},
         tuple(map(tuple, body["products"])),
         body["fills"],
-        *(None if body[key] is None else np.array(body[key], dtype=float) for key in ("typical", "scale")),
+        None if body["typical"] is None else np.array(body["typical"], dtype=float),
+        None if body["scale"] is None else np.array(body["scale"], dtype=float),
+        Habits(**_with_tuples(body["reading"])),
     )
     predictor = _read_predictor(body["predictor"], np.array([body["kept"]], dtype=bool))
     columns = len(predictor.centre) if isinstance(predictor, Equations) else None
@@ -84,7 +98,9 @@ def read(content: bytes | str) -> dict[str, Any]:
         "ranges": np.array([variable["range"] for variable in variables], dtype=float).reshape(-1, 2),
         "term_effects": np.array(body["effects"], dtype=float),
         "stats": body["stats"],
-        "uncertainty": uncertainty and Uncertainty(**{key: np.array(v) for key, v in uncertainty.items()}),
+        "relations": body["relations"] and Relations(**_with_arrays(body["relations"])),
+        "find_margin": body["margin"] and partial(float, np.array(body["margin"]["value"], dtype=float)),
+        "uncertainty": uncertainty and Uncertainty(**_with_arrays(uncertainty)),
         "notices": tuple(Notice(**_with_tuples(notice)) for notice in body["notices"]),
         "description": str(body["description"]),
         "trace": pd.DataFrame(body["trace"]).astype({"knob": float, "score": float}),
@@ -123,6 +139,10 @@ def _read_predictor(stored: dict[str, Any], kept: Any) -> Predictor:
 
 def _with_tuples(stored: dict[str, Any]) -> dict[str, Any]:
     return {key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()}
+
+
+def _with_arrays(stored: dict[str, Any]) -> dict[str, Any]:
+    return {key: np.array(value) for key, value in stored.items()}
 
 
 def _checksum(body: object) -> str:

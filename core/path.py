@@ -1,16 +1,19 @@
 """A Path: every model that a method can give, along one knob. Each method is a subclass."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from inspect import signature
 from numbers import Real
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .arrays import Floats, Mask
+from .cross_validation import error_curve, interval_margin
+from .data.folds import Folds
 from .data.outcome import Outcome
 from .data.rows import Rows
 from .errors import Notice, VarsiftError, listing, quote
@@ -68,6 +71,51 @@ class Option:
             ).check(value)
 
 
+@dataclass(frozen=True, eq=False)
+class Method:
+    """A kind of path with its options, ready to run on any rows."""
+
+    kind: type["Path"]
+    options: Mapping[str, Any]  # those that were given
+    settings: Mapping[str, Any]  # with the defaults of the rest
+
+    @classmethod
+    def of(cls, kind: type["Path"], options: Mapping[str, Any], outcome: Outcome) -> "Method":
+        """Check the options once, for all the folds and resamples to come."""
+        offered = {option.name: option for option in kind.offers(outcome)}
+        # Some options, such as a list of lambdas, suit only Python: they are parameters that are not offered.
+        parameters = list(signature(kind).parameters)[1:]
+        known = list(dict.fromkeys([*offered, *parameters]))
+        if unknown := [key for key in options if key not in known]:
+            raise VarsiftError(
+                f"{kind.title} has no option {listing(unknown)}. It has {listing(known) or 'none'}."
+            )
+        for key in offered.keys() & options.keys():
+            offered[key].check(options[key])
+        defaults = {key: option.default for key, option in offered.items()}
+        return cls(kind, dict(options), defaults | dict(options))
+
+    def __call__(self, rows: Rows, folds: Folds | None = None, wants_cv: bool = False) -> "Path":
+        if rows.null_deviance == 0:
+            raise VarsiftError(
+                f"The outcome {quote(rows.outcome.name)} is constant in a fold or resample: it varies in too "
+                "few rows."
+            )
+        return self.kind(Run(self, rows, folds or Folds(rows), wants_cv), **self.settings)
+
+    def refit(self, knobs: Floats, rows: Rows) -> Predictor:
+        return self(rows).predictor(knobs)
+
+
+class Run(NamedTuple):
+    """All that a path is made from."""
+
+    method: Method
+    rows: Rows
+    folds: Folds  # on which it is cross-validated, if that is ever needed
+    wants_cv: bool
+
+
 class Path(ABC):
     """Work is done when first needed and then kept, so a training fold pays only for what it is asked."""
 
@@ -79,13 +127,9 @@ class Path(ABC):
     tuning: ClassVar[Literal["min", "1se"] | None] = None  # how cross-validation picks the default point
     preferred: float  # the default point, for a method without tuning
 
-    # Set by `select`.
-    options: Mapping[str, Any] = {}
-    cv: pd.DataFrame | None = None
-    cross_validate: Callable[[], pd.DataFrame]
-
-    def __init__(self, rows: Rows) -> None:
-        self.rows = rows
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self.rows, self.options = run.rows, run.method.options
         self.notices: list[Notice] = []
 
     def __repr__(self) -> str:
@@ -97,9 +141,19 @@ class Path(ABC):
         return ()
 
     @classmethod
+    def fits(cls, outcome: Outcome) -> bool:
+        """Whether its models are of the outcome's own family."""
+        return True
+
+    @classmethod
     def suits(cls, rows: Rows) -> bool:
         """Whether it can run on these rows in little time, and so belongs in a comparison by default."""
-        return True
+        return cls.fits(rows.outcome)
+
+    @classmethod
+    def needs_full_model(cls, rows: Rows) -> bool:
+        """Whether it works from the full model of these rows, so that a resample must support one."""
+        return False
 
     @property
     @abstractmethod
@@ -137,9 +191,11 @@ class Path(ABC):
         return None
 
     def noise(self, knobs: Floats) -> Floats:
-        """Each model's residual standard deviation on the training rows, or for classes its log loss."""
-        errors = self.predictor(knobs).errors(self.rows)
-        return errors / 2 if self.rows.outcome.classes else np.sqrt(errors)
+        """Each model's root mean squared error on the training rows, or for classes its log loss."""
+        return self._noise_of(self.predictor(knobs))
+
+    def _noise_of(self, predictor: Predictor) -> Floats:
+        return self.rows.outcome.shown_error(predictor.errors(self.rows))
 
     @property
     def full_reference(self) -> tuple[float, float] | None:
@@ -162,14 +218,52 @@ class Path(ABC):
 
     @one_thread()
     def at(self, knob: float) -> Model:
-        knob = self.knob.check(knob)
+        knob = self.reached(self.knob.check(knob))
         model = self._model(knob)
+        refit = partial(self._run.method.refit, np.array([knob]))
         return replace(
             model,
-            description=f"{self.title} at {self.knob.name} = {knob:.4g}",
+            find_margin=None
+            if self.rows.outcome.classes
+            else partial(interval_margin, refit, self._run.folds),
+            description=f"{self.label} at {self.knob.name} = {knob:.4g}",
             trace=self.trace(knob),
             notices=(*model.notices, *self._notices_at(knob), *self.notices),
         )
+
+    def reached(self, knob: float) -> float:
+        """The point that a value of the knob stands for: a count of 99 may lie beyond the path's end."""
+        if self.knob.kind != "whole":
+            return knob
+        return float(self.knobs[self.knobs <= knob].max(initial=self.knobs[0]))
+
+    @property
+    def label(self) -> str:
+        """The method's name under its options."""
+        return self.title
+
+    def settings(self, knob: float) -> dict[str, Any]:
+        """The options that shaped the model at a value of the knob, as they took effect."""
+        return {name: value for name, value in self._run.method.settings.items() if value is not None}
+
+    @property
+    def default_rule(self) -> str | None:
+        """What chooses the default point from the data, if anything does."""
+        rules = {
+            "min": "cross-validation, as the point of least error",
+            "1se": "cross-validation with the one-standard-error rule",
+        }
+        return rules[self.tuning] if self.tuning else None
+
+    @property
+    def cv(self) -> pd.DataFrame | None:
+        """The cross-validation curve, if folds were given or the default point needs it."""
+        return self.cv_curve if self._run.wants_cv or self.tuning else None
+
+    @cached_property
+    def cv_curve(self) -> pd.DataFrame:
+        """By value of the knob: the error on rows that the method did not see, and its standard error."""
+        return error_curve(partial(self._run.method.refit, self.knobs), self._run.folds, self.knobs)
 
     @property
     def default(self) -> Model:
@@ -183,9 +277,7 @@ class Path(ABC):
         """The simplest point with the least error ("min"), or within one standard error of it ("1se")."""
         if rule not in ("min", "1se"):
             raise VarsiftError(f"The rule is “min” or “1se”, not {quote(rule)}.")
-        if self.cv is None:
-            self.cv = self.cross_validate()
-        knob, error, se = self.cv.to_numpy()[:: -self.knob.sparser].T
+        knob, error, se = self.cv_curve.to_numpy()[:: -self.knob.sparser].T
         best = error.argmin()
         return float(knob[np.argmax(error <= error[best] + (rule == "1se") * se[best])])
 
@@ -229,8 +321,7 @@ class SubsetPath(Path):
         """The terms that are kept at each value of the knob."""
 
     def predictor(self, knobs: Floats) -> Predictor:
-        subsets = self.subsets(knobs)
-        return Equations.of_fits(self.rows, [self.fitter.fit(kept) for kept in subsets], subsets)
+        return Equations.of_fits(self.fitter, self.subsets(knobs))
 
     @property
     def score_name(self) -> str:
@@ -243,21 +334,13 @@ class SubsetPath(Path):
     def scores(self, knobs: Floats) -> Floats:
         return np.array([self.score(kept) for kept in self.subsets(knobs)])
 
-    def noise(self, knobs: Floats) -> Floats:
-        return np.array([self._noise(kept) for kept in self.subsets(knobs)])
-
     @property
     def full_reference(self) -> tuple[float, float] | None:
         everything = np.ones_like(self.rows.forced)
-        return None if self.rows.wide else (self.score(everything), self._noise(everything))
-
-    def _noise(self, kept: Mask) -> float:
-        fit = self.fitter.fit(kept)
-        return (
-            fit.deviance / (2 * self.rows.n)
-            if self.rows.outcome.classes
-            else self.fitter.dispersion(fit) ** 0.5
-        )
+        if self.rows.wide:
+            return None
+        full = Equations.of_fits(self.fitter, [everything])
+        return self.score(everything), float(self._noise_of(full)[0])
 
     def _model(self, knob: float) -> Model:
         return Model.fitted(self.fitter, self.subsets(np.array([knob]))[0])

@@ -10,7 +10,8 @@ import pandas as pd
 
 from .data import preparation
 from .data.labels import Level
-from .data.reading import Table, table_from
+from .data.many_files import ManyFiles
+from .data.reading import Reading, Table, table_from
 from .data.rows import Rows
 from .data.spec import Spec, Test, names_in, terms_named
 from .errors import Notice, VarsiftError, counted, listing
@@ -34,13 +35,17 @@ class Problem:
             raise VarsiftError(
                 f"Problem has no option {listing(unknown)}. It has {listing(OPTIONS, len(OPTIONS))}."
             )
-        partitioned = hasattr(type(data), "to_delayed")
-        self.table = table_from(data._meta if partitioned else data)  # type: ignore[union-attr]
+        if hasattr(type(data), "to_delayed"):
+            data = ManyFiles(data, Reading("frame"))
+        partitioned = isinstance(data, ManyFiles)
+        self.table = (
+            replace(table_from(data.frame._meta), reading=data.reading) if partitioned else table_from(data)
+        )
         spec = Spec(target, **options).checked(self.table.frame.columns)
         if partitioned:  # then the table has its columns, and no rows
             from .data import partitions
 
-            prepared = partitions.prepare(data, self.table.frame.columns.tolist(), spec)
+            prepared = partitions.prepare(data.frame, self.table, spec)
         else:
             prepared = preparation.prepare(self.table, spec)
         self._spec, self._prepared, self.target, self.rows = spec, prepared, spec.target, prepared.rows

@@ -11,18 +11,14 @@ from pages.ui.workspace import workspace
 
 
 def accuracy(study: Study, result: Comparison) -> None:
-    table = export.accuracy_table(result)
-    if simulation := study.simulation:
-        scores = [simulation.score(result.models[label].selected) for label in table.model]
-        table[f"hits, of {len(simulation.truth)}"], table["false picks"] = zip(*scores)
-    show.table(table, height="content")
+    show.table(export.accuracy_table(result, truth=study.truth), "comparison", height="content")
+    repeated = f", repeated {result.repeats} times" if result.repeats > 1 else ""
     st.caption(
-        f"From {result.folds}-fold cross-validation, with each method's selection and tuning repeated "
-        "inside every fold. The difference from the best is paired by fold, ± its standard error. As good "
-        "means within one standard error, or 1%. A point that you set by hand stays fixed, which flatters "
-        "it if you chose it by its error."
+        f"From {result.folds}-fold cross-validation{repeated}, with each method's selection and tuning done "
+        "afresh inside every fold. The difference from the best is paired by fold. As good means within the "
+        "median of those standard errors, or 1%. A point that you set by hand stays fixed, which flatters it "
+        "if you chose it by its error."
     )
-    show.csv_button(result.table.reset_index(), "comparison")
 
 
 def predictions(result: Comparison, on_test: bool) -> None:
@@ -74,10 +70,8 @@ def main() -> None:
             show.chart(charts.error_against_size(result), "error-size")
     if tabs[1].open:
         with tabs[1]:
-            show.chart(
-                charts.agreement_grid(result, study.simulation.truth if study.simulation else ()), "grid"
-            )
-            show.csv_button(result.grid.join(result.consensus).reset_index(), "kept")
+            show.chart(charts.agreement_grid(result, study.truth or ()), "grid")
+            show.csv_button(export.kept_table(result).csv, "kept")
     if tabs[2].open:
         with tabs[2]:
             predictions(result, on_test=False)
@@ -85,7 +79,9 @@ def main() -> None:
     if result.test is not None and tabs[3].open:
         with tabs[3]:
             show.notices(notice for notice in study.notices() if notice.kind.startswith("test"))
-            show.table(export.accuracy_table(result, on_test=True), "test-set", height="content")
+            show.table(
+                export.accuracy_table(result, on_test=True, truth=study.truth), "test-set", height="content"
+            )
             st.caption(
                 "These rows were kept out of every fit. Choosing a model by this table would use them up."
             )

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from core import VarsiftError, charts, diagnostics, formatting
-from pages.ui import roles, show, sources
+from core import VarsiftError, charts, export, formatting
+from pages.ui import reading, roles, show, sources
 from pages.ui.study import Study, table_of
 from pages.ui.workspace import Upload, workspace
 
@@ -37,22 +37,14 @@ def rows_used(study: Study) -> None:
 
 def full_model(study: Study) -> None:
     model = study.remember("full", lambda: study.problem.full, "Fitting the full model")
+    if model.outcome.levels:
+        st.markdown(show.safe(model.outcome.description))
     with st.container(horizontal=True):
         for key, label in FULL_MODEL_FIGURES.items():
             if key in model.stats:
                 label = label.replace("R²", "R² (deviance)") if model.outcome.classes else label
                 st.metric(label, formatting.number(round(model.stats[key], 9), 4))
-    table = diagnostics.coefficient_table(model, study.problem).drop(columns="this model")
-    show.table(
-        table.rename(
-            columns={
-                "full model": "coefficient",
-                "its 95% interval": "95% interval",
-                "its p-value": "p-value",
-            }
-        )
-    )
-    show.csv_button(model.table().reset_index(), "full-model")
+    show.table(export.full_model_table(study.problem), "full-model")
 
 
 def main() -> None:
@@ -60,7 +52,7 @@ def main() -> None:
     show.heading("Data", "Which variables does your regression need? Bring a table, or try a sample.")
     sources.choose(space)
     if isinstance(space.source, Upload):
-        sources.reading_options(space)
+        reading.of_main_file(space)
     table = table_of(space)
     roles.choose_outcome(space, table)
     study = None
@@ -85,7 +77,7 @@ def main() -> None:
     if preview.open:
         with preview:
             shown = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-            st.dataframe(shown, hide_index=True, placeholder="", row_height=30)
+            show.frame(shown)
             st.caption(
                 "The first {:,} of {:,} rows, and {:,} of {:,} columns.".format(
                     *sum(zip(shown.shape, table.frame.shape), ())

@@ -8,13 +8,13 @@ import streamlit as st
 
 import core as vs
 from core import Model, export, formatting
-from pages.ui import downloads, lineup, show, sources
+from pages.ui import downloads, lineup, reading, show, sources
 from pages.ui.memory import private
 from pages.ui.study import Study, other_table
 from pages.ui.workspace import Upload, Workspace, workspace
 
 MAX_TYPED = 60
-PREVIEW_ROWS = 1_000
+PREVIEW_ROWS, PREVIEW_COLUMNS = 1_000, 100
 ORIGINS = ("From this data", "From a model file")
 
 
@@ -43,16 +43,19 @@ def typed_values(model: Model) -> None:
                 )
     result = model.predict(pd.DataFrame([row])).iloc[0]
     with st.container(horizontal=True, border=True):
-        answer = (
-            show.literal(result.prediction)
-            if model.outcome.classes
-            else formatting.number(result.prediction, 4)
-        )
+        if pd.isna(result.prediction):
+            answer = "–"
+        elif model.outcome.classes:
+            answer = show.literal(model.outcome.class_name(result.prediction))
+        else:
+            answer = formatting.number(result.prediction, 4)
         st.metric(f"Predicted {show.literal(model.outcome.name)}", answer)
-        if "lower" in result:
+        if pd.notna(result.get("lower")):
             about = (
-                "Where 95% of new outcomes should fall. It takes the variables as chosen in advance, so is "
-                "a little too narrow."
+                "Where 95% of new outcomes should fall. It takes the variables as chosen in advance."
+                if model.margin is None
+                else "Where 95% of new outcomes should fall, going by the errors on rows that the method did "
+                "not see."
             )
             st.metric(
                 "95% prediction interval",
@@ -60,7 +63,7 @@ def typed_values(model: Model) -> None:
                 help=about,
             )
         for label in model.outcome.classes:
-            if f"p_{label}" in result:
+            if pd.notna(result.get(f"p_{label}")):
                 st.metric(f"Probability of {show.literal(label)}", f"{result[f'p_{label}']:.1%}")
     if result["flags"]:
         st.warning(show.safe(result["flags"]) + ".", icon=":material/warning:")
@@ -76,19 +79,24 @@ def uploaded_rows(space: Workspace, model: Model) -> None:
     )
     if not (upload := space.picks.get("rows")):
         return
-    table = other_table(upload, "rows", space)
-    result = private("predictions", 1, (upload.token, model)).get(
-        "predictions", lambda: model.predict(table), "Predicting"
+
+    def read() -> vs.Table:
+        return other_table(upload, "rows", model.read_rows, model.encoding.habits)
+
+    reading.of_second_file(upload, read, lambda changed: space.picks.update(rows=changed))
+    table = read()
+    scored = private("predictions", 1, (upload, model)).get(
+        "predictions", lambda: export.with_predictions(model, table), "Predicting"
     )
-    missed, flagged = result.prediction.isna().sum(), (result["flags"] != "").sum()
+    result = scored.iloc[:, : scored.shape[1] - table.frame.shape[1]]
+    predicted, flagged = result.iloc[:, 0].notna().sum(), (result.iloc[:, -1] != "").sum()
     st.markdown(
-        f"{show.literal(upload.name)}: {len(result) - missed:,} of {len(result):,} rows predicted, "
-        f"{flagged:,} flagged."
+        f"{show.literal(upload.name)}: {predicted:,} of {len(result):,} rows predicted, {flagged:,} flagged."
     )
     show.notices(table.notices)
-    scored = export.with_predictions(table.with_labels(table.frame.columns), result)
-    show.table(scored.iloc[:PREVIEW_ROWS, :100])
-    show.csv_button(scored, "predictions", "Download all the predictions")
+    digits = dict.fromkeys(result.select_dtypes("float"), st.column_config.NumberColumn(format="%.6g"))
+    show.frame(scored.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS], column_config=digits)
+    show.csv_button(lambda: export.safe_csv(scored), "predictions", "Download all the predictions")
 
 
 def saved_model(space: Workspace) -> Model | None:
@@ -115,12 +123,14 @@ def main() -> None:
         if origin == ORIGINS[0]:
             study = Study(space)
             recipe = lineup.choose_model(study)
-    model = study.model(recipe) if study and recipe else saved_model(space)
+    model = study.predicting_model(recipe) if study and recipe else saved_model(space)
     if model is None:
         return
     kept = ", ".join(map(show.literal, model.selected[:20])) + (" and more" * (len(model.selected) > 20))
     described = model.description if study else show.literal(model.description)
     st.markdown(f"{described} predicts {show.literal(model.outcome.name)} from {kept or 'no variables'}.")
+    if model.outcome.cuts or (model.outcome.levels and not model.outcome.classes):  # labels do not say it
+        st.caption(show.safe(model.outcome.description))
     if study:
         show.notices(notice for notice in model.notices if notice.serious)
     else:  # a file's text is a user's text

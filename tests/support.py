@@ -1,5 +1,6 @@
 """Reference problems, random tables, and plain implementations to check the engine against."""
 
+import io
 import json
 from functools import cache
 from pathlib import Path
@@ -65,6 +66,14 @@ def r_name(name):
 
 def case(name, target, **options):
     return vs.Problem(vs.read_table(HERE / "cases" / f"{name}.csv"), target, **options)
+
+
+def fault(name, **reading):
+    return vs.read_table(HERE / "faults" / f"{name}.csv", **reading)
+
+
+def text_table(text, **reading):
+    return vs.read_table(io.StringIO(text), **reading)
 
 
 def kinds(result):

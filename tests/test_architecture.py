@@ -11,7 +11,18 @@ from .support import ROOT
 # Each part of the engine may import only those before it.
 LAYERS = [
     *("arrays", "errors", "progress", "threads", "data", "families", "formatting", "predictors"),
-    *("model_file", "model", "traps", "problem", "samples", "overview", "diagnostics", "path", "methods"),
+    *(
+        "model_file",
+        "model",
+        "traps",
+        "problem",
+        "samples",
+        "overview",
+        "diagnostics",
+        "cross_validation",
+        "path",
+        "methods",
+    ),
     *("validation", "estimator", "charts", "export", "teaching", "cli", "__main__", "__init__"),
 ]
 CORE, PAGES = sorted((ROOT / "core").rglob("*.py")), sorted((ROOT / "pages").rglob("*.py"))

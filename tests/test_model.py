@@ -80,7 +80,7 @@ def test_separated_and_aliased_fits_survive_saving():
         (lambda text: "[]", "not a varsift model"),
         (lambda text: "[" * 100_000, "not a varsift model"),
         (lambda text: text.replace('"x0"', '"x9"'), "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), r"newer format \(version 2\).*Upgrade"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), r"newer format \(version 3\).*Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(damage, words):

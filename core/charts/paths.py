@@ -90,8 +90,7 @@ def coefficient_path(view: PathView) -> go.Figure:
 def cv_curve(view: PathView) -> go.Figure:
     path = view.path
     choices = {label: path.cv_choice(rule) for rule, label in CV_RULES.items()}
-    assert path.cv is not None
-    knobs, error, se = path.cv.to_numpy().T
+    knobs, error, se = path.cv_curve.to_numpy().T
     classes = bool(path.rows.outcome.classes)
     middle, lower, upper = (
         (e / 2 if classes else np.sqrt(e.clip(0))) for e in (error, error - se, error + se)

@@ -110,7 +110,7 @@ class PathView:
         path, terms = self.path, self.kept.columns
         predictor, shown = path.predictor(knobs), terms.get_indexer(self.terms[:MAX_SHOWN])
         effects = np.where(predictor.kept, predictor.effects(path.rows).round(3), None)[:, shown]  # type: ignore[call-overload]
-        noise_name = "log loss" if path.rows.outcome.classes else "residual SD"
+        noise_name = "log loss" if path.rows.outcome.classes else "RMSE"
         full_score, full_noise = path.full_reference or (0.0, 0.0)
         if full_noise < 1e-7 * path.noise(path.knobs[[-1 if path.knob.sparser > 0 else 0]])[0]:
             full_noise = 0.0  # a perfect fit is no baseline for a percentage

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, Mask
 from .labels import Level, as_codes, as_numbers
+from .reading import Habits
 
 INTERCEPT = "(Intercept)"
 NUMBER = -1
@@ -33,6 +34,7 @@ class Encoding:
     # Learned where there are gaps to fill or products to centre. A category's is its commonest level.
     typical: Floats | None = None
     scale: Floats | None = None
+    habits: Habits = field(default_factory=Habits)  # of the training file
 
     def learn(self, values: Floats) -> "Encoding":
         """This encoding with what it must know of the training rows."""
@@ -40,6 +42,8 @@ class Encoding:
             return self
         seen = ~np.isnan(values)
         typical = np.where(seen, values, 0).sum(0) / np.maximum(seen.sum(0), 1)
+        # Rounding can put a constant's mean beside it, and its gaps would then be all its variation.
+        typical = np.fmin(np.fmax(typical, np.fmin.reduce(values)), np.fmax.reduce(values))
         for j in self.levels:
             typical[j] = np.bincount(values[seen[:, j], j].astype(int), minlength=1).argmax()
         spread = np.sqrt((np.where(seen, values - typical, 0) ** 2).mean(0))
@@ -109,6 +113,7 @@ class Encoding:
             self.fills,
             None if self.typical is None else self.typical[used],
             None if self.scale is None else self.scale[used],
+            self.habits,
         )
 
     @property

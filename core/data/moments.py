@@ -11,6 +11,7 @@ from ..arrays import Floats
 
 # Cross-products lose digits as the square of the condition number. Above this, QR is worth its cost.
 WELL_CONDITIONED = 2e3
+ROUNDING = 1e-15  # values that differ by no more than this share of their size are one value
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,14 @@ class Moments:
 
     @cached_property
     def lengths(self) -> Floats:
-        """Each centred column's length: exactly 0 for a constant."""
-        return np.sqrt(np.einsum("ij,ij->j", self.root, self.root))
+        """Each centred column's length: exactly 0 for one that varies only by rounding, or not at all."""
+        lengths = np.sqrt(np.einsum("ij,ij->j", self.root, self.root))
+        return lengths * (lengths > ROUNDING * np.sqrt(self.n) * np.abs(self.mean))
 
     @cached_property
     def unit(self) -> Floats:
         """The root's columns at unit length, one to a row: their inner products are correlations."""
-        return np.divide(self.root.T, np.where(self.lengths > 0, self.lengths, 1.0)[:, None], order="C")
+        return np.divide(self.root.T, np.where(self.lengths > 0, self.lengths, np.inf)[:, None], order="C")
 
     @cached_property
     def sd(self) -> Floats:

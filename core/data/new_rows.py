@@ -9,15 +9,14 @@ from ..arrays import Floats, Mask
 from ..errors import VarsiftError, listing, quote
 from .encoding import Encoding
 from .outcome import Outcome
-from .reading import Table, table_from
+from .reading import Table
 from .rows import Rows
 
 FAR = 0.25  # outside the training range by more than this share of its width
 
 
-def matched(data: Table | pd.DataFrame, names: Sequence[str], labels: Sequence[str]) -> pd.DataFrame:
+def matched(table: Table, names: Sequence[str], labels: Sequence[str]) -> pd.DataFrame:
     """The named columns, found whatever their order or letter case. Those in `labels` stay as written."""
-    table = table_from(data)
     columns = table.frame.columns.tolist()
     found = {name.casefold(): name for name in columns} | {name: name for name in columns}
     sources = {name: found.get(name, found.get(name.casefold())) for name in names}
@@ -31,10 +30,10 @@ def matched(data: Table | pd.DataFrame, names: Sequence[str], labels: Sequence[s
 
 
 def read_new_rows(
-    data: Table | pd.DataFrame, encoding: Encoding, outcome: Outcome, ranges: Floats
+    table: Table, encoding: Encoding, outcome: Outcome, ranges: Floats
 ) -> tuple[Rows, Mask, pd.Series]:
     """All the rows, with stand-ins where values are lacking; which can be predicted; and each one's flags."""
-    frame = matched(data, encoding.variables, encoding.categories)
+    frame = matched(table, encoding.variables, encoding.categories)
     values = encoding.read(frame)
     usable, flags = np.ones(len(frame), dtype=bool), np.full(len(frame), "", dtype=object)
     for j, (name, column, (low, high)) in enumerate(zip(encoding.variables, values.T, ranges)):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -80,6 +81,35 @@ class Outcome:
         rest = levels[position - 1] if len(levels) == 2 else f"not {chosen}"
         return cls(name, "logistic", (rest, chosen), levels, chosen, cuts)
 
+    @property
+    def description(self) -> str:
+        """A sentence on what is modelled: which class, against which, and where numbers were cut."""
+        name = quote(self.name)
+        if not self.levels:
+            return f"The outcome {name} is modelled as a quantity."
+        classes = [self.class_name(level) for level in self.levels]
+        if self.event is None:
+            others = listing(classes[1:], MAX_CLASSES)
+            return (
+                f"The outcome {name} is modelled as the classes {others}, each against {quote(classes[0])}."
+            )
+        event = self.class_name(self.event)
+        others = listing((other for other in classes if other != event), MAX_CLASSES)
+        return f"The model is of the probability that {name} is {quote(event)}, as against {others}."
+
+    def class_name(self, level: Level) -> str:
+        """A class's label, with its range of values if the label does not give that."""
+        ranges = dict(zip(self.levels, _cut_ranges(self.cuts))) if self.cuts else {}
+        return str(level) if ranges.get(level, level) == level else f"{level} ({ranges[level]})"
+
+    @property
+    def error_name(self) -> str:
+        return "log loss" if self.classes else "RMSE"
+
+    def shown_error(self, error: Any) -> Any:
+        """From the deviance per row to the measure that people read: see `error_name`."""
+        return error / 2 if self.classes else np.sqrt(error)
+
     def read(self, column: pd.Series) -> Floats:
         """The outcome as numbers, or as positions among the classes; NaN where it is missing or unknown."""
         if not self.levels:
@@ -126,6 +156,9 @@ def _cut_points(column: pd.Series, cut: int | Sequence[float], by: str) -> tuple
 
 
 def _cut_names(cuts: tuple[float, ...]) -> tuple[str, ...]:
+    return CUT_NAMES.get(len(cuts) + 1, _cut_ranges(cuts))
+
+
+def _cut_ranges(cuts: tuple[float, ...]) -> tuple[str, ...]:
     ends = [f"{point:.10g}" for point in cuts]
-    ranges = (f"up to {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"over {ends[-1]}")
-    return CUT_NAMES.get(len(ranges), ranges)
+    return (f"up to {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"over {ends[-1]}")

@@ -3,10 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
-from glob import glob
-from io import BytesIO
 from operator import add
-from os.path import isdir
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
@@ -21,13 +18,12 @@ from .encoding import Encoding
 from .labels import Level, is_date, is_number, levels_of
 from .moments import Moments
 from .outcome import Outcome
-from .reading import GAPS, read_table
+from .reading import Habits, Table
 from .rows import Rows
 from .spec import Losses, Prepared, Spec, remaining, terms_named
 
 T = TypeVar("T")
 FAN_IN = 16  # results merged at a time, so that memory does not grow with the number of partitions
-PARTITION_BYTES = "48MB"
 
 
 def needs_rows(what: str = "That") -> NoReturn:
@@ -35,58 +31,6 @@ def needs_rows(what: str = "That") -> NoReturn:
         f"{what} needs the rows themselves, and a partitioned table offers only their cross-products. Those "
         "serve the linear family's methods and their cross-validation. For anything else, load a sample of "
         "the rows."
-    )
-
-
-def read_partitions(
-    pattern: str, scheduler: str | None = None, missing: Sequence[str] = (), **reading: Any
-) -> Any:
-    """Parquet or text files as one Dask DataFrame. Text files are laid out as the first one is."""
-    try:
-        import dask.dataframe as dd
-        from dask.distributed import Client
-    except ImportError as error:
-        raise VarsiftError(
-            "Partitioned files need Dask. In varsift's folder, run: pip install '.[dask]'"
-        ) from error
-    if not (files := sorted(glob(f"{pattern}/[!_.]*" if isdir(pattern) else pattern))):
-        raise VarsiftError(f"No file matches {quote(pattern)}. Check the pattern, and put it in quotes.")
-    if scheduler:
-        try:
-            Client(scheduler, timeout=10)
-        except (OSError, ValueError) as error:
-            raise VarsiftError(f"There is no Dask scheduler at {quote(scheduler)}: {error}") from error
-    with open(files[0], "rb") as first:
-        head = first.read(2**18) + first.readline(2**20)
-    if head.startswith(b"PAR1"):
-        if missing:
-            raise VarsiftError(
-                "Codes for missing values apply to partitioned text, not to partitioned Parquet."
-            )
-        return dd.read_parquet(files, blocksize=PARTITION_BYTES)
-    table = read_table(BytesIO(head), missing=missing, **reading)
-    found = table.reading
-    if found.format != "text":
-        raise VarsiftError(
-            "Partitioned files are Parquet or delimited text. Save the workbooks as one of those."
-        )
-    plain = [
-        name
-        for name, column in table.frame.items()
-        if is_number(column) and column.count() and name not in table.written
-    ]
-    return dd.read_csv(
-        files,
-        sep=r"\s+" if found.separator == "whitespace" else found.separator or ",",
-        decimal=found.decimal,
-        encoding=found.encoding,
-        skiprows=found.header,
-        header=None,
-        names=list(table.frame),
-        dtype={name: float if name in plain else str for name in table.frame},
-        na_values=[*GAPS, *missing],
-        keep_default_na=False,
-        blocksize=PARTITION_BYTES,
     )
 
 
@@ -138,6 +82,18 @@ class _Parts:
             self._summaries[dealing] = _reduce(tasks, add)
         return self._summaries[dealing]
 
+    def gather(self, index: Ints) -> tuple[Floats, Floats]:
+        """The values and outcomes of some usable rows, by their ascending positions."""
+        starts = np.cumsum([0, *self.sizes])
+        by_part = np.split(index, index.searchsorted(starts[1:-1]))
+        tasks = [
+            _delayed(partial(_gather, self._reader), part, wanted - start)
+            for part, start, wanted in zip(self.parts, starts, by_part)
+            if len(wanted)
+        ]
+        values, y = zip(*_reduce(tasks, add))
+        return np.concatenate(values), np.concatenate(y)
+
     @property
     def _reader(self) -> Callable[[pd.DataFrame], Rows]:
         return partial(_complete_rows, self.cleaned, self.encoding, self.outcome)
@@ -147,7 +103,11 @@ class _Parts:
 class PartitionedRows(Rows):
     by_fold: Callable[[Dealing], list[Moments]] = field(kw_only=True)
     known_ranges: Floats = field(kw_only=True)
+    gather: Callable[[Ints], tuple[Floats, Floats]] = field(kw_only=True)
     in_memory = False
+
+    def sample(self, index: Ints) -> Rows:
+        return Rows.of(self.encoding, self.outcome, self.forced, *self.gather(index))
 
     def fold_moments(self, dealing: Dealing) -> list[Moments]:
         return self.by_fold(dealing)
@@ -157,9 +117,10 @@ class PartitionedRows(Rows):
         return self.known_ranges
 
 
-def prepare(frame: Any, columns: list[str], spec: Spec) -> Prepared:
+def prepare(frame: Any, table: Table, spec: Spec) -> Prepared:
     """One pass takes a census and another the moments. Gaps add a third, to count the complete rows."""
-    target, frame = spec.target, frame.rename(columns=dict(zip(frame.columns, columns)))
+    target, frame = spec.target, frame.rename(columns=dict(zip(frame.columns, table.frame.columns)))
+    habits = Habits.of(table.reading)
     options = {"Filling gaps": spec.missing == "fill", "A test set": spec.test is not None}
     options["A power or interaction"] = spec.degree != 1 or bool(spec.interactions)
     options["Cutting the outcome"] = spec.cut is not None
@@ -201,27 +162,33 @@ def prepare(frame: Any, columns: list[str], spec: Spec) -> Prepared:
         tuple(names), {j: levels_of(cleaned[name]) for j, name in enumerate(names) if is_category(name)}
     )
     remaining(encoding, left_out, target)
-    table = _Parts(parts, cleaned, encoding, outcome, census.sizes)
+    partitions = _Parts(parts, cleaned, encoding, outcome, census.sizes)
     if gaps or losses.no_outcome:
-        sizes, seen = table.usable()
+        sizes, seen = partitions.usable()
         levels: dict[int, tuple[Level, ...]] = {
             j: tuple(all_[i] for i in sorted(codes))
             for (j, all_), codes in zip(encoding.levels.items(), seen)
         }
         encoding, losses = replace(encoding, levels=levels), replace(losses, usable=sum(sizes))
-        table = replace(table, encoding=encoding, sizes=sizes)
+        partitions = replace(partitions, encoding=encoding, sizes=sizes)
     losses.require_enough(losses.usable, target)
 
     usual = Dealing.of(losses.usable)
-    _, ranges, twins = table.summary(usual)
+    _, ranges, twins = partitions.summary(usual)
     left_out |= spec.leaving_out(screening.copies(names, twins) | screening.constants(names, ranges.T))
     stay = remaining(encoding, left_out, target)
     wanted: Mask = np.r_[stay[encoding.owner], True]
 
     def by_fold(dealing: Dealing) -> list[Moments]:
-        return [Moments(m.n, m.mean[wanted], m.root[:, wanted]) for m in table.summary(dealing).folds if m]
+        return [
+            Moments(m.n, m.mean[wanted], m.root[:, wanted]) for m in partitions.summary(dealing).folds if m
+        ]
 
-    encoding = encoding.only(stay)
+    def gather(index: Ints) -> tuple[Floats, Floats]:
+        values, y = partitions.gather(index)
+        return values[:, stay], y
+
+    encoding = replace(encoding.only(stay), habits=habits)
     forced = terms_named(encoding, spec.keep)
     rows = PartitionedRows(
         encoding,
@@ -231,6 +198,7 @@ def prepare(frame: Any, columns: list[str], spec: Spec) -> Prepared:
         needs_rows,
         lambda: Moments.merge(by_fold(usual)),
         by_fold=by_fold,
+        gather=gather,
         known_ranges=ranges[stay],
     )
     return Prepared(rows, left_out, losses)
@@ -252,6 +220,13 @@ def _complete_rows(
 def _usable(read: Callable[[pd.DataFrame], Rows], frame: pd.DataFrame) -> tuple[list[int], list[set[int]]]:
     rows = read(frame)
     return [rows.n], [set(np.unique(rows.values[:, j]).astype(int).tolist()) for j in rows.encoding.levels]
+
+
+def _gather(
+    read: Callable[[pd.DataFrame], Rows], frame: pd.DataFrame, index: Ints
+) -> list[tuple[Floats, Floats]]:
+    rows = read(frame)
+    return [(rows.values[index], rows.y[index])]
 
 
 def _summarise(

@@ -15,7 +15,7 @@ from .labels import is_date, is_number, levels_of
 from .new_rows import matched
 from .outcome import Outcome
 from .products import products
-from .reading import Table
+from .reading import Habits, Table, table_from
 from .rows import Rows
 from .spec import Losses, Prepared, Spec, remaining, terms_named
 
@@ -64,11 +64,13 @@ def prepare(table: Table, spec: Spec) -> Prepared:
     encoding = replace(encoding, products=products(encoding, values, spec.degree, spec.interactions))
     _check_size(encoding, len(training))
     forced = terms_named(encoding, spec.keep)
-    rows = Rows.of(encoding.learn(values), outcome, forced, values, outcome.read(training[target]))
+    encoding = replace(encoding.learn(values), habits=Habits.of(table.reading))
+    rows = Rows.of(encoding, outcome, forced, values, outcome.read(training[target]))
 
     test = frame[held] if held.any() else None
     if isinstance(spec.test, Table | pd.DataFrame):
-        test = matched(spec.test, [*encoding.variables, target], [*encoding.categories, *spec.labelled])
+        second = encoding.habits.applied(table_from(spec.test))
+        test = matched(second, [*encoding.variables, target], [*encoding.categories, *spec.labelled])
     return Prepared(rows, left_out, losses, used, test, candidates)
 
 

@@ -31,6 +31,7 @@ class Rows:
     n: int
     load: Callable[[], tuple[Floats, Floats]]  # values, with any gaps still in them, and the outcome
     summarise: Callable[[], Moments] | None = None  # a quicker way to the moments than a pass over the rows
+    copies: int = 0  # rows that a bootstrap drew again
     in_memory: ClassVar[bool] = True
 
     @classmethod
@@ -71,15 +72,25 @@ class Rows:
         return float(-2 * counts @ np.log(np.maximum(counts, 1) / self.n))
 
     @property
+    def n_distinct(self) -> int:
+        return self.n - self.copies
+
+    @cached_property
+    def learns(self) -> bool:
+        """Whether a part of these rows would encode them in its own way, by its fills or centres."""
+        return bool(self.encoding.products or (self.encoding.fills and np.isnan(self.raw[0]).any()))
+
+    @property
     def wide(self) -> bool:
         """Whether the full model would leave no residual degrees of freedom."""
-        return len(self.encoding.owner) >= self.n - 1
+        return len(self.encoding.owner) >= self.n_distinct - 1
 
     def require_full_model(self, who: str) -> None:
         if self.wide:
             columns = len(self.encoding.owner)
+            rows = f"{self.n_distinct:,} {'distinct rows' if self.copies else 'rows'}"
             raise VarsiftError(
-                f"{who} needs more rows than coefficients, but there are {self.n:,} rows for {columns:,} "
+                f"{who} needs more rows than coefficients, but there are {rows} for {columns:,} "
                 "slopes and an intercept. Forward selection, the lasso, LARS and PCR work with more terms "
                 "than rows; or leave some columns out."
             )
@@ -122,10 +133,15 @@ class Rows:
                     part.append(Moments.of(rows))
         return [Moments.merge(part) if part else None for part in parts]
 
-    def take(self, index: Ints, encoding: Encoding | None = None) -> "Rows":
+    def take(self, index: Ints, encoding: Encoding | None = None, copies: int = 0) -> "Rows":
         """Some of the rows. They learn their own fills and centres, unless given another's encoding."""
         values, y = self._gather(index)
-        return Rows.of(encoding or self.encoding.learn(values), self.outcome, self.forced, values, y)
+        encoding = encoding or self.encoding.learn(values)
+        return Rows(encoding, self.outcome, self.forced, len(y), lambda: (values, y), copies=copies)
+
+    def sample(self, index: Ints) -> "Rows":
+        """A few of the rows in this encoding. They are in memory, even if these are not."""
+        return self.take(index, self.encoding)
 
     def part(self, n: int, index: Callable[[], Ints], summarise: Callable[[], Moments]) -> "Rows":
         """Some of the rows, whose moments are known. They are not looked up unless they are needed."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..errors import VarsiftError, quote
+from .moments import ROUNDING
 
 MAX_LEVELS = 200
 HUGE = 1e100  # sums of squares must not overflow
@@ -86,9 +87,14 @@ def label_reason(n: int, present: int, distinct: int, dates: bool) -> str | None
     )
 
 
+def is_constant(low: Floats, high: Floats) -> Mask:
+    """From a column's least and greatest value. A computed constant, such as 0.1 + 0.2 beside 0.3, is one."""
+    return ~(high - low > ROUNDING * np.abs(high))
+
+
 def constants(names: Sequence[str], values: Floats) -> dict[str, str]:
     def flat(block: Floats) -> Mask:
-        return ~(np.fmax.reduce(block) > np.fmin.reduce(block))
+        return is_constant(np.fmin.reduce(block), np.fmax.reduce(block))
 
     return {names[j]: CONSTANT for j in np.flatnonzero(flat(values[:HEAD])).tolist() if flat(values[:, j])}
 

@@ -5,7 +5,7 @@ import json
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import pandas as pd
@@ -14,7 +14,7 @@ from ..data.reading import Table
 from ..model import Model
 from ..predictors import Equations
 from ..problem import Problem
-from .tables import safe_csv
+from .spreadsheets import safe_csv
 
 R_DATA = "varsift-data.csv"
 R_RESERVED = {
@@ -48,8 +48,12 @@ def python_script(
     at: float | None,
     compared: Mapping[str, Any] | None = None,
     test_source: str = "test_rows",
+    truth: Collection[str] | None = None,
 ) -> str:
-    """`source` is the code that gives the table. `compared` holds keyword arguments for `compare`."""
+    """`source` is the code that gives the table. `compared` holds keyword arguments for `compare`.
+
+    It prints the tables that the app shows, with a simulation's hits if its `truth` is given.
+    """
     stated = {
         key: _Code(test_source)
         if isinstance(v, Table | pd.DataFrame)
@@ -64,15 +68,24 @@ def python_script(
         f"table = {source}",
         f"problem = {_call('vs.Problem', ['table', repr(problem.target)], stated)}",
         f"path = {_call('vs.select', ['problem', repr(method)], options)}",
-        f"model = path.{'default' if at is None else f'at({at!r})'}",
-        "print(model.trace, model.selected, model.coefficients, sep='\\n\\n')",
+        f"at = {'path.default_knob' if at is None else repr(at)}",
+        "model = path.at(at)",
+        "print(model.description, model.outcome.description, sep='\\n')",
+        "print(vs.export.steps_table(path, at))",
+        "print(vs.export.model_table(model, problem))",
     ]
     if compared:
+        scoring = {} if truth is None else {"truth": list(truth)}
         lines += [
             "",
             f"comparison = {_call('vs.compare', ['problem'], compared)}",
-            "print(comparison.table, comparison.verdict, sep='\\n\\n')",
+            "print(comparison.verdict)",
+            f"print({_call('vs.export.accuracy_table', ['comparison'], scoring)})",
         ]
+        if problem.test_rows:
+            lines.append(
+                f"print({_call('vs.export.accuracy_table', ['comparison'], {'on_test': True} | scoring)})"
+            )
     return "\n".join(lines) + "\n"
 
 
@@ -110,6 +123,7 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
         f'd <- read.csv("{R_DATA}", fileEncoding = "UTF-8-BOM")',
         f"original_names <- setNames({_r_strings([outcome.name, *encoding.variables])}, names(d))",
         *lines,
+        f"writeLines({_r_strings([outcome.description])})",
     ]
     if model.uncertainty is None:
         script.append(
@@ -126,7 +140,8 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
         values = ", ".join(map(repr, table.to_numpy().ravel("F").tolist()))
         labels = f"list({_r_strings(table.index)}, {_r_strings(table.columns)})"
         script += [
-            "# The chosen model's own coefficients.",
+            "# The chosen model's own coefficients"
+            + (": changes in probability, not in log odds." if model.link == "indicator" else "."),
             f"chosen <- matrix(c({values}), {len(table)}, dimnames = {labels})",
             "print(chosen)",
         ]

@@ -1,71 +1,185 @@
-"""Tables for people, and for spreadsheets."""
+"""Results as tables. Each feeds the screen, its CSV file, the report and the script alike."""
 
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
 import pandas as pd
 
-from ..formatting import number
+from ..formatting import number, p_text
+from ..methods.search import SearchPath
+from ..model import Model
+from ..path import Path
+from ..problem import Problem
 from ..validation.comparison import Comparison
+from ..validation.stability import Stability
+from .spreadsheets import safe_csv
 
-# A spreadsheet runs a cell that starts with one of these as a formula.
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-MEASURES = {
-    "rmse": "RMSE",
-    "mae": "MAE",
-    "r2": "R²",
-    "correlation": "correlation",
-    "log_loss": "log loss",
-    "accuracy": "accuracy",
-    "auc": "AUC",
-    "abstained": "abstained",
+Format = Callable[[Any], str]
+
+
+@dataclass(frozen=True, eq=False)
+class ResultTable:
+    """Values with all their digits, and how people are shown them. Both have the same rows and columns."""
+
+    values: pd.DataFrame
+    formats: Mapping[str, Format] = field(default_factory=dict)  # other fractions get four digits
+
+    @property
+    def text(self) -> pd.DataFrame:
+        formats = dict.fromkeys(self.values.select_dtypes("float"), _digits(4)) | dict(self.formats)
+        return self.values.assign(
+            **{name: self.values[name].map(form) for name, form in formats.items() if name in self.values}
+        )
+
+    def csv(self) -> bytes:
+        return safe_csv(self.values)
+
+    def __str__(self) -> str:
+        return self.text.to_string(index=False) if len(self.values) else ""
+
+
+def _digits(count: int) -> Format:
+    return lambda value: number(value, count)
+
+
+def _decimals(value: float) -> str:
+    return number(value) if np.isnan(value) else f"{round(value, 3) + 0.0:.3f}".replace("-", "−")
+
+
+def _percent(share: float) -> str:
+    return number(share) if np.isnan(share) else f"{share:.1%}"
+
+
+def _estimate(value: float) -> str:
+    return "separates" if np.isinf(value) else "redundant" if np.isnan(value) else number(value, 4)
+
+
+MEASURES: dict[str, tuple[str, Format]] = {
+    "rmse": ("RMSE", _digits(4)),
+    "mae": ("MAE", _digits(4)),
+    "r2": ("R²", _decimals),
+    "correlation": ("correlation", _decimals),
+    "log_loss": ("log loss", _decimals),
+    "accuracy": ("accuracy", _percent),
+    "auc": ("AUC", _decimals),
+    "abstained": ("abstained", _percent),
 }
 
 
-def inert(cell: object) -> object:
-    return (
-        f"'{cell}"
-        if isinstance(cell, str)
-        and (cell.startswith(FORMULA_STARTS) or cell.lstrip().startswith(FORMULA_STARTS))
-        else cell
-    )
+def steps_table(path: Path, at: float) -> ResultTable:
+    """The moves that lead to the model at a point."""
+    knob, score = f"at {path.knob.name}", path.move_score_name
+    names = {"knob": knob, "term": "variable", "size": "variables in", "score": score}
+    formats = {knob: _digits(3), score: _digits(7)} | dict.fromkeys(("p-value", "at alpha"), p_text)
+    return ResultTable(path.trace(path.reached(at)).rename(columns=names), formats)
 
 
-def safe_csv(table: pd.DataFrame) -> bytes:
-    """Without the index. Text that looks like a formula gets a leading apostrophe; numbers stay numbers."""
-    safe = table.apply(
-        lambda column: column if column.dtype.kind in "iufbM" else column.astype(object).map(inert)
-    )
-    return (
-        safe.rename(columns=inert).to_csv(index=False).encode("utf-8-sig")
-    )  # the mark tells Excel it is UTF-8
+def candidates_table(path: SearchPath, candidates: pd.DataFrame) -> ResultTable:
+    """`path.candidates`, the strongest first."""
+    knob = path.knob
+    ordered = candidates.sort_values("threshold", ascending=knob.sparser < 0, kind="stable").reset_index()
+    threshold = {"threshold": f"moves at {knob.name}"} if knob.sparser > 0 else {}  # alpha's is the p-value
+    names = {"term": "variable", "df": "df", "p": "p-value", **threshold, "fate": "why"}
+    return ResultTable(ordered[list(names)].rename(columns=names), {"p-value": p_text})
 
 
-def with_predictions(rows: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    """The predictions, then the user's own columns, which keep their names."""
-    return pd.concat(
-        [predictions.rename(columns=lambda c: f"{c} (varsift)" if c in rows else c), rows], axis=1
-    )
+def cv_table(path: Path) -> ResultTable:
+    """The cross-validation curve, in the measure that its chart shows."""
+    curve, outcome = path.cv_curve, path.rows.outcome
+    errors = {
+        outcome.error_name: curve.error,
+        "less one s.e.": (curve.error - curve.se).clip(lower=0),
+        "plus one s.e.": curve.error + curve.se,
+    }
+    shown = {name: outcome.shown_error(error) for name, error in errors.items()}
+    return ResultTable(pd.DataFrame({path.knob.name: curve.knob, **shown}))
 
 
-def accuracy_table(comparison: Comparison, on_test: bool = False) -> pd.DataFrame:
-    """As text: the out-of-sample measures of the models that could run."""
+def model_table(model: Model, problem: Problem) -> ResultTable:
+    """Each coefficient beside the full model's, which no selection has touched. For a tree, its shares."""
+    if model.coefficients is None:
+        return ResultTable(model.importance.rename_axis("variable").reset_index(name="share explained"))
+    table = model.table()[["estimate"]].rename(columns={"estimate": "this model"})
+    if beside_full_model(model, problem):
+        table = table.join(_tests(problem.full, "full model", "its "))
+    return _coefficients(table, model)
+
+
+def full_model_table(problem: Problem) -> ResultTable:
+    return _coefficients(_tests(problem.full, "coefficient", ""), problem.full)
+
+
+def beside_full_model(model: Model, problem: Problem) -> bool:
+    """Whether there is a full model whose coefficients are on this model's scale."""
+    return model.coefficients is not None and not problem.rows.wide and model.link == problem.full.link
+
+
+def _tests(full: Model, estimate: str, prefix: str) -> pd.DataFrame:
+    names = {"lower": "lower 95%", "upper": "upper 95%", "p": "p-value"}
+    names = {"estimate": estimate} | {key: prefix + name for key, name in names.items()}
+    return full.table()[list(names)].rename(columns=names)
+
+
+def _coefficients(table: pd.DataFrame, model: Model) -> ResultTable:
+    """With the class that each coefficient speaks of, so that the table can stand by itself."""
+    outcome, table = model.outcome, table.reset_index()
+    if "class" not in table and outcome.event is not None:
+        table.insert(1, "class", outcome.event)
+    if "class" in table:
+        table["class"] = table["class"].map(outcome.class_name)
+    formats = dict.fromkeys(("this model", "full model", "coefficient"), _estimate)
+    return ResultTable(table, formats | dict.fromkeys(("p-value", "its p-value"), p_text))
+
+
+def accuracy_table(
+    comparison: Comparison, on_test: bool = False, truth: Collection[str] | None = None
+) -> ResultTable:
+    """The out-of-sample measures of the models that could run. `truth` names a simulation's variables."""
     ran = comparison.table[comparison.table.note == ""]
-    source = comparison.test if on_test and comparison.test is not None else ran
+    measures = comparison.test if on_test and comparison.test is not None else ran
     table = pd.DataFrame({"variables": ran["size"].astype(int)})
-    for key, name in MEASURES.items():
-        if key in source and (key != "abstained" or source[key].any()):
-            share, fixed = key in ("accuracy", "abstained"), key in ("r2", "correlation", "auc", "log_loss")
-            table[name] = [
-                number(v, 4)
-                if v != v or not (share or fixed)
-                else f"{v:.1%}"
-                if share
-                else f"{v:.3f}".replace("-", "−")
-                for v in source[key]
-            ]
+    formats = dict(MEASURES.values())
+    for key, (name, _) in MEASURES.items():
+        if key in measures and (key != "abstained" or measures[key].any()):
+            table[name] = measures[key]
     if not on_test:
         name, scale = ("log loss", 0.5) if "log_loss" in ran else ("MSE", 1.0)
-        table[f"{name} above the best"] = [
-            "–" if d != d else f"{number(d * scale, 2)} ± {number(se * scale, 2)}" if d else "best"
-            for d, se in zip(ran.difference, ran.difference_se)
-        ]
-        table["as good?"] = ran.as_good.map({True: "yes", False: "no"}).where(ran.error.notna(), "–")
-    return table.rename_axis("model").reset_index()
+        table[f"{name} above the best"], table["± s.e."] = scale * ran.difference, scale * ran.difference_se
+        table["as good?"] = ran.as_good.map({True: "yes", False: "no"}).where(ran.error.notna(), "")
+        formats |= dict.fromkeys((f"{name} above the best", "± s.e."), _digits(2))
+    if truth is not None:
+        hits = [len(set(truth) & set(comparison.models[label].selected)) for label in table.index]
+        table[f"hits, of {len(truth)}"], table["false picks"] = hits, table.variables - hits
+    return ResultTable(table.rename_axis("model").reset_index(), formats)
+
+
+def kept_table(comparison: Comparison) -> ResultTable:
+    """Each term's effect in each model, and how many kept it."""
+    grid = pd.concat([comparison.grid, comparison.consensus], axis=1)
+    return ResultTable(grid.reset_index(allow_duplicates=True))
+
+
+def inclusion_table(result: Stability) -> ResultTable:
+    return ResultTable(
+        result.inclusion.rename_axis("variable").reset_index(name="share"), {"share": _percent}
+    )
+
+
+def frequent_models_table(result: Stability, most: int = 10) -> ResultTable:
+    """The commonest sets of terms, and the one chosen on the real rows if that came up."""
+    models = result.models[(result.models.index < most) | result.models.own]
+    columns = {
+        "yours": models.own.map({True: "✓", False: ""}),
+        "share": models.share,
+        "size": models["size"],
+        "variables": [", ".join(terms) or "(no variables)" for terms in models.terms],
+    }
+    return ResultTable(pd.DataFrame(columns), {"share": _percent})
+
+
+def substitutes_table(result: Stability) -> ResultTable:
+    names = {"exactly_one": "exactly one kept", "both": "both kept"}
+    formats = dict.fromkeys(names.values(), _percent) | {"correlation": _digits(2)}
+    return ResultTable(result.substitutes.rename(columns=names), formats)

@@ -16,7 +16,7 @@ class Fit(NamedTuple):
     deviance: float  # in the linear family, the residual sum of squares
     rank: int  # slopes estimated
     estimable: Mask  # design columns with a coefficient: in the model, and not aliased
-    coefficients: Floats  # the intercept at the columns' means, then a row per column; a column per equation
+    coefficients: Floats  # the intercept at the fitter's centre, then a row per column; a column per equation
     escape: Floats | None = None  # under separation, the direction in which they run to infinity
 
 
@@ -28,6 +28,7 @@ class Fitter(ABC):
     def __init__(self, rows: Rows, owner: Ints) -> None:
         self.rows, self.n, self.owner = rows, rows.n, owner
         self.null_deviance = rows.null_deviance
+        self.centre = rows.moments.mean[:-1]  # the design columns' values at which an intercept is taken
         self._fits: dict[bytes, Fit] = {}
         self._lock = RLock()  # a fitter has a workspace, and visitors share the samples' paths
 
@@ -49,7 +50,7 @@ class Fitter(ABC):
 
     def addable(self, kept: Mask) -> Ints:
         """The terms that may enter. No model without residual degrees of freedom is ever ranked."""
-        room = self.n - 2 - self.fit(kept).rank // self.equations
+        room = self.rows.n_distinct - 2 - self.fit(kept).rank // self.equations
         return (self.rows.movable(kept) & ~kept & (self.rows.encoding.widths <= room)).nonzero()[0]
 
     def covariance_root(self, kept: Mask) -> Floats:

@@ -11,20 +11,40 @@ from .linear import LinearFitter
 from .newton import maximise
 from .tails import log_p_chi2
 
+BULK_ROWS = 64  # enough to see where most of a column lies
+CROWDED = 0.01  # most values lie within this share of a standard deviation only if a few lie far off
 
-def standardised(rows: Rows) -> Floats:
-    """A row of ones, then a row for each standardised design column."""
+
+def standardised(rows: Rows, centre: Floats, scale: Floats) -> Floats:
+    """A row of ones, then a row for each design column, centred and scaled."""
     Z = np.ones((rows.X.shape[1] + 1, rows.n))
-    np.subtract(rows.X.T, rows.moments.mean[:-1, None], out=Z[1:])
-    Z[1:] /= rows.moments.sd[:-1, None]
+    np.subtract(rows.X.T, centre[:, None], out=Z[1:])
+    Z[1:] /= scale[:, None]
     return Z
+
+
+def centre_and_scale(rows: Rows) -> tuple[Floats, Floats]:
+    """Each column's mean and standard deviation or, if a far value rules those, its median and deviation.
+
+    A far row is soon predicted with certainty, and then has no weight. The fit rests on the other rows,
+    whose differences must not be lost in the scaling.
+    """
+    mean, sd = rows.moments.mean[:-1], rows.moments.sd[:-1]
+    some = np.sort(rows.X[:: rows.n // BULK_ROWS + 1], axis=0)
+    median = some[len(some) // 2]
+    distances = np.sort(np.abs(some - median), axis=0)
+    middle = (len(some) - 1 + (distances == 0).sum(0)) // 2  # among the values that are not the median
+    deviation = distances[middle, np.arange(len(mean))]
+    crowded = (deviation > 0) & (deviation < CROWDED * sd) & (rows.moments.lengths[:-1] > 0)
+    return np.where(crowded, median, mean), np.where(crowded, deviation, sd)
 
 
 class LogisticFitter(Fitter):
     def __init__(self, rows: Rows, owner: Ints) -> None:
         super().__init__(rows, owner)
-        self._Z, self._Y = standardised(rows), rows.indicators[1:]
-        self._scale = np.r_[1.0, rows.moments.sd[:-1]][:, None]
+        self.centre, scale = centre_and_scale(rows)
+        self._Z, self._Y = standardised(rows, self.centre, scale), rows.indicators[1:]
+        self._scale = np.r_[1.0, scale][:, None]
         self._linear = LinearFitter(rows, owner)  # aliasing and ranks do not depend on the family
         self.equations = len(self._Y)
         self._last: Fit | None = None
@@ -53,7 +73,7 @@ class LogisticFitter(Fitter):
         rank = int(estimable.sum()) * self.equations
         fit = Fit(deviance, rank, estimable, self._spread(point.coefficients, used))
         if escape is not None:  # a separated fit would be a poor start for the next
-            return fit._replace(escape=self._spread(escape, used))
+            return fit._replace(escape=self._spread(_escaping(escape), used))
         self._last = fit
         return fit
 
@@ -146,3 +166,8 @@ class LogisticFitter(Fitter):
             point, _ = maximise(np.delete(near.Z, i, axis=1), np.delete(self._Y, i, axis=1), *warm)
             right[i] = np.argmax([0.0, *near.Z[:, i] @ point.coefficients]) == self.rows.y[i]
         return float(right.mean())
+
+
+def _escaping(step: Floats) -> Floats:
+    """Newton's last step in a separated fit, without the coefficients that have all but converged."""
+    return step * (np.abs(step) > 1e-4 * np.abs(step).max())

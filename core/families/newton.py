@@ -12,7 +12,8 @@ from scipy.linalg import lapack
 
 from ..arrays import Floats
 
-MAX_ITERATIONS = 100
+MAX_ITERATIONS = 500  # a row at 1e100 takes one for each factor of e in its square
+FAR = 100.0  # standardised values beyond this are far from the bulk of their column
 
 
 class Point(NamedTuple):
@@ -24,7 +25,9 @@ class Point(NamedTuple):
 def evaluate(Z: Floats, Y: Floats, coefficients: Floats) -> Point:
     scores = coefficients.T @ Z
     probabilities, log_total = softmax(scores)
-    return Point(coefficients, 2 * float(log_total.sum() - np.vdot(Y, scores)), probabilities)
+    # Row by row, or a far row's huge score would take the others' digits with it.
+    losses = log_total - np.einsum("ij,ij->j", Y, scores)
+    return Point(coefficients, 2 * float(losses.sum()), probabilities)
 
 
 def softmax(scores: Floats) -> tuple[Floats, Floats]:
@@ -82,15 +85,48 @@ def maximise(
         whitened = gradient @ root
         step, previous = (root @ whitened).reshape(point.coefficients.shape), float(whitened @ whitened)
         if previous < (1e-9 + 1e-13 * point.deviance if fresh else 1e-13):
-            break
-        for halvings in range(40):
-            trial = evaluate(Z, Y, point.coefficients + step / 2**halvings)
-            if trial.deviance <= point.deviance + 1e-12 * Y.size:
+            if not fresh or not _still_moves(Z, point.coefficients, step):
                 break
-        else:
-            break
-        point = trial
-    # With nothing left to gain, a step that still moves some scores is heading for infinity.
-    if fresh and np.abs(step.T @ Z).max() > 0.1:
-        return point._replace(deviance=max(point.deviance, 0.0)), step
+            # With nothing left to gain, a step that still moves some scores is heading for infinity. Unless
+            # it is tiny, and moves only a far value's row: that row hides the others until its weight fades.
+            if _still_moves(Z.clip(-FAR, FAR), np.zeros_like(step), step):
+                return point._replace(deviance=max(point.deviance, 0.0)), step
+            root = None
+        if (better := _line_search(Z, Y, point, step)) is None:
+            return point, None
+        point = better
     return point._replace(coefficients=point.coefficients + step), None
+
+
+def _still_moves(Z: Floats, coefficients: Floats, step: Floats) -> bool:
+    """Whether the step changes some row's log odds noticeably, in themselves and for their size."""
+    moves = np.abs(step.T @ Z)
+    return bool(moves.max() > 0.1 and (moves > 0.1 + 1e-3 * np.abs(coefficients.T @ Z)).any())
+
+
+def _line_search(Z: Floats, Y: Floats, point: Point, step: Floats) -> Point | None:
+    """The step, halved until the deviance does not rise; or None if no part of it will do."""
+    for halvings in range(40):
+        trial = evaluate(Z, Y, point.coefficients + step / 2**halvings)
+        if trial.deviance <= point.deviance + 1e-12 * Y.size:
+            return trial
+    return None
+
+
+def pulled_back(Y: Floats, scores: Floats, escape: Floats, limit: float) -> float:
+    """How many steps of `escape`, up to the limit, can be taken back before the deviance has risen by 1.
+
+    That is the finite end of a one-standard-error profile interval. Both are scores, shaped like Y.
+    """
+
+    def deviance(steps: float) -> float:
+        moved = scores - steps * escape
+        return 2 * float((softmax(moved)[1] - np.einsum("ij,ij->j", Y, moved)).sum())
+
+    allowed, low, high = deviance(0) + 1, 0.0, limit
+    if deviance(limit) <= allowed:
+        return limit
+    for _ in range(20):
+        middle = (low + high) / 2
+        low, high = (middle, high) if deviance(middle) <= allowed else (low, middle)
+    return low

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..data.rows import Rows
 from ..errors import Notice, listing, quote
+from .aliasing import combinations
 from .fitter import Fit, Fitter
 from .tails import p_value
 
@@ -32,22 +33,13 @@ class Uncertainty:
     def of(cls, fitter: Fitter, kept: Mask) -> "Uncertainty":
         fit = fitter.fit(kept)
         used = np.r_[True, kept[fitter.owner]]
-        escape = (
-            np.zeros_like(fit.coefficients) if fit.escape is None else fit.escape * escaping(fitter.rows, fit)
-        )
+        escape = np.zeros_like(fit.coefficients) if fit.escape is None else fit.escape
         return cls(fitter.covariance_root(kept)[used], ~np.r_[True, fit.estimable][used], escape[used])
 
 
-def escaping(rows: Rows, fit: Fit) -> Mask:
-    """Which coefficients of a separated fit have no finite value."""
-    assert fit.escape is not None
-    speed = np.abs(fit.escape) * np.r_[1.0, rows.moments.sd[:-1]][:, None]
-    return speed > 1e-4 * speed.max()
-
-
 def separating(fitter: Fitter, fit: Fit) -> Mask:
-    """The terms that have such a coefficient."""
-    columns: Any = [] if fit.escape is None else escaping(fitter.rows, fit)[1:].any(1)
+    """The terms that have a coefficient with no finite value."""
+    columns: Any = [] if fit.escape is None else fit.escape[1:].any(1)
     return np.isin(np.arange(len(fitter.rows.forced)), fitter.owner[np.flatnonzero(columns)])
 
 
@@ -101,14 +93,11 @@ def fit_notices(fitter: Fitter, kept: Mask) -> list[Notice]:
 def _dependencies(fitter: Fitter, kept: Mask, most: int = 5) -> list[Notice]:
     """Name each aliased column, and the terms that it is a combination of."""
     rows, owner, estimable = fitter.rows, fitter.owner, fitter.fit(kept).estimable
-    terms, unit = rows.encoding.terms, rows.moments.unit[:-1]
-    aliased = np.flatnonzero(kept[owner] > estimable)
-    if not len(aliased):
-        return []
-    weights = np.linalg.lstsq(unit[estimable].T, unit[aliased[:most]].T)[0]
+    terms, aliased = rows.encoding.terms, np.flatnonzero(kept[owner] & ~estimable)
+    weights = combinations(rows, kept[owner], estimable)[:most]
     notices = []
-    for j, weight in zip(aliased, weights.T):
-        sources = tuple(terms[t] for t in np.unique(owner[estimable][np.abs(weight) > 1e-6]))
+    for j, weight in zip(aliased, weights):
+        sources = tuple(terms[t] for t in np.unique(owner[weight != 0]))
         cause = f"is an exact combination of {listing(sources)}" if sources else "is constant in these rows"
         message = f"{quote(rows.encoding.columns[1 + j])} {cause}, so it has no coefficient of its own"
         notices.append(

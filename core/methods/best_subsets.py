@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import combinations
 from math import comb
 from time import monotonic
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ..data.outcome import Outcome
 from ..data.rows import Rows
 from ..errors import Notice, counted
 from ..families.fitter import toggled
-from ..path import Knob, Option, SubsetPath
+from ..path import Knob, Option, Run, SubsetPath
 from ..progress import report, standing_at
 from .criteria import named_criterion
 
@@ -48,8 +49,13 @@ class BestSubsets(SubsetPath):
     def suits(cls, rows: Rows) -> bool:
         return len(rows.forced) <= QUICK[rows.outcome.family] and not rows.wide
 
-    def __init__(self, rows: Rows, criterion: str, time_limit: float) -> None:
-        super().__init__(rows)
+    @classmethod
+    def needs_full_model(cls, rows: Rows) -> bool:
+        return not rows.wide
+
+    def __init__(self, run: Run, criterion: str, time_limit: float) -> None:
+        super().__init__(run)
+        rows = self.rows
         self.criterion = named_criterion(self.fitter, criterion)
         self._deadline, self._time_limit = monotonic() + time_limit, time_limit
         self._best = np.full(len(rows.forced) + 1, np.inf)
@@ -76,6 +82,14 @@ class BestSubsets(SubsetPath):
 
     def score(self, kept: Mask) -> float:
         return self.criterion.of(kept)
+
+    def settings(self, knob: float) -> dict[str, Any]:
+        """The criterion only picks the default size, and the time limit matters only if it was met."""
+        return {} if self.proven else {"time_limit": self._time_limit}
+
+    @property
+    def default_rule(self) -> str:
+        return self.criterion.name
 
     def _in_time(self) -> bool:
         left = self._deadline - monotonic()
@@ -134,7 +148,10 @@ class BestSubsets(SubsetPath):
         """With more terms than rows the full model bounds nothing, so try every model of a few terms."""
         forced = self.rows.forced
         free, largest = np.flatnonzero(~forced), 1
-        while largest < min(len(free), self.rows.n // 2) and comb(len(free), largest) <= MAX_WIDE_PARENTS:
+        while (
+            largest < min(len(free), self.rows.n_distinct // 2)
+            and comb(len(free), largest) <= MAX_WIDE_PARENTS
+        ):
             largest += 1
         self._start_forward(largest)
         message = (

@@ -7,9 +7,8 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..data.outcome import Outcome
-from ..data.rows import Rows
 from ..errors import Notice, VarsiftError, quote
-from ..path import Knob, Option, Path
+from ..path import Knob, Option, Path, Run
 from ..predictors import Equations, Predictor
 from .shrinkage import Partialled, interpolated
 
@@ -29,15 +28,16 @@ class Lars(Path):
         return [Option("lasso", "Lasso modification", about, False)]
 
     @classmethod
-    def suits(cls, rows: Rows) -> bool:
-        return len(rows.outcome.classes) <= 2
+    def fits(cls, outcome: Outcome) -> bool:
+        return not outcome.classes
 
-    def __init__(self, rows: Rows, lasso: bool) -> None:
+    def __init__(self, run: Run, lasso: bool) -> None:
         from .solvers.homotopy import homotopy
 
-        super().__init__(rows)
+        super().__init__(run)
+        rows = self.rows
         outcome = rows.outcome
-        if not self.suits(rows):
+        if len(outcome.classes) > 2:
             raise VarsiftError(
                 f"LARS fits one least-squares equation, and {quote(outcome.name)} has {len(outcome.classes)} "
                 "classes. Use the lasso, or set one class against the rest."
@@ -54,6 +54,9 @@ class Lars(Path):
     @property
     def knobs(self) -> Floats:
         return np.arange(len(self._path), dtype=float)
+
+    def reached(self, knob: float) -> float:
+        return min(knob, float(self.knobs[-1]))
 
     def prepare(self) -> None:
         """The homotopy is the whole path."""

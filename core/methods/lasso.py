@@ -1,20 +1,21 @@
 """The lasso, elastic net, ridge and relaxed lasso, on glmnet's scale."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..data.outcome import Outcome
-from ..data.rows import Rows
 from ..errors import Notice, VarsiftError
 from ..families import Fit, Fitter, fitter_for
 from ..families.report import UNBOUNDED
-from ..path import Knob, Option, Path
+from ..path import Knob, Option, Path, Run
 from ..predictors import Equations, Predictor
+from ..predictors.equations import by_term
 from ..progress import each
 from .shrinkage import Partialled, interpolated
 
@@ -46,9 +47,10 @@ class Lasso(Path):
         ]
 
     def __init__(
-        self, rows: Rows, l1_ratio: float, relaxed: bool, lambdas: Sequence[float] | None = None
+        self, run: Run, l1_ratio: float, relaxed: bool, lambdas: Sequence[float] | None = None
     ) -> None:
-        super().__init__(rows)
+        super().__init__(run)
+        rows = self.rows
         if relaxed and not l1_ratio:
             raise VarsiftError(
                 "Ridge keeps every variable, so relaxing it gives the full model. Raise the lasso share."
@@ -61,6 +63,11 @@ class Lasso(Path):
         self._knots: tuple[Floats, Ints, Floats] | None = None
         self._floor = np.inf
         self._lock = Lock()
+
+    @property
+    def label(self) -> str:
+        name = {1.0: "lasso", 0.0: "ridge"}.get(self.l1_ratio, "elastic net")
+        return (f"relaxed {name}" if self.relaxed else name).capitalize()
 
     @cached_property
     def knobs(self) -> Floats:
@@ -76,15 +83,24 @@ class Lasso(Path):
     def predictor(self, knobs: Floats) -> Predictor:
         coefficients = self._penalised(knobs)
         if self.relaxed:
-            coefficients = np.array([self._refit(penalised).coefficients for penalised in coefficients])
-        return Equations.of(self.rows, coefficients)
+            refits = Equations.of_fits(self._column_fitter, [self._chosen(beta) for beta in coefficients])
+            return replace(refits, kept=by_term(refits.kept, self.rows.encoding))
+        forced = self._forced_fit
+        return Equations.of(self.rows, coefficients, escapes=[forced and forced.escape] * len(knobs))
+
+    @cached_property
+    def _forced_fit(self) -> Fit | None:
+        """No penalty holds back the terms that are always kept, so they can separate the classes."""
+        rows = self.rows
+        return fitter_for(rows).fit(rows.forced) if rows.outcome.classes and rows.forced.any() else None
 
     def _penalised(self, knobs: Floats) -> Floats:
         with self._lock:
             return self._on_homotopy(knobs) if self._piecewise_linear else self._by_descent(knobs)
 
-    def _refit(self, penalised: Floats) -> Fit:
-        return self._column_fitter.fit(penalised[1:].any(1) | self.rows.forced[self.rows.encoding.owner])
+    def _chosen(self, penalised: Floats) -> Mask:
+        """The design columns that a penalised fit uses."""
+        return penalised[1:].any(1) | self.rows.forced[self.rows.encoding.owner]
 
     def _on_homotopy(self, knobs: Floats) -> Floats:
         from .solvers.homotopy import homotopy
@@ -103,7 +119,7 @@ class Lasso(Path):
 
     def _notices_at(self, knob: float) -> list[Notice]:
         notices = []
-        if self.relaxed and self._refit(self._penalised(np.array([knob]))[0]).escape is not None:
+        if self.relaxed and self.predictor(np.array([knob])).separates:
             notices.append(UNBOUNDED)
         if self.l1_ratio == 0:
             notices.append(Notice("keeps_all", "Ridge shrinks every coefficient, but drops no variable."))

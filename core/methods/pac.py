@@ -7,9 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..data.outcome import Outcome
-from ..data.rows import Rows
 from ..errors import Notice, quote
-from ..path import Knob, Option
+from ..path import Knob, Option, Run
 from .criteria import UserCriterion, named_criterion, user_criterion
 from .search import STOP, Choice, SearchPath
 
@@ -59,12 +58,12 @@ class Pac(SearchPath):
 
     def __init__(
         self,
-        rows: Rows,
+        run: Run,
         criterion: str | UserCriterion = "adj_r2",
         rule: str = "least_loss",
         better: str | None = None,
     ) -> None:
-        super().__init__(rows)
+        super().__init__(run)
         self.against_full = rule == "least_loss"
         self.criterion = (
             user_criterion(self.fitter, criterion, better)
@@ -131,6 +130,12 @@ class Pac(SearchPath):
         advice = f" Keep k below {first.knob:.3g} to stay within 10% of it." if first.knob else ""
         return [Notice("error_grew", message + advice, serious=True)]
 
+    def _noise(self, kept: Mask) -> float:
+        fit = self.fitter.fit(kept)
+        if self.rows.outcome.classes:
+            return fit.deviance / (2 * self.rows.n)
+        return self.fitter.dispersion(fit) ** 0.5
+
     @cached_property
     def _full_score(self) -> float:
         return self.score(self._origin)
@@ -148,6 +153,6 @@ class Pac(SearchPath):
     def _coefficient_sizes(self, kept: Mask) -> Floats:
         """Each term's largest coefficient in the data's units. An aliased term has none, so it goes first."""
         encoding, sizes = self.rows.encoding, np.zeros(len(kept))
-        coefficients = encoding.in_data_units(self.rows.moments.mean[:-1], self.fitter.fit(kept).coefficients)
+        coefficients = encoding.in_data_units(self.fitter.centre, self.fitter.fit(kept).coefficients)
         np.maximum.at(sizes, encoding.owner, np.abs(coefficients[1:]).max(1))
         return sizes

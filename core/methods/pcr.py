@@ -1,6 +1,7 @@
 """Principal components regression."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from ..errors import Notice
 from ..families import fitter_for
 from ..families.report import UNBOUNDED
 from ..families.sweep import ALIASED
-from ..path import Knob, Option, Path
+from ..path import Knob, Option, Path, Run
 from ..predictors import Equations, Predictor
 from ..progress import report
 from .shrinkage import Partialled
@@ -33,9 +34,10 @@ class Pcr(Path):
         about = "Give each variable the same variance first. Without this, the components depend on units."
         return [Option("scale", "Scale the variables", about, True)]
 
-    def __init__(self, rows: Rows, scale: bool) -> None:
-        super().__init__(rows)
-        self._separates_from = np.inf
+    def __init__(self, run: Run, scale: bool) -> None:
+        super().__init__(run)
+        rows = self.rows
+        self._escapes: dict[int, Floats] = {}  # by number of components
         self._basis = basis = Partialled(rows)
         weights = np.ones(len(basis.vectors)) if scale else basis.lengths[:-1]
         loadings, spread, scores = np.linalg.svd(basis.vectors * weights[:, None], full_matrices=False)
@@ -60,7 +62,9 @@ class Pcr(Path):
         return np.arange(len(self._coefficients), dtype=float)
 
     def predictor(self, knobs: Floats) -> Predictor:
-        return Equations.of(self.rows, self._coefficients[knobs.clip(max=self.knobs[-1]).astype(int)])
+        counts = knobs.clip(max=self.knobs[-1]).astype(int)
+        escapes = [self._escapes.get(count) for count in counts.tolist()]
+        return Equations.of(self.rows, self._coefficients[counts], escapes=escapes)
 
     @property
     def explained(self) -> pd.DataFrame:
@@ -77,7 +81,13 @@ class Pcr(Path):
         return pd.DataFrame(loadings * signs, self.rows.encoding.columns[1:], names)
 
     def _notices_at(self, knob: float) -> list[Notice]:
-        return [UNBOUNDED] if knob >= self._separates_from else []
+        return [UNBOUNDED] if knob in self._escapes else []
+
+    @cached_property
+    def _columns_separate(self) -> bool:
+        """If they do not, components only seem to, because a far value is mixed into them all."""
+        everything = np.ones_like(self.rows.forced)
+        return self.rows.wide or fitter_for(self.rows).fit(everything).escape is not None
 
     def _logistic(self, recipes: Floats) -> Floats:
         """Logistic fits on the always-kept columns and the first few components."""
@@ -88,13 +98,18 @@ class Pcr(Path):
         fitter = fitter_for(
             Rows.of(encoding, rows.outcome, np.zeros(len(recipes), dtype=bool), scores, rows.y)
         )
+
+        def on_columns(coefficients: Floats) -> Floats:
+            intercept, slopes = coefficients[0], coefficients[1:]
+            return np.vstack([intercept - fitter.centre @ slopes, recipes.T @ slopes])
+
         models = []
         for size in range(len(forced), len(recipes) + 1):
             report(size / (len(recipes) + 1))
             fit = fitter.fit(np.arange(len(recipes)) < size)
-            models.append(np.vstack([fit.coefficients[:1], recipes.T @ fit.coefficients[1:]]))
-            if fit.escape is not None:
-                self._separates_from = min(self._separates_from, size - len(forced))
+            models.append(on_columns(fit.coefficients))
+            if fit.escape is not None and self._columns_separate:
+                self._escapes[size - len(forced)] = on_columns(fit.escape)
                 if fit.deviance < 1e-3:  # completely, so more components can add nothing
                     break
         return np.array(models)

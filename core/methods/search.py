@@ -20,7 +20,7 @@ from ..data.rows import Rows
 from ..errors import Notice, VarsiftError
 from ..families.fitter import toggled
 from ..families.tails import p_value
-from ..path import SubsetPath, steps_frame
+from ..path import Run, SubsetPath, steps_frame
 from ..progress import report, standing_at
 
 
@@ -49,18 +49,23 @@ class Stop(NamedTuple):
 
 
 class SearchPath(SubsetPath):
-    def __init__(self, rows: Rows, max_terms: int | None = None) -> None:
-        super().__init__(rows)
+    def __init__(self, run: Run, max_terms: int | None = None) -> None:
+        super().__init__(run)
+        rows = self.rows
         if self.from_full:
             rows.require_full_model(self.title)
         self._origin = np.ones_like(rows.forced) if self.from_full else rows.forced
-        self._max_terms = max_terms or (rows.n // 2 if rows.wide else len(rows.forced))
+        self._max_terms = max_terms or (rows.n_distinct // 2 if rows.wide else len(rows.forced))
         self._choices: dict[bytes, Sequence[Choice]] = {}
         self._all_stops: list[Stop] | None = None
 
     @classmethod
     def suits(cls, rows: Rows) -> bool:
         return not (cls.from_full and rows.wide)
+
+    @classmethod
+    def needs_full_model(cls, rows: Rows) -> bool:
+        return cls.from_full
 
     @abstractmethod
     def choices(self, kept: Mask) -> Sequence[Choice]:

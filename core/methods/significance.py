@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..data.rows import Rows
 from ..families.report import separating
 from ..families.tails import p_value
+from ..path import Run
 from ..predictors.equations import by_term
 from .search import STOP, Choice, SearchPath
 from .stepwise import ALPHA
@@ -23,8 +23,8 @@ class Significance(SearchPath):
     preferred = 0.05
     move_score_name = "p-value"
 
-    def __init__(self, rows: Rows) -> None:
-        super().__init__(rows)
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
 
     def choices(self, kept: Mask) -> Sequence[Choice]:
         terms = self.droppable(kept)

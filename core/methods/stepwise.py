@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from math import inf
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..data.outcome import Outcome
-from ..data.rows import Rows
 from ..errors import Notice, quote
 from ..families.tails import p_value
-from ..path import Knob, Option
+from ..path import Knob, Option, Run
 from .criteria import named_criterion, penalty
 from .search import STOP, Choice, SearchPath
 
@@ -49,11 +48,11 @@ class _Stepping(SearchPath):
     drops: ClassVar[bool] = True
 
     def __init__(
-        self, rows: Rows, criterion: str, max_terms: int | None = None, alpha_exit: float | None = None
+        self, run: Run, criterion: str, max_terms: int | None = None, alpha_exit: float | None = None
     ):
-        super().__init__(rows, max_terms)
+        super().__init__(run, max_terms)
         self.by_p, self.alpha_exit = criterion == "p", alpha_exit or 0.0
-        self.knob, self.preferred = (ALPHA, 0.05) if self.by_p else (PENALTY, penalty(criterion, rows.n))
+        self.knob, self.preferred = (ALPHA, 0.05) if self.by_p else (PENALTY, penalty(criterion, self.rows.n))
         self.criterion = named_criterion(self.fitter, "adj_r2" if self.by_p else criterion)
 
     @property
@@ -66,6 +65,16 @@ class _Stepping(SearchPath):
 
     def score(self, kept: Mask) -> float:
         return self.criterion.of(kept)
+
+    def settings(self, knob: float) -> dict[str, Any]:
+        settings = super().settings(knob)
+        if not self.by_p:
+            settings.pop("alpha_exit", None)
+            if knob != self.preferred:  # any other penalty is neither AIC nor BIC
+                del settings["criterion"]
+        elif "alpha_exit" in settings:
+            settings["alpha_exit"] = max(self.alpha_exit, knob)
+        return settings
 
     def choices(self, kept: Mask) -> Sequence[Choice]:
         none = np.zeros(0, dtype=int)
@@ -163,8 +172,8 @@ class Backward(_Stepping):
     summary = "Start with every variable, and drop the weakest until all that remain earn their place."
     from_full, adds = True, False
 
-    def __init__(self, rows: Rows, criterion: str) -> None:
-        super().__init__(rows, criterion)
+    def __init__(self, run: Run, criterion: str) -> None:
+        super().__init__(run, criterion)
 
     @classmethod
     def offers(cls, outcome: Outcome) -> Sequence[Option]:
@@ -177,8 +186,8 @@ class Forward(_Stepping):
     summary = "Start with no variables, and add the strongest until no other earns a place."
     drops = False
 
-    def __init__(self, rows: Rows, criterion: str, max_terms: int | None) -> None:
-        super().__init__(rows, criterion, max_terms)
+    def __init__(self, run: Run, criterion: str, max_terms: int | None) -> None:
+        super().__init__(run, criterion, max_terms)
 
     @classmethod
     def offers(cls, outcome: Outcome) -> Sequence[Option]:

@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints, Mask
 from ..data.outcome import Outcome
 from ..data.rows import Rows
 from ..errors import Notice
-from ..path import Knob, Option, Path
+from ..path import Knob, Option, Path, Run
 from ..predictors import Node, Predictor, Trees
 
 QUICK_CELLS = 100_000  # nested cross-validation grows over a hundred trees
@@ -33,8 +33,9 @@ class Tree(Path):
     def suits(cls, rows: Rows) -> bool:
         return rows.n * len(rows.encoding.variables) <= QUICK_CELLS and not rows.forced.any()
 
-    def __init__(self, rows: Rows, min_leaf: int, max_leaves: int) -> None:
-        super().__init__(rows)
+    def __init__(self, run: Run, min_leaf: int, max_leaves: int) -> None:
+        super().__init__(run)
+        rows = self.rows
         self._nodes = _grow(rows, int(min_leaf), int(max_leaves))
         self._splits = _prune(self._nodes)[::-1]
         if rows.forced.any():

@@ -24,6 +24,11 @@ class Predictor(ABC):
         """Whether the scores of classes are probabilities."""
         return True
 
+    @property
+    def separates(self) -> bool:
+        """Whether some rule separates the classes, so that its coefficients have no finite value."""
+        return False
+
     @abstractmethod
     def predict(self, rows: Rows) -> Floats:
         """By rule, class and row: each class's score, or in the place of classes the predicted mean."""
@@ -31,6 +36,10 @@ class Predictor(ABC):
     @abstractmethod
     def effects(self, rows: Rows) -> Floats:
         """By rule and term: how much the term matters on these rows, signed where it has a direction."""
+
+    @abstractmethod
+    def first(self) -> Self:
+        """The first rule alone."""
 
     @abstractmethod
     def only(self, encoding: Encoding, terms: Mask) -> Self:

@@ -11,9 +11,9 @@ from ..arrays import Floats, Ints, Mask
 from ..data.encoding import Encoding
 from ..data.rows import Rows
 from ..errors import VarsiftError, listing, quote
-from ..families import Fit
+from ..families import Fitter
 from ..families.classifiers import CLASSIFIERS
-from ..families.newton import softmax
+from ..families.newton import pulled_back, softmax
 from .base import Predictor
 
 
@@ -46,22 +46,29 @@ LINKS: dict[str, Callable[[Floats, int], Floats]] = {
 @dataclass(frozen=True, eq=False)
 class Equations(Predictor):
     link: str
-    centre: Floats  # the design columns' training means
+    centre: Floats  # the design columns' training means or, beside a far value, their medians
     coefficients: Floats  # by rule; the intercept at the centre, then each column; by equation
     kept: Mask
     abstain: bool = False
+    escapes: Sequence[
+        Floats | None
+    ] = ()  # by rule: if it separates the classes, the direction in which it does
     measure = "standardised coefficient"
 
     @classmethod
-    def of(cls, rows: Rows, coefficients: Floats, link: str | None = None) -> Self:
+    def of(
+        cls, rows: Rows, coefficients: Floats, link: str | None = None, escapes: Sequence[Floats | None] = ()
+    ) -> Self:
         """A term counts as kept if any of its coefficients is not zero."""
         kept = by_term(np.asarray(coefficients[:, 1:].any(2)), rows.encoding) | rows.forced
-        return cls(link or _family_link(rows), rows.moments.mean[:-1], coefficients, kept)
+        return cls(link or _family_link(rows), rows.moments.mean[:-1], coefficients, kept, escapes=escapes)
 
     @classmethod
-    def of_fits(cls, rows: Rows, fits: Sequence[Fit], kept: Sequence[Mask]) -> Self:
-        coefficients = np.array([fit.coefficients for fit in fits])
-        return cls(_family_link(rows), rows.moments.mean[:-1], coefficients, np.array(kept))
+    def of_fits(cls, fitter: Fitter, subsets: Sequence[Mask]) -> Self:
+        """The maximum-likelihood fit of each set of terms."""
+        fits = [fitter.fit(kept) for kept in subsets]
+        coefficients, escapes = np.array([fit.coefficients for fit in fits]), [fit.escape for fit in fits]
+        return cls(_family_link(fitter.rows), fitter.centre, coefficients, np.array(subsets), escapes=escapes)
 
     @classmethod
     def classifier(cls, rows: Rows, kept: Mask, kind: str, abstain: bool) -> Self:
@@ -79,6 +86,10 @@ class Equations(Predictor):
     @property
     def probabilistic(self) -> bool:
         return self.link not in CLASSIFIERS
+
+    @property
+    def separates(self) -> bool:
+        return any(escape is not None for escape in self.escapes)
 
     def values(self, rows: Rows) -> Floats:
         """By rule, equation and row."""
@@ -111,7 +122,7 @@ class Equations(Predictor):
 
         For a single column that is its standardised coefficient.
         """
-        moments, encoding, slopes = rows.moments, rows.encoding, self.coefficients[:, 1:]
+        moments, encoding, slopes = rows.moments, rows.encoding, self._finite_slopes(rows)
         if several := slopes.shape[2] > 1:
             if self.link == "logit":  # measure from the classes' average, so the baseline does not matter
                 slopes = np.pad(slopes, ((0, 0), (0, 0), (1, 0)))
@@ -126,6 +137,9 @@ class Equations(Predictor):
             effects[:, term] = np.linalg.norm(root @ slopes[:, columns], axis=(1, 2))
         return effects / (np.sqrt(rows.n) if rows.outcome.classes else moments.lengths[-1])
 
+    def first(self) -> Self:
+        return replace(self, coefficients=self.coefficients[:1], kept=self.kept[:1], escapes=self.escapes[:1])
+
     def only(self, encoding: Encoding, terms: Mask) -> Self:
         columns = terms[encoding.owner]
         return replace(
@@ -133,7 +147,27 @@ class Equations(Predictor):
             centre=self.centre[columns],
             coefficients=self.coefficients[:1, np.r_[True, columns]],
             kept=self.kept[:1, terms],
+            escapes=(),
         )
+
+    def _finite_slopes(self, rows: Rows) -> Floats:
+        """A separating slope is as large as the iterations left it. Take the least that fits about as well.
+
+        Otherwise a level of three rows would outweigh any real effect. It is taken back no further than to
+        where the separating terms contribute least, so its sign holds.
+        """
+        if not self.separates:
+            return self.coefficients[:, 1:]
+        slopes, centred = self.coefficients[:, 1:].copy(), rows.X - self.centre
+        for rule, escape in enumerate(self.escapes):
+            if escape is not None and escape[1:].any():
+                scores = self.coefficients[rule, 0] + centred @ slopes[rule]
+                own, step = centred @ (slopes[rule] * (escape[1:] != 0)), centred @ escape[1:]
+                swing = step - step.mean(0)
+                limit = max(np.vdot(own, swing) / np.vdot(swing, swing), 0.0)
+                steps = pulled_back(rows.indicators[1:], scores.T, (escape[0] + step).T, limit)
+                slopes[rule] -= steps * escape[1:]
+        return slopes
 
     def _used(self) -> Ints:
         return np.flatnonzero(self.coefficients[:, 1:].any(axis=(0, 2)))

@@ -55,6 +55,9 @@ class Trees(Predictor):
             effects[self.splits[:, i], node.variable] += total[i] - total[node.left] - total[node.right]
         return effects / total[0]
 
+    def first(self) -> Self:
+        return replace(self, splits=self.splits[:1], kept=self.kept[:1])
+
     def only(self, encoding: Encoding, terms: Mask) -> Self:
         split, moved = self.splits[0], (np.cumsum(terms) - 1).tolist()
         children = (child for node, s in zip(self.nodes, split) if s for child in (node.left, node.right))

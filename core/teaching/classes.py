@@ -74,7 +74,7 @@ def contest(centre: float, seed: int) -> Contest:
         train.X[:, 0],
         int(centres.argsort()[1]),
         scored(Equations.classifier(train, everything, "membership", abstain=False)),
-        scored(Equations.of_fits(train, [fitter_for(train).fit(everything)], [everything])),
+        scored(Equations.of_fits(fitter_for(train), [everything])),
     )
 
 

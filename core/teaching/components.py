@@ -8,12 +8,13 @@ from scipy.linalg import toeplitz
 
 from ..arrays import Floats
 from ..charts import style
+from ..data.dealing import FoldSpec
+from ..data.folds import Folds
 from ..data.rows import Rows
 from ..errors import counted
 from ..methods.pcr import Pcr
 from ..problem import Problem
 from ..samples import SAMPLES
-from ..validation.folds import Folds, FoldSpec, cv_curve
 from . import board
 from .draws import method, rows_of
 from .lesson import Control, Lesson, Scene
@@ -36,8 +37,9 @@ class Components:
 
     @classmethod
     def of(cls, rows: Rows, folds: FoldSpec) -> "Components":
-        path = Pcr(rows, scale=True)
-        error = cv_curve(method("pcr"), Folds(rows, folds), path.knobs).error.to_numpy()
+        path = method("pcr")(rows, Folds(rows, folds))
+        assert isinstance(path, Pcr)
+        error = path.cv_curve.error.to_numpy()
         variance, fit = path.explained.to_numpy().T
         return cls(variance, fit, np.sqrt(error))
 

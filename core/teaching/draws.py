@@ -10,7 +10,8 @@ from ..arrays import Floats
 from ..data.encoding import Encoding
 from ..data.outcome import Outcome
 from ..data.rows import Rows
-from ..methods import Run, configure
+from ..methods import configure
+from ..path import Method
 from ..progress import each
 
 LINEAR = Outcome("y", "linear")
@@ -20,7 +21,7 @@ def rows_of(X: Floats, y: Floats, outcome: Outcome = LINEAR) -> Rows:
     return Rows.of(_encoding(X.shape[1]), outcome, np.zeros(X.shape[1], dtype=bool), X, y)
 
 
-def method(name: str, **options: Any) -> Run:
+def method(name: str, **options: Any) -> Method:
     """A method for a numeric outcome."""
     return configure(name, options, LINEAR)
 

@@ -72,10 +72,11 @@ class Race:
 def race() -> Race:
     problem = SAMPLES["prostate"].problem()
     rows, terms = problem.rows, problem.terms
-    lars = Lars(rows, lasso=False)
+    lars = method("lars")(rows)
+    assert isinstance(lars, Lars)
     order = method("forward")(rows).trace(1.0).term.tolist()
     subsets = [np.isin(terms, order[:size]) for size in range(STEPS + 1)]
-    fits = Equations.of_fits(rows, [problem.fitter.fit(kept) for kept in subsets], subsets)
+    fits = Equations.of_fits(problem.fitter, subsets)
     correlations = np.corrcoef(rows.y - fits.predict(rows)[:, 0], rows.X.T)[: STEPS + 1, STEPS + 1 :]
     return Race(
         terms,

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..charts import style
+from ..data.folds import Folds
 from ..families import fitter_for
 from ..predictors import Equations
-from ..validation.folds import Folds
 from . import board
 from .draws import method, repeated, rows_of
 from .lesson import Control, Lesson, Scene
@@ -68,7 +68,7 @@ def simulate(columns: int, seed: int) -> Discoveries:
         kept, slopes, folds = model.kept[0], model.coefficients[0, 1:, 0], Folds(rows, FOLDS)
         by_fold = []
         for train, test in map(folds.split, folds.ids):
-            refit = Equations.of_fits(train, [fitter_for(train).fit(kept)], [kept])
+            refit = Equations.of_fits(fitter_for(train), [kept])
             by_fold.append([refit.errors(test)[0], stepwise(train).predictor(alpha).errors(test)[0]])
         # New rows are independent standard normals, so their expected error is known exactly.
         intercept = model.coefficients[0, 0, 0] - model.centre @ slopes

@@ -3,24 +3,26 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
+from ..arrays import Ints
 from ..data.dealing import FoldSpec
+from ..data.folds import mean_and_se
 from ..data.spec import Test, names_in
-from ..errors import VarsiftError, counted, quote
+from ..errors import VarsiftError, quote
+from ..methods import METHODS
 from ..model import Model
 from ..problem import Problem
 from ..progress import Progress, each, reporting
-from .folds import Folds, mean_and_se
 from .metrics import Scored, accuracy_measures, pooled
-from .trials import BASELINES, Trial, trial
+from .trials import BASELINES, Trial, repeated_folds, trial
+from .verdict import Verdict
 
 Methods = Iterable[str] | Mapping[str, str | tuple[str, Mapping[str, Any]]]
-NEGLIGIBLE = 0.01  # of the best error: with enough rows, any difference is many standard errors
 DEFAULT_METHODS = ("pac", "backward", "lasso", "lars", "pcr")
 
 
@@ -36,18 +38,22 @@ class Comparison:
 
     @property
     def folds(self) -> int:
-        return len(self.trials["intercept"].by_fold)
+        return len(self._fold_sizes)
+
+    @property
+    def repeats(self) -> int:
+        """How many times the rows were dealt into folds."""
+        return len(self.trials["intercept"].by_repeat)
 
     @cached_property
     def fold_errors(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {label: [part.error for part in self.trials[label].by_fold] for label in self.models}
-        )
+        """A row for each fold, one repeat after another."""
+        return pd.DataFrame({label: self.trials[label].errors.ravel("F") for label in self.models})
 
     @cached_property
     def predictions(self) -> dict[str, Scored]:
-        """Each row's, by the model of the folds that left it out."""
-        return {label: pooled(self.trials[label].by_fold) for label in self.models}
+        """Each row's, by the model of the folds that left it out, in the first repeat."""
+        return {label: pooled(self.trials[label].by_repeat[0]) for label in self.models}
 
     @cached_property
     def test_predictions(self) -> dict[str, Scored]:
@@ -65,24 +71,13 @@ class Comparison:
     @cached_property
     def table(self) -> pd.DataFrame:
         """By label. A method that could not run has NaN and a `note`."""
-        errors, sizes = (
-            self.fold_errors,
-            np.array([len(part.actual) for part in self.trials["intercept"].by_fold]),
-        )
-        table = self._measures({label: self.trials[label].by_fold for label in self.models})
-        table.insert(1, "se", mean_and_se(errors.to_numpy(), sizes)[1])
+        trials = {label: self.trials[label] for label in self.models}
+        table = self._measures({label: list(chain(*t.by_repeat)) for label, t in trials.items()})
+        table.insert(1, "se", [mean_and_se(t.errors, self._fold_sizes)[1].mean() for t in trials.values()])
         table.insert(2, "size", [len(model.selected) for model in self.models.values()])
-        table["fold_size"] = [self.trials[label].mean_size for label in self.models]
-        differences = errors.sub(errors[table.error.idxmin()], axis=0).to_numpy()
-        table["difference"], table["difference_se"] = mean_and_se(differences, sizes)
-        table = table.reindex(pd.Index(list(self.trials), name="label"))
-        table["as_good"] = table.difference <= np.maximum(table.difference_se, NEGLIGIBLE * table.error.min())
-        # To claim any signal at all takes a one-sided paired t test over the folds, at 5%. It is on relative
-        # gains, because with a skewed outcome a few folds would swamp the rest.
-        best = errors[table.error.idxmin()]
-        gains = ((errors.intercept - best) / (errors.intercept + best)).fillna(0).to_numpy()
-        gain, se = mean_and_se(gains, sizes)
-        table.loc["intercept", "as_good"] = gain <= special.stdtrit(self.folds - 1, 0.95) * se
+        table["fold_size"] = [t.mean_size for t in trials.values()]
+        table = table.join(self._verdict.differences).reindex(pd.Index(list(self.trials), name="label"))
+        table["as_good"] = self._verdict.as_good.reindex(table.index, fill_value=False)
         table["note"] = [result.note for result in self.trials.values()]
         return table if self.test is None else table.assign(test_error=self.test.error)
 
@@ -98,30 +93,26 @@ class Comparison:
         return self.grid.notna().sum(axis=1).rename("kept by")
 
     @property
+    def recommended(self) -> str:
+        """The label of the model that the verdict names, or "intercept" if nothing beats that."""
+        return self._verdict.recommended
+
+    @property
     def verdict(self) -> str:
-        table = self.table.dropna(subset="error")
-        methods, close = table.drop(index=list(BASELINES), errors="ignore"), table[table.as_good]
-        if methods.empty:
+        if self._verdict.errors.keys() <= set(BASELINES):
             return "No method that gives an error could be run, so there is nothing to compare."
-        if "intercept" in close.index:
-            return (
-                "Nothing clearly beats the intercept: on new rows, no model here predicts reliably better "
-                "than one with no variables. Treat any selected variables as chance."
-            )
-        best, simplest = table.error.idxmin(), close.sort_values(["size", "error"]).index[0]
-        size = counted(int(table.loc[simplest, "size"]), "variable")
-        if len(close) > 1 and len(close) == len(table) - 1:
-            return (
-                f"The data cannot tell these models apart in accuracy. The simplest is {_named(simplest)}, "
-                f"with {size}."
-            )
-        if simplest == best:
-            return f"The least error is that of {_named(best)}, with {size}, and no simpler model is as good."
-        return (
-            f"The simplest model that is as good as the best is {_named(simplest)}, with {size}. Its error "
-            f"is within one standard error, or 1%, of that of {_named(best)}, with "
-            f"{table.loc[best, 'size']:.0f}."
-        )
+        return str(self._verdict)
+
+    @cached_property
+    def _verdict(self) -> Verdict:
+        """On the models that have an error: a classifier that gives no probabilities has none."""
+        errors = {label: self.trials[label].errors for label in self.models}
+        errors = {label: by_fold for label, by_fold in errors.items() if not np.isnan(by_fold).any()}
+        return Verdict(errors, self._fold_sizes, {label: self.models[label].selected for label in errors})
+
+    @cached_property
+    def _fold_sizes(self) -> Ints:
+        return np.array([len(part.actual) for part in self.trials["intercept"].by_repeat[0]])
 
     def _measures(self, parts: Mapping[str, list[Scored]]) -> pd.DataFrame:
         outcome = self.problem.rows.outcome
@@ -130,9 +121,10 @@ class Comparison:
 
 def compare(
     problem: Problem,
-    methods: Methods = DEFAULT_METHODS,
+    methods: Methods | None = None,
     *,
     folds: FoldSpec | None = None,
+    repeats: int | None = None,
     seed: int = 0,
     test: Test | None = None,
     progress: Progress | None = None,
@@ -140,9 +132,12 @@ def compare(
     """Nested cross-validation of each method, beside the full and the intercept-only model.
 
     Besides its own options, a method takes `at` (a fixed point), and `classifier` with `abstain`.
+    `repeats` is how often the rows are dealt into folds: by default 5 times for a small table.
     """
     if test is not None:
         problem = problem.holding_out(test, seed)
+    if methods is None:
+        methods = [name for name in DEFAULT_METHODS if METHODS[name].fits(problem.rows.outcome)]
     if not isinstance(methods, Mapping):
         methods = {name: name for name in names_in(methods)}
     if clash := set(BASELINES) & methods.keys():
@@ -150,11 +145,7 @@ def compare(
     entries: list[tuple[str, Mapping[str, Any]]] = [
         (entry, {}) if isinstance(entry, str) else entry for entry in (*methods.values(), *BASELINES)
     ]
-    shared = Folds(problem.rows, problem.for_rows_used(folds), seed)
+    shared = repeated_folds(problem.rows, problem.for_rows_used(folds), repeats, seed)
     with reporting(progress):
         trials = each(lambda entry: trial(problem, shared, *entry), entries)
     return Comparison(problem, dict(zip([*methods, *BASELINES], trials)))
-
-
-def _named(label: object) -> str:
-    return "the full model" if label == "full" else quote(label)

@@ -3,12 +3,12 @@
 from typing import Any, Literal
 
 from ..data.dealing import FoldSpec
-from ..methods import configure, method_named
+from ..data.folds import Folds
+from ..methods import configure
 from ..path import Path
 from ..problem import Problem
 from ..progress import Progress, reporting, stage
 from ..threads import one_thread
-from .folds import Folds, with_folds
 
 
 @one_thread()
@@ -26,16 +26,17 @@ def select(
     `folds` is a count or a label for each row. By default a method is cross-validated, on 10 folds, only if
     it needs that to pick its default point. With None, that is put off until the default is asked for.
     """
-    rows = problem.rows
-    run = configure(method, options, rows.outcome)
+    configured = configure(method, options, problem.rows.outcome)
     given = None if isinstance(folds, str) and folds == "auto" else folds
-    now = folds is not None and (given is not None or method_named(method).tuning is not None)
+    now = given is not None or (folds is not None and configured.kind.tuning is not None)
+    split = Folds(problem.rows, problem.for_rows_used(given), seed)
     with reporting(progress):
         with stage(0, 0.1 if now else 1):
-            split = Folds(rows, problem.for_rows_used(given), seed) if now else None
-            path = with_folds(run, rows, lambda: split or Folds(rows, None, seed))
+            if now:
+                split.summarise()
+            path = configured(problem.rows, split, wants_cv=now)
             path.prepare()
         if now:
             with stage(0.1, 1):
-                path.cv = path.cross_validate()
+                _ = path.cv
     return path

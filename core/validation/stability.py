@@ -11,19 +11,22 @@ import pandas as pd
 
 from ..arrays import Floats, Mask
 from ..data.dealing import seeded
+from ..data.folds import Folds
+from ..data.resampling import bootstrap_sample, half_sample, shuffled
 from ..data.rows import Rows
 from ..errors import VarsiftError, counted, listing
 from ..methods import configure
 from ..model import Model
-from ..path import Knob, Path
+from ..path import Knob, Option, Path
 from ..problem import Problem
 from ..progress import Progress, each, reporting, standing_at
 from ..threads import one_thread
-from .folds import Folds, with_folds
 from .selection import select
 
 MAX_KNOBS = 60
 STEADY = 0.8
+RESAMPLINGS = {"halves": "half-samples", "bootstrap": "bootstrap samples"}
+RESAMPLING = Option("resampling", "", "", "halves", RESAMPLINGS)
 RESAMPLES = Knob("resamples", "", 1, "whole", 2, 100_000)
 
 
@@ -31,7 +34,7 @@ RESAMPLES = Knob("resamples", "", 1, "whole", 2, 100_000)
 class Stability:
     path: Path  # on the real rows
     at: float
-    shuffled: bool
+    resampling: str  # one of RESAMPLINGS, or "shuffle"
     kept: pd.DataFrame  # a row per resample, a column per term
     effects: pd.DataFrame  # likewise; 0 where the term was dropped
     along: pd.DataFrame  # by value of the knob, the share of resamples that kept each term
@@ -40,6 +43,15 @@ class Stability:
     @cached_property
     def model(self) -> Model:
         return self.path.at(self.at)
+
+    @property
+    def shuffled(self) -> bool:
+        return self.resampling == "shuffle"
+
+    @property
+    def repeats(self) -> str:
+        """What the method was repeated on, and how often."""
+        return f"{len(self.kept):,} {RESAMPLINGS.get(self.resampling, 'shuffles of the outcome')}"
 
     @property
     def inclusion(self) -> pd.Series:
@@ -77,7 +89,7 @@ class Stability:
             (self.inclusion >= STEADY - 0.005) & ~self.forced
         ]  # as rounded for show
         return (
-            f"The same model came up in {self.own_share:.0%} of {repeats:,} resamples, among "
+            f"The same model came up in {self.own_share:.0%} of {self.repeats}, among "
             f"{counted(len(self.models), 'different model')}. Chosen at least {STEADY:.0%} of the time: "
             f"{listing(steady, 10) or 'no variable'}."
         )
@@ -109,37 +121,43 @@ def stability(
     *,
     at: float | None = None,
     resamples: int = 200,
+    resampling: str = "halves",
     shuffle: bool = False,
     seed: int = 0,
     progress: Progress | None = None,
     **options: Any,
 ) -> Stability:
-    """Repeat the method on bootstrap resamples (within classes), at the point chosen on the real rows.
+    """Repeat the method on half-samples (within classes), at the point chosen on the real rows.
+
+    `resampling="bootstrap"` draws with replacement instead. That suits the spread of coefficients; but its
+    copies double every chi-squared statistic, so it keeps noise far too often.
 
     With `shuffle`, repeat it on the real rows with the outcome shuffled, which leaves only noise to find.
     There, unless `at` is given, the method also chooses its own point each time.
     """
     RESAMPLES.check(resamples)
+    RESAMPLING.check(resampling)
     rows, rng = problem.rows, seeded(seed)
     run = configure(method, options, rows.outcome)
-    strata = [np.flatnonzero(members) for members in rows.indicators] or [np.arange(rows.n)]
     errors: list[VarsiftError] = []
 
     def draw() -> Rows:
         if shuffle:
-            return rows.with_outcome(rng.permutation(rows.y))
-        return rows.take(np.concatenate([s[rng.integers(len(s), size=len(s))] for s in strata]))
+            return shuffled(rows, rng)
+        if resampling == "bootstrap":
+            return bootstrap_sample(rows, rng)
+        return half_sample(rows, rng, run.kind.needs_full_model(rows))
 
     def repeat(_: int) -> tuple[Mask, Floats] | None:
         sample = draw()
         try:
-            again = with_folds(run, sample, lambda: Folds(sample, None, seed))
+            again = run(sample, Folds(sample, None, seed))
             predictor = again.predictor(np.r_[again.default_knob if shuffle and at is None else point, knobs])
         except VarsiftError as error:
             errors.append(error)
             return None
         tally[:] += predictor.kept[1:]
-        return predictor.kept[0].copy(), predictor.effects(sample)[0].copy()
+        return predictor.kept[0].copy(), predictor.first().effects(sample)[0]
 
     with reporting(progress), standing_at(0):
         path = select(problem, method, folds=None, seed=seed, **options)
@@ -149,7 +167,7 @@ def stability(
     with reporting(progress):
         results = [result for result in each(repeat, range(int(resamples))) if result]
     if not results:
-        raise errors[0]
+        raise VarsiftError(f"The method could not run on any resample. {errors[0]}")
     kept, effects = (pd.DataFrame(np.array(part), columns=problem.terms) for part in zip(*results))
     along = pd.DataFrame(tally / len(results), pd.Index(knobs, name=path.knob.name), problem.terms)
-    return Stability(path, point, shuffle, kept, effects, along, len(errors))
+    return Stability(path, point, "shuffle" if shuffle else resampling, kept, effects, along, len(errors))

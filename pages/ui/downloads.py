@@ -6,13 +6,13 @@ import streamlit as st
 
 from core import Sample, export
 
-from . import lineup
+from . import lineup, show
 from .study import Study, comparison_arguments
 from .workspace import Recipe
 
 
 def offer(study: Study, recipe: Recipe) -> None:
-    model, path, at = study.model(recipe), study.view(recipe).path, study.point(recipe)
+    model, path, at = study.predicting_model(recipe), study.view(recipe).path, recipe.at
     recipes, folds = lineup.current(study)
     script = study.script(recipe, comparison_arguments(recipes, folds) if recipes else None)
     report, *others = st.columns(4)
@@ -45,9 +45,9 @@ def offer(study: Study, recipe: Recipe) -> None:
         key="whole-report",
         help="As set on their pages.",
     )
-    picks, source = study.space.picks, study.space.source
+    source = study.space.source
     comparison = study.comparison(recipes, folds) if whole and recipes else None
-    stability = study.stability(recipe, picks.get("Resamples", 200), picks.get("Seed", 0)) if whole else None
+    stability = study.stability(recipe, *lineup.resampling(study)) if whole else None
     study.notices()  # now, with progress, and not while the report downloads
     credit = study.space.name + (f". Data: {source.credit}." if isinstance(source, Sample) else "")
     with report:
@@ -55,7 +55,7 @@ def offer(study: Study, recipe: Recipe) -> None:
         _button(
             "Report",
             "varsift-report.html",
-            lambda: export.html_report(study.problem, path, at, comparison, stability, credit),
+            lambda: export.html_report(study.problem, path, at, comparison, stability, credit, study.truth),
             about,
             True,
         )
@@ -66,14 +66,5 @@ def offer(study: Study, recipe: Recipe) -> None:
 def _button(
     label: str, file: str, make: Callable[[], str | bytes], about: str, primary: bool = False
 ) -> None:
-    st.download_button(
-        label,
-        make,
-        file,
-        key=f"download-{label}",
-        on_click="ignore",
-        type="primary" if primary else "secondary",
-        icon=":material/download:",
-        width="stretch",
-    )
+    show.download(label, make, file, type="primary" if primary else "secondary", width="stretch")
     st.caption(about)

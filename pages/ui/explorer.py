@@ -55,7 +55,7 @@ def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Pane
     warning = " ".join(str(notice) for notice in point.model.notices if notice.serious)
     with slider:
         live_slider(
-            view, setting, default, _marks(view, default), ["trace", "coefficient-path", "cv-curve"], warning
+            view, setting, default, _marks(point, default), ["trace", "coefficient-path", "cv-curve"], warning
         )
     with controls:
         _pin_button(space, recipe, path.knob.name, at)
@@ -129,10 +129,10 @@ def _settle_knob(setting: Setting, knob: Knob, default: float) -> None:
         setting.knob = None if linked == default else linked
 
 
-def _marks(view: charts.PathView, default: float) -> dict[str, float]:
-    path = view.path
+def _marks(point: Point, default: float) -> dict[str, float]:
+    path = point.path
     marks = {} if path.tuning else {"default": default}
-    if path.cv is not None:
+    if point.study.has_validated(point.recipe):
         marks |= {"least CV error": path.cv_choice("min"), "within one s.e.": path.cv_choice("1se")}
     return marks
 

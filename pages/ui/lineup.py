@@ -83,3 +83,9 @@ def choose_model(study: Study) -> Recipe:
         space.picks["model follows"], space.picks["Model"] = latest, METHODS[latest].title
     about = "A method as you left it on its page, or a model that you pinned there."
     return recipes[show.pick("Model", list(recipes), help=about, width=300)]
+
+
+def resampling(study: Study) -> tuple[str, int, int]:
+    """The kind of resample, their number and the seed, as left on the Stability page."""
+    picks = study.space.picks
+    return picks.get("Drawn as", "halves"), picks.get("Resamples", 200), picks.get("Seed", 0)

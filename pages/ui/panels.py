@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import pandas as pd
 import streamlit as st
 
-from core import Model, Scored, charts, diagnostics, formatting
+from core import Model, Scored, charts, diagnostics, export, formatting
 
 from . import show
 from .study import Study
@@ -47,22 +46,7 @@ def steps(point: Point) -> None:
     if trace.empty:
         st.write("No variable has moved at this point.")
     else:
-        names = {
-            "knob": f"at {path.knob.name}",
-            "term": "variable",
-            "size": "variables in",
-            "score": path.move_score_name,
-        }
-        table = trace.rename(columns=names)
-        as_p = {name: table[name].map(formatting.p_text) for name in ("p-value", "at alpha") if name in table}
-        digits = {f"at {path.knob.name}": "%.3g", path.move_score_name: "%.7g"}
-        config = {
-            name: st.column_config.NumberColumn(format=form)
-            for name, form in digits.items()
-            if name not in as_p
-        }
-        show.table(table.assign(**as_p), column_config=config)
-        show.csv_button(table, "steps")
+        show.table(export.steps_table(path, point.at), "steps")
     if reason := path.stop_reason(point.at):
         st.markdown(show.safe(reason))
 
@@ -88,26 +72,27 @@ def candidates(point: Point) -> None:
     with left:
         show.chart(charts.candidate_thresholds(table, knob, point.at), "candidates")
     with right:
-        table = table.sort_values("threshold", ascending=knob.sparser < 0, kind="stable").reset_index()
-        shown = {"variable": table.term, "df": table.df, "p-value": table.p.map(formatting.p_text)}
-        shown |= {f"moves at {knob.name}": table.threshold.map(formatting.number)} if knob.sparser > 0 else {}
-        show.table(pd.DataFrame(shown | {"why": table.fate}))
-        show.csv_button(table, "candidates")
+        show.table(export.candidates_table(point.path, table), "candidates")
 
 
 def model_table(point: Point) -> None:
-    model = point.model
+    model, problem = point.model, point.study.problem
+    if model.outcome.levels:
+        st.markdown(show.safe(model.outcome.description))
+    table = point.remember("coefficients", lambda: export.model_table(model, problem))
+    show.table(table, "importance" if model.coefficients is None else "coefficients")
     if model.coefficients is None:
-        show.table(model.importance.rename_axis("variable").reset_index(name="share explained"), "importance")
         return
-    show.table(
-        point.remember("coefficients", lambda: diagnostics.coefficient_table(model, point.study.problem))
-    )
+    if model.link == "indicator":
+        st.caption(
+            "Coefficients are changes in probability for one unit of the data. The full logistic model's "
+            "are log odds, so its intervals do not apply here."
+        )
+        return
     st.caption(
-        "Coefficients are in the data's units. Selection makes p-values look too good, so the intervals and "
+        "Coefficients are in the data's units. Selection makes p-values look too good, so any intervals and "
         "p-values here are the full model's, which no selection has touched."
     )
-    show.csv_button(model.table()[["estimate"]].reset_index(), "coefficients")
     textbook = st.expander(
         "Textbook summary, as if these variables had been chosen in advance",
         key="textbook",
@@ -130,8 +115,7 @@ def cross_validation(point: Point) -> None:
         "The whole method is run again on each of 10 training sets. The lowest point flatters itself a "
         "little, because it was picked for being lowest: the Compare page allows for that."
     )
-    assert path.cv is not None
-    show.csv_button(path.cv, "cross-validation")
+    show.csv_button(export.cv_table(path).csv, "cross-validation")
 
 
 def residuals(point: Point) -> None:
@@ -189,7 +173,7 @@ def classifier(point: Point) -> None:
         )
     voter = point.remember(("classifier", kind, abstain), lambda: point.model.as_classifier(kind, abstain))
     equations, verdict = diagnostics.classifier_workings(voter, row - 1)
-    show.table(equations, "equations")
+    show.table(export.ResultTable(equations), "equations")
     target = (
         "1 for its class and 0 for the rest; the largest value wins"
         if kind == "membership"

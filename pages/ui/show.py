@@ -1,7 +1,9 @@
 """Drawing that keeps a user's text inert. Streamlit renders Markdown, images included, in most labels."""
 
+import mimetypes
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -15,7 +17,6 @@ from .workspace import workspace
 
 T = TypeVar("T")
 MAX_OPEN_NOTICES = 4
-FIGURE = r"[−<]? ?\d|–$|best$|separates$|redundant$|$"  # text that stands for a number is aligned like one
 
 
 def literal(text: object) -> str:
@@ -68,31 +69,35 @@ def chart(figure: go.Figure, key: str) -> None:
         st.caption(how)
 
 
-def table(frame: pd.DataFrame, download: str | None = None, **settings: Any) -> None:
-    """`download` is a file name, without its extension."""
-    digits = {name: st.column_config.NumberColumn(format="%.6g") for name in frame.select_dtypes("float")}
-    figures = [
-        name
-        for name in frame.select_dtypes(exclude="number")
-        if frame[name][:20].astype(str).str.match(FIGURE).all()
-    ]
-    digits |= {name: st.column_config.Column(alignment="right") for name in figures}
-    columns = digits | settings.pop("column_config", {})
-    st.dataframe(frame, hide_index=True, placeholder="", row_height=30, column_config=columns, **settings)
-    if download:
-        csv_button(frame, download)
+def frame(rows: pd.DataFrame, **settings: Any) -> None:
+    st.dataframe(rows, hide_index=True, placeholder="", row_height=30, **settings)
 
 
-def csv_button(frame: pd.DataFrame, name: str, label: str = "Download as CSV") -> None:
+def table(result: export.ResultTable, name: str, bars: Sequence[str] = (), **settings: Any) -> None:
+    """With its download, which `name` names. `bars` are columns of shares, which are drawn as such."""
+    figures = result.values.select_dtypes("number")
+    columns: dict[str, Any] = {column: st.column_config.Column(alignment="right") for column in figures}
+    columns |= dict.fromkeys(
+        bars, st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+    )
+    shown = result.text.assign(**{column: result.values[column] for column in bars})
+    frame(shown, column_config=columns | settings.pop("column_config", {}), **settings)
+    csv_button(result.csv, name)
+
+
+def csv_button(make: Callable[[], bytes], name: str, label: str = "Download as CSV") -> None:
+    download(label, make, f"{name}.csv", type="tertiary")
+
+
+def download(label: str, make: Callable[[], str | bytes], file: str, **settings: Any) -> None:
+    """A button whose file is made on the click, at an address of its own.
+
+    Streamlit derives the address from the file's name, its type and samples of its bytes, and serves the
+    first file that got there to everyone. A secret in the type makes each address new and unguessable.
+    """
+    kind = f"{mimetypes.guess_type(file)[0] or 'application/octet-stream'}; token={secrets.token_hex(16)}"
     st.download_button(
-        label,
-        lambda: export.safe_csv(frame),
-        f"{name}.csv",
-        "text/csv",
-        f"csv-{name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
+        label, make, file, kind, f"download-{file}", on_click="ignore", icon=":material/download:", **settings
     )
 
 

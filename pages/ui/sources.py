@@ -1,30 +1,14 @@
-"""Where the data comes from: an upload, a sample or the simulator; and how a file is read."""
+"""Where the data comes from: an upload, a sample or the simulator."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from core import FAMILIES, SAMPLES, Sample, Simulation, VarsiftError
+from core import FAMILIES, SAMPLES, Sample, Simulation
 
-from . import show
-from .study import table_of
 from .workspace import Upload, Workspace
-
-SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", "whitespace": "spaces or tabs"}
-ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "iso-8859-15",
-    "mac-roman",
-    "shift_jis",
-    "gb18030",
-)
 
 
 def uploader(label: str, name: str, received: Callable[[Upload], object], **settings: Any) -> None:
@@ -97,76 +81,3 @@ def _simulator(space: Workspace, old: Simulation) -> None:
         space.load(new)
         st.rerun()
     space.source = new
-
-
-def reading_options(space: Workspace) -> None:
-    """Shown even when the file cannot be read, since one of them may be the cure."""
-    used = None
-    with suppress(VarsiftError):
-        used = table_of(space).reading
-    found: dict[str, Any] = vars(used) if used else {}
-    said = {
-        "separator": SEPARATORS.get(found.get("separator") or ""),
-        "decimal": {".": "point", ",": "comma"}.get(found.get("decimal") or ""),
-        "encoding": found.get("encoding"),
-        "header": found.get("header"),
-    }
-    facts = [f"{name} {value}" for name, value in said.items() if value and name != "header"]
-    facts += [f"sheet {show.literal(used.sheet)} of {len(used.sheets)}"] if used and used.sheet else []
-    facts += (
-        []
-        if said["header"] is None
-        else [f"header in row {said['header']}" if said["header"] else "no header"]
-    )
-    if used:
-        space.picks["sheets"] = used.sheets
-    sheets = space.picks.get("sheets", ())
-    choices: dict[str, tuple[str, dict[str, str]]] = {
-        "sheet": ("Sheet", {name: name for name in sheets}),
-        "separator": ("Separator", {} if sheets else SEPARATORS),
-        "decimal": ("Decimal mark", {".": "point", ",": "comma"}),
-        "encoding": ("Encoding", {} if sheets else {name: name for name in ENCODINGS}),
-    }
-
-    def change(name: str, key: str) -> None:
-        value = st.session_state[key]
-        space.reading = {k: v for k, v in (space.reading | {name: value}).items() if v not in (None, [])}
-        if name != "missing":  # the columns may be others now
-            space.aim_at(None)
-
-    def bound(name: str) -> dict[str, Any]:
-        key = space.key(f"reading-{name}")
-        st.session_state.setdefault(key, space.reading.get(name, [] if name == "missing" else None))
-        return {"key": key, "on_change": change, "args": (name, key)}
-
-    title = f"Read with {', '.join(facts)}" if facts else "How the file is read"
-    with (
-        st.expander(title, expanded=not used or bool(space.reading), icon=":material/tune:"),
-        st.container(horizontal=True),
-    ):
-        for name, (label, options) in choices.items():
-            if options:
-                st.selectbox(
-                    label, list(options), None, options.__getitem__, placeholder="detect", **bound(name)
-                )
-        st.number_input(
-            "Header row",
-            0,
-            None,
-            None,
-            placeholder="detect",
-            help="0 if there is no header.",
-            **bound("header"),
-        )
-        codes = list(
-            dict.fromkeys([*space.reading.get("missing", ()), "-999", "-99", "-9", "-1", "999", "9999"])
-        )
-        about = "Empty cells, NA, ? and the like always count as missing. Type any other code."
-        st.multiselect(
-            "Codes for missing",
-            codes,
-            accept_new_options=True,
-            placeholder="the usual ones",
-            help=about,
-            **bound("missing"),
-        )

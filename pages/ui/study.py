@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from typing import Any, TypeVar
@@ -48,20 +47,10 @@ def table_of(space: Workspace) -> Table:
     )
 
 
-def other_reading(space: Workspace) -> dict[str, Any]:
-    """A second file shares the first one's codes for gaps, and its decimal comma."""
-    reading = {key: value for key, value in space.reading.items() if key in ("missing", "decimal")}
-    with suppress(VarsiftError):
-        reading |= {"decimal": ","} if table_of(space).reading.decimal == "," else {}
-    return reading
-
-
-def other_table(upload: Upload, purpose: str, space: Workspace) -> Table:
-    reading = other_reading(space)
-    memory = private(purpose, 1, (upload.token, reading))
-    return memory.get(
-        purpose, lambda: vs.read_table(io.BytesIO(upload.content), **reading), "Reading the file"
-    )
+def other_table(upload: Upload, purpose: str, read: Callable[..., Table], scope: object = None) -> Table:
+    """A second file, by `read` with the visitor's options. `scope` is whatever else that depends on."""
+    memory = private(purpose, 1, (upload.token, dict(upload.reading), scope))
+    return memory.get(purpose, lambda: read(io.BytesIO(upload.content), **upload.reading), "Reading the file")
 
 
 class Study:
@@ -86,14 +75,15 @@ class Study:
                 if setting.anchor and setting.anchor[0].kind != "intervals":
                     setting.knob = None  # unlike k or alpha, a lambda or a size belongs to its data
         own = private("results", 60, self._key)
+        self._validated: set[str] = private("validated", 1, self._key).get("all", set, "Working")
         shipped = isinstance(source, Sample) and (target, options) == (source.target, source.options)
         self._memory = PUBLIC if shipped else own
         if isinstance(test := options.get("test"), Upload):
-            options["test"] = other_table(test, "test", space)
+            options["test"] = other_table(test, "test", vs.read_table)
         self.problem = self.remember(
             "problem", lambda: vs.Problem(self.table, target, **options), "Preparing the data"
         )
-        self.simulation = source if isinstance(source, Simulation) and target == "y" else None
+        self.truth = source.truth if isinstance(source, Simulation) and target == "y" else None
 
     def remember(self, key: object, work: Callable[[], T], doing: str = "Working") -> T:
         return self._memory.get((self._key, key), work, doing)
@@ -111,7 +101,7 @@ class Study:
     def view(self, recipe: Recipe) -> charts.PathView:
         def work() -> charts.PathView:
             path = vs.select(self.problem, recipe.method, folds=None, **recipe.options)
-            return charts.PathView(path, colours, self.simulation.truth if self.simulation else None)
+            return charts.PathView(path, colours, self.truth)
 
         colours = self.remember("colours", lambda: charts.term_colours(self.problem.rows))
         return self.remember(
@@ -121,10 +111,13 @@ class Study:
     def validated(self, recipe: Recipe) -> vs.Path:
         """The path, with its cross-validation curve."""
         path = self.view(recipe).path
-        self.remember(
-            ("cv", recipe.method, recipe.options), lambda: path.cv_choice("min"), "Cross-validating"
-        )
+        self.remember(("cv", recipe.method, recipe.options), lambda: path.cv_curve, "Cross-validating")
+        self._validated.add(repr((recipe.method, recipe.options)))
         return path
+
+    def has_validated(self, recipe: Recipe) -> bool:
+        """Whether this visitor has seen the curve. Another's work on a shared path must not show."""
+        return repr((recipe.method, recipe.options)) in self._validated
 
     def default_point(self, recipe: Recipe) -> float:
         path = self.view(recipe).path
@@ -137,13 +130,23 @@ class Study:
         path, at = self.view(recipe).path, self.point(recipe)
         return self.at_point("model", recipe, lambda: path.at(at))
 
+    def predicting_model(self, recipe: Recipe) -> Model:
+        """The model, with the cross-validation behind its prediction intervals done."""
+
+        def work() -> Model:
+            model = self.view(recipe).path.at(self.point(recipe))
+            _ = model.margin
+            return model
+
+        return self.remember(("predicting", recipe), work, "Cross-validating for the intervals")
+
     def at_point(self, key: object, recipe: Recipe, work: Callable[[], T]) -> T:
         """For the small results of each slider position, which must not crowd out the costly ones."""
         return private("point", 20, (self._key, recipe)).get(key, work, "Working")
 
     def comparison(self, recipes: dict[str, Recipe], folds: int) -> Comparison:
         """Each method's trial is remembered by itself, so that changing one does not rerun the others."""
-        shared = self.remember(("folds", folds), lambda: validation.Folds(self.problem.rows, folds))
+        shared = self.remember(("folds", folds), lambda: validation.repeated_folds(self.problem.rows, folds))
         entries = comparison_arguments(recipes, folds)["methods"] | {
             name: (name, {}) for name in validation.BASELINES
         }
@@ -159,7 +162,9 @@ class Study:
             "all", lambda: Comparison(self.problem, trials), "Comparing"
         )
 
-    def stability(self, recipe: Recipe, resamples: int, seed: int, shuffle: bool = False) -> Stability:
+    def stability(
+        self, recipe: Recipe, resampling: str, resamples: int, seed: int, shuffle: bool = False
+    ) -> Stability:
         at = recipe.at if shuffle else self.point(recipe)
 
         def work() -> Stability:
@@ -168,13 +173,16 @@ class Study:
                 recipe.method,
                 at=at,
                 resamples=resamples,
+                resampling=resampling,
                 shuffle=shuffle,
                 seed=seed,
                 **recipe.options,
             )
 
         return self.remember(
-            ("stability", recipe, resamples, seed, shuffle), work, "Shuffling" if shuffle else "Resampling"
+            ("stability", recipe, resampling, resamples, seed, shuffle),
+            work,
+            "Shuffling" if shuffle else "Resampling",
         )
 
     def script(self, recipe: Recipe, compared: dict[str, Any] | None = None) -> str:
@@ -187,11 +195,9 @@ class Study:
                 if isinstance(source, Sample)
                 else f"vs.{source!r}.table()"
             )
-        test_code = (
-            export.reading_code(test.name, other_reading(self.space)) if isinstance(test, Upload) else ""
-        )
+        test_code = export.reading_code(test.name, test.reading) if isinstance(test, Upload) else ""
         return export.python_script(
-            self.problem, code, **asdict(recipe), compared=compared, test_source=test_code
+            self.problem, code, **asdict(recipe), compared=compared, test_source=test_code, truth=self.truth
         )
 
 

@@ -1,11 +1,13 @@
 """Setting rows aside. They become part of the problem, so that no page's selection sees them."""
 
+from functools import partial
+
 import streamlit as st
 
-from core import overview
+from core import overview, read_table
 
-from . import show, sources
-from .study import table_of
+from . import reading, show, sources
+from .study import other_table, table_of
 from .workspace import Upload, Workspace
 
 WAYS = ("None", "A random share", "A column marks it", "A second file")
@@ -52,4 +54,6 @@ def choose(space: Workspace) -> None:
         test = test if isinstance(test, Upload) else None
         if test:
             st.caption(f"Using {show.literal(test.name)}")
+            read = partial(other_table, test, "test", read_table)
+            reading.of_second_file(test, read, lambda changed: space.set(test=changed))
     space.set(test=test)

@@ -20,6 +20,7 @@ class Upload:
     name: str
     content: bytes = field(repr=False)
     token: str = field(default_factory=lambda: uuid4().hex)  # stands for the content, which is never hashed
+    reading: dict[str, Any] = field(default_factory=dict)  # the options for a second file
 
 
 Source = Sample | Upload | Simulation

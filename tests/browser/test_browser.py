@@ -1,12 +1,14 @@
+import io
 import re
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import core as vs
 from benchmarks.browser import go_to, settle, slide
 
-from ..support import NASTY, nasty_frame
+from ..support import HERE, NASTY, nasty_frame
 
 expect.set_options(timeout=30_000)
 PAGES = ["PAC deletion", "p-values", "Best subsets", "Lasso path", "LARS", "PCR", "Tree"]
@@ -27,10 +29,13 @@ def open_tab(page, label):
     settle(page)
 
 
-def upload(page, frame, name="mine.csv"):
-    page.locator("input[type=file]").last.set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
-    )
+def as_file(content, name):
+    content = content if isinstance(content, bytes) else content.to_csv(index=False).encode()
+    return {"name": name, "mimeType": "text/csv", "buffer": content}
+
+
+def upload(page, content, name="mine.csv"):
+    page.locator("input[type=file]").last.set_input_files(as_file(content, name))
     expect(page.get_by_text(name).first).to_be_attached()
     settle(page)
 
@@ -171,3 +176,44 @@ def test_from_upload_to_report_with_names_that_stay_text(page, tmp_path):
     expect(page.get_by_role("heading", name="Comparison")).to_be_visible()
     expect(page.locator(".js-plotly-plot").last).to_contain_text("<b>x</b>")
     assert page.locator("img, a, b").count() == 0
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label, exact=True).click()
+    return download.value
+
+
+def scored(page, content, name):
+    open_tab(page, "Upload rows")
+    upload(page, content, name)
+    download = downloaded(page, "Download all the predictions")
+    assert download.suggested_filename == "predictions.csv"
+    return download.url, download.path().read_bytes()
+
+
+def test_a_saved_model_scores_alike_and_no_download_is_stale(page, browser, url):
+    rows = [f"{10**18 + i};{2 + i % 7}.{(500 + i) % 1000:03};{30 + i % 40}" for i in range(45_000)]
+    original = "\n".join(["id;Einkommen;Alter", *rows]).encode()
+    # A cell that is passed through, a quarter of the way down: Streamlit samples the ends and the middle.
+    old_id, new_id = str(10**18 + 11_000).encode(), str(2 * 10**18 + 11_000).encode()
+    assert len(original) > 2**20
+
+    visit(page, "/")
+    upload(page, (HERE / "faults" / "thousands_train.csv").read_bytes())
+    open_page(page, "Predict and export")
+    address, before = scored(page, original, "rows.csv")
+    assert pd.read_csv(io.BytesIO(before)).prediction[0] == pytest.approx(40.1, abs=0.05)  # 2.500 is 2,500
+    corrected = scored(page, original.replace(old_id, new_id), "corrected.csv")[1]
+    assert corrected == before.replace(old_id, new_id) != before
+    open_tab(page, "Export")
+    model = downloaded(page, "Model file").path().read_bytes()
+
+    with browser.new_context(base_url=url) as other:
+        page = other.new_page()
+        visit(page, "/predict")
+        page.get_by_text("From a model file").click()
+        settle(page)
+        page.locator("input[type=file]").set_input_files(as_file(model, "model.json"))
+        other_address, after = scored(page, original, "rows.csv")
+    assert after == before and other_address != address

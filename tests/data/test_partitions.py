@@ -119,3 +119,46 @@ def test_without_dask_the_message_names_the_install_command(monkeypatch, capsys)
     with pytest.raises(SystemExit):
         main(["select", "parts/*.parquet", "--target", "y"])
     assert "pip install '.[dask]'" in capsys.readouterr().err
+
+
+def select_from(files, capsys, *more):
+    main(["select", str(files), "--target", "y", "--at", "0", "--json", *more])
+    return json.loads(capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_a_later_file_may_order_its_columns_otherwise(kind, tmp_path, capsys):
+    frame = random_frame(3, n=600, p=3)
+    parts = [frame[:200], frame[200:400].iloc[:, ::-1], frame[400:]]
+    for i, part in enumerate(parts):
+        getattr(part, f"to_{kind}")(tmp_path / f"{i}.{kind}", index=False)
+    expected = vs.select(vs.Problem(frame, "y")).at(0).coefficients.to_dict()
+    assert select_from(tmp_path, capsys)["coefficients"] == approx(expected)
+    whole = getattr(dd, f"read_{kind}")(str(tmp_path / f"*.{kind}"))
+    assert vs.select(vs.Problem(whole, "y")).at(0).coefficients.to_dict() == approx(expected)
+
+
+def test_a_later_text_file_may_have_its_own_layout(tmp_path, capsys):
+    frame = random_frame(3, n=400, p=3)
+    frame[:200].to_csv(tmp_path / "a.csv", index=False)
+    (tmp_path / "b.csv").write_text("March\n" + frame[200:].to_csv(index=False, sep=";", decimal=","))
+    expected = vs.select(vs.Problem(frame, "y")).at(0).coefficients.to_dict()
+    assert select_from(tmp_path, capsys)["coefficients"] == approx(expected)
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_a_later_file_with_other_columns_is_named(kind, tmp_path, capsys):
+    frame = random_frame(3, n=400, p=3)
+    for name, part in (("a", frame), ("b", frame.rename(columns={"x1": "z"}))):
+        getattr(part, f"to_{kind}")(tmp_path / f"{name}.{kind}", index=False)
+    with pytest.raises(SystemExit):
+        select_from(tmp_path, capsys)
+    assert f"b.{kind}” lacks “x1”" in capsys.readouterr().err
+
+
+def test_a_model_of_many_files_keeps_their_reading(tmp_path, capsys):
+    (folder := tmp_path / "parts").mkdir()
+    frame = random_frame(3, n=200, p=2, category=False)
+    frame.assign(y=frame.y + frame.x0 / frame.x0.std()).to_csv(folder / "a.csv", index=False)
+    select_from(folder, capsys, "--missing-code=-9", "--save", str(tmp_path / "m.json"))
+    assert vs.load_model(tmp_path / "m.json").predict(frame.assign(x0=-9)).prediction.isna().all()

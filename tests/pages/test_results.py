@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 import core as vs
@@ -62,3 +64,36 @@ def test_k_survives_a_test_set_and_a_pin_is_not_counted_twice():
         "PAC deletion at k = 0.09"
     ]
     assert visitor.open("pac").slider["value"] == 0.09
+
+
+def test_another_visitors_cross_validation_changes_nothing_that_i_see():
+    def mine():
+        visitor = Visitor("best_subsets", sample="diabetes", size=size)
+        return visitor.slider["marks"], visitor.open("predict").tab("Export").app.code[0].value
+
+    size = vs.select(vs.SAMPLES["diabetes"].problem(), "best_subsets").cv_choice("1se")
+    before = mine()
+    Visitor("best_subsets", sample="diabetes").tab("Cross-validation")
+    assert mine() == before and "chosen by" not in before[1]
+
+
+@pytest.mark.parametrize("link", [{"sample": "pima"}, {"simulation": '{"rows":60}'}])
+def test_the_script_prints_the_screens_tables(link, monkeypatch, capsys):
+    visitor = Visitor("compare", **link).set("multiselect", "Methods", ["PAC deletion"])
+    screens = [visitor.app.dataframe[0].value, visitor.open("pac").tab("Model").app.dataframe[0].value]
+    assert ("false picks" in screens[0]) == ("simulation" in link)
+    scripts = []
+    monkeypatch.setattr("pages.ui.show.download", lambda label, make, *_, **__: scripts.append((label, make)))
+    visitor.open("predict").tab("Export")
+    monkeypatch.setitem(sys.modules, "varsift", vs)
+    exec(dict(scripts)["Python script"](), {})
+    printed = capsys.readouterr().out
+    assert all(screen.to_string(index=False) in printed for screen in screens)
+
+
+def test_new_rows_offer_their_own_reading_options():
+    visitor = Visitor().upload((HERE / "faults" / "thousands_train.csv").read_bytes()).open("predict")
+    visitor.tab("Upload rows").upload((HERE / "faults" / "thousands_new.csv").read_bytes())
+    assert visitor.tab("Upload rows").app.dataframe[0].value.prediction[0] == pytest.approx(40.1, abs=0.05)
+    visitor.set("selectbox", "Decimal mark", ".")
+    assert visitor.tab("Upload rows").app.dataframe[0].value.prediction[0] == pytest.approx(15.1, abs=0.05)

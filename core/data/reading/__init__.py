@@ -4,8 +4,19 @@
 `columns` gives each column its type. Parquet files and DataFrames enter at the last step, through `frames`.
 """
 
+from .habits import Habits
 from .numbers import GAPS
-from .table import Reading, Table, as_table, read_table, table_from
+from .table import Reading, Source, Table, as_table, read_table, table_from
 from .text import SEPARATORS
 
-__all__ = ["GAPS", "SEPARATORS", "Reading", "Table", "as_table", "read_table", "table_from"]
+__all__ = [
+    "GAPS",
+    "SEPARATORS",
+    "Habits",
+    "Reading",
+    "Source",
+    "Table",
+    "as_table",
+    "read_table",
+    "table_from",
+]

@@ -82,7 +82,9 @@ def read_column(
     If that loses anything, such as the zeros of 007 or the sign of 3+, the cells are left in `written`.
     """
     if (values := numbers.cast(cells, convention)) is not None:
-        if pc.any(pc.match_substring_regex(cells.slice(0, 1_000), r"^0\d")).as_py():
+        # Until something settles the decimal mark, 2.500 may yet turn out to be thousands.
+        unsure = not convention.settled and pc.any(pc.match_substring(cells, ".")).as_py()
+        if unsure or numbers.has_leading_zeros(cells):
             written[name] = cells
         return numbers.finish(name, values, convention, notices)
     distinct, counts, codes = _distinct(cells, convention.missing)

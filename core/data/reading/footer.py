@@ -21,7 +21,12 @@ _MOST = 20  # rows of footer
 
 
 def drop_footer(
-    grid: Grid, rows: np.ndarray, sample: Sample, convention: Convention, notices: list[Notice]
+    grid: Grid,
+    rows: np.ndarray,
+    sample: Sample,
+    convention: Convention,
+    notices: list[Notice],
+    keep_totals: bool,
 ) -> np.ndarray:
     """The data rows that remain."""
     numeric = sorted(sample.numeric)[:20]
@@ -40,6 +45,8 @@ def drop_footer(
             notices.append(Notice("footer", message))
             end -= 1
             continue
+        if keep_totals:
+            break
         above = rows[: end - 1]
         named = next((j for j in filled[:3] if _TOTAL.fullmatch(row[j])), None)
         if named is not None and row[named] in select(grid.columns[named], above[-1000:]).to_pylist():

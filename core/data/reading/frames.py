@@ -13,6 +13,8 @@ from .columns import ROW_NAME, read_column, unique_names
 from .grid import Cells, as_text
 from .numbers import Convention
 
+DAMAGED = "The Parquet file is damaged or incomplete. Save it again."
+_DAMAGE = (pa.ArrowException, OSError, ValueError, OverflowError)
 _TEXT = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
@@ -82,13 +84,8 @@ def _typed(column: pd.Series) -> Any:
     return pa.chunked_array([pa.array([cell.encode(errors="replace") for cell in cells], pa.large_string())])
 
 
-def read_parquet(
-    raw: bytes,
-    decimal: str | None,
-    missing: tuple[str, ...],
-    notices: list[Notice],
-    written: dict[str, Cells],
-) -> tuple[dict[str, Any], Convention]:
+def read_parquet(raw: bytes, notices: list[Notice]) -> dict[str, Cells]:
+    """The columns as they are stored, with the row names first."""
     import pyarrow.parquet
 
     try:
@@ -104,18 +101,32 @@ def read_parquet(
         size = sum(_text_size(chunk) for column in table.columns for chunk in column.chunks)
         limits.check_size(size, limits.MAX_PARQUET_BYTES, "Unpacked, the Parquet file")
         labels = [ROW_NAME if name == "__index_level_0__" else name for name in table.column_names]
-        typed = [_typed(_plain(column).to_pandas()) for column in table.columns]
     except VarsiftError:
         raise
-    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise VarsiftError("The Parquet file is damaged or incomplete. Save it again.") from error
+    except _DAMAGE as error:
+        raise VarsiftError(DAMAGED) from error
     if not table.num_rows or not labels:
         raise VarsiftError("The Parquet file has no data rows. Check that it was saved completely.")
-    convention = numbers.find_convention(
-        [c for c in typed if isinstance(c, pa.ChunkedArray)], decimal, None, missing
-    )
+    named = zip(unique_names(labels, notices), table.columns)
+    return dict(sorted(named, key=lambda column: column[0] != ROW_NAME))
+
+
+def type_columns(
+    stored: dict[str, Cells],
+    decimal: str | None,
+    missing: tuple[str, ...],
+    notices: list[Notice],
+    written: dict[str, Cells],
+) -> tuple[dict[str, Any], Convention]:
+    """A Parquet file's columns with our types. Text may hold numbers or dates, as in any other file."""
+    try:
+        typed = {name: _typed(_plain(column).to_pandas()) for name, column in stored.items()}
+    except _DAMAGE as error:
+        raise VarsiftError(DAMAGED) from error
+    texts = [values for values in typed.values() if isinstance(values, pa.ChunkedArray)]
+    convention = numbers.find_convention(texts, decimal, None, missing)
     columns = {}
-    for name, values in sorted(zip(unique_names(labels, notices), typed), key=lambda c: c[0] != ROW_NAME):
+    for name, values in typed.items():
         if isinstance(values, pa.ChunkedArray):
             values = read_column(name, values, convention, notices, written)
         elif values.dtype.kind in "if":

@@ -20,6 +20,7 @@ class Layout:
     columns: dict[str, Cells]
     header: int  # its row in the file, or 0
     convention: Convention
+    verbatim: dict[str, Cells]  # if asked for: every row below the header, notes and all
 
 
 def find_table(
@@ -30,6 +31,7 @@ def find_table(
     decimal: str | None,
     separator: str | None,
     missing: tuple[str, ...],
+    verbatim: bool,
 ) -> Layout:
     rows = np.flatnonzero(~grid.blank())
     if not len(rows):
@@ -68,7 +70,7 @@ def find_table(
         )
 
     convention = find_convention([select(c, rows) for c in grid.columns], decimal, separator, missing)
-    rows = drop_footer(grid, rows, sample, convention, notices)
+    rows = drop_footer(grid, rows, sample, convention, notices, keep_totals=verbatim)
     if named:
         labels = _name_rows(grid, rows, labels, notices)
     else:
@@ -78,7 +80,7 @@ def find_table(
     kept = [j for j, label in enumerate(labels) if label or not is_blank(select(grid.columns[j], rows)).all()]
     if len(kept) == 1:  # in a single column, an empty line is an observation with a gap
         rows = _with_gaps(grid, rows, rows[0] if not named else top + 1)
-    elif separator:
+    elif separator and not verbatim:
         _report_empty_rows(grid, rows, notices)
     if (
         named
@@ -88,8 +90,14 @@ def find_table(
     ):
         labels[kept[0]] = ROW_NAME
     names = unique_names(labels, notices)
-    columns = {names[j]: select(grid.columns[j], rows) for j in kept}
-    return Layout(columns, int(grid.lines[top]) if named else 0, convention)
+    line = int(grid.lines[top]) if named else 0
+    if not verbatim:
+        return Layout({names[j]: select(grid.columns[j], rows) for j in kept}, line, convention, {})
+    # Rows that are not data keep their place, but have no say in the columns' types.
+    every = np.union1d(rows, np.flatnonzero(~grid.blank() | (grid.lengths > 1)))
+    every = every[every >= top + named]
+    given, is_data = {names[j]: select(grid.columns[j], every) for j in kept}, np.isin(every, rows)
+    return Layout({name: pc.if_else(is_data, c, "") for name, c in given.items()}, line, convention, given)
 
 
 def _explain_top(sample: Sample, start: int, named: bool, line: int, notices: list[Notice]) -> None:

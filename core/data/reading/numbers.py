@@ -43,6 +43,7 @@ UNIT = re.compile(
     rf"{_CURRENCY}|[%‰]|°[CF]?|(?:[kcmμn]?[mg]|[mμd]?[lL]|[mμn]?s|mi|ft|in|lbs?|oz|h|hrs?|min|yrs?|ha|mph|hp|cc"
     r"|ppm|bpm|mmHg|mmol|kcal|[kMh]?(?:Wh?|Pa|Hz)|[kKMGT]B)[23]?(?:/\w+)?"
 )
+_FOLLOWING = {"columns": ", following the other columns", "training": ", as in the training file"}
 _TYPOGRAPHY = str.maketrans("−–’", "--'")
 
 
@@ -72,9 +73,14 @@ class Convention:
     """How a file's numbers are read where a column does not settle it."""
 
     decimal: str = "."
-    # Why that mark: the user chose it, some columns prove it, or else how far the separator supports it.
-    basis: Literal["chosen", "columns", "likely", "default", "doubtful"] = "default"
+    # Why that mark: the user chose it; some columns prove it, here or in a model's training file; or else
+    # how far the separator supports it.
+    basis: Literal["chosen", "columns", "training", "likely", "default", "doubtful"] = "default"
     missing: tuple[str, ...] = ()
+
+    @property
+    def settled(self) -> bool:
+        return self.basis in ("chosen", "columns", "training")
 
 
 def parse(cell: str) -> Number | None:
@@ -129,10 +135,14 @@ def cast(cells: Cells, convention: Convention) -> np.ndarray | None:
     cells = pc.if_else(pc.is_in(cells, gaps), None, cells)
     if point and (values := _cast(cells)) is not None:
         return values
-    digits = _UNGROUPED[convention.decimal] if convention.basis in ("chosen", "columns") else "[0-9]+"
+    digits = _UNGROUPED[convention.decimal] if convention.settled else "[0-9]+"
     if not pc.all(pc.match_substring_regex(cells, f"^-?{digits}$")).as_py():
         return None
     return _cast(pc.replace_substring(cells, convention.decimal, "."))
+
+
+def has_leading_zeros(cells: Cells) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells.slice(0, 1_000), r"^0\d")).as_py())
 
 
 def _cast(cells: Cells) -> np.ndarray | None:
@@ -174,12 +184,12 @@ def interpret(
 
     unsure = next((i for i, number in numbers.items() if number.ambiguous), None)
     if unsure is not None and convention.basis != "chosen" and len(marks) != 1:
-        followed = convention.basis == "columns" and not marks
+        followed = None if marks else _FOLLOWING.get(convention.basis)
         if mark not in cells[unsure] or convention.basis == "doubtful" or marks:
             tell(
                 "ambiguous_number",
                 f"In {quote(name)}, {quote(cells[unsure])} was read as {values[unsure]:.10g}"
-                f"{', following the other columns' * followed}. If that is wrong, choose the decimal mark.",
+                f"{followed or ''}. If that is wrong, choose the decimal mark.",
                 serious=not followed and (convention.basis != "likely" or bool(marks)),
             )
     if len(marks) > 1:

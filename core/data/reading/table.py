@@ -14,6 +14,7 @@ from . import frames, limits, text, workbook
 from .columns import read_columns, read_labels, summarise, trim
 from .grid import Cells
 from .layout import find_table
+from .numbers import Convention, cast, has_leading_zeros
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 
@@ -40,6 +41,7 @@ class Reading:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # the declared codes, beyond the usual ones
+    decimal_settled: bool = field(default=False, compare=False)  # by the user or a cell, not the separator
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,15 @@ class Table:
     notices: tuple[Notice, ...]
     reading: Reading
     written: Mapping[str, Cells] = field(default_factory=dict, repr=False)  # where typing lost something
+    cells: pd.DataFrame | None = field(default=None, repr=False)  # as they came, if read `verbatim`
+
+    def holds_plain_numbers(self, name: str) -> bool:
+        """Whether any CSV reader would get the column right: it has no units, separators or leading zeros."""
+        if self.frame[name].dtype.kind not in "iuf" or not self.frame[name].count():
+            return False
+        convention = Convention(self.reading.decimal or ".", "chosen", self.reading.missing)
+        cells = self.written.get(name)
+        return cells is None or (cast(cells, convention) is not None and not has_leading_zeros(cells))
 
     def with_labels(self, names: Iterable[str]) -> pd.DataFrame:
         """The frame, with these columns as they were written if numbers or dates do not say it all."""
@@ -71,11 +82,13 @@ def read_table(
     header: int | None = None,
     sheet: str | None = None,
     missing: Iterable[str] = (),
+    verbatim: bool = False,
 ) -> Table:
     """Read delimited text, a workbook or Parquet, told apart by content. None means "detect".
 
     `header` is the row of the file that holds the names, from 1, or 0 if there is none. `missing` adds codes
-    for gaps, such as "-999". Every failure is a `VarsiftError`.
+    for gaps, such as "-999". `verbatim` is for rows to predict, which must join back: no row below the header
+    is left out, and the table's `cells` are as they came. Every failure is a `VarsiftError`.
     """
     if separator not in (None, *text.SEPARATORS):
         raise VarsiftError(
@@ -86,14 +99,10 @@ def read_table(
     if header is not None and not (isinstance(header, Integral) and header >= 0):
         raise VarsiftError(f"The header row is {quote(header)}. Give its number, from 1, or 0 for none.")
     codes = tuple(trim(str(code)) for code in ([missing] if isinstance(missing, str) else missing))
-    notices: list[Notice] = []
-    written: dict[str, Cells] = {}
     try:
-        columns, reading = _read(
-            source, Reading("text", separator, decimal, encoding, header, sheet, (), codes), notices, written
+        return _read(
+            source, Reading("text", separator, decimal, encoding, header, sheet, (), codes), verbatim
         )
-        pa.default_memory_pool().release_unused()  # the cells' memory, before the frame takes its own
-        return Table(pd.DataFrame(columns), summarise(notices), reading, written)
     except MemoryError as error:
         raise VarsiftError(
             "There is not enough memory to read the file. Save a sample of the rows, or fewer columns."
@@ -117,13 +126,25 @@ def as_table(frame: pd.DataFrame) -> Table:
     return Table(frames.clean_frame(frame, notices, written), summarise(notices), Reading("frame"), written)
 
 
-def _read(
-    source: Source, asked: Reading, notices: list[Notice], written: dict[str, Cells]
-) -> tuple[dict[str, Any], Reading]:
+def _read(source: Source, asked: Reading, verbatim: bool) -> Table:
+    notices: list[Notice] = []
+    written: dict[str, Cells] = {}
+
+    def table(
+        columns: dict[str, Any], used: Reading, convention: Convention, cells: pd.DataFrame | None
+    ) -> Table:
+        pa.default_memory_pool().release_unused()  # the cells' memory, before the frame takes its own
+        used = replace(used, decimal=convention.decimal, decimal_settled=convention.settled)
+        return Table(
+            pd.DataFrame(columns), summarise(notices), replace(used, missing=asked.missing), written, cells
+        )
+
     data, decoded = _load(source)
     if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:200]):
-        columns, convention = frames.read_parquet(data, asked.decimal, asked.missing, notices, written)
-        return columns, Reading("parquet", decimal=convention.decimal, missing=asked.missing)
+        stored = frames.read_parquet(data, notices)
+        cells = _as_given(stored) if verbatim else None
+        columns, convention = frames.type_columns(stored, asked.decimal, asked.missing, notices, written)
+        return table(columns, Reading("parquet"), convention, cells)
     if data.startswith(_WORKBOOK):
         grid, sheet, sheets = workbook.read_sheet(data, asked.sheet, notices)
         used = Reading("workbook", sheet=sheet, sheets=sheets)
@@ -143,11 +164,16 @@ def _read(
         decimal=asked.decimal,
         separator=used.separator,
         missing=asked.missing,
+        verbatim=verbatim,
     )
     del grid
-    convention = layout.convention
-    columns = read_columns(layout.columns, convention, notices, written)
-    return columns, replace(used, decimal=convention.decimal, header=layout.header, missing=asked.missing)
+    cells = _as_given(layout.verbatim) if verbatim else None
+    columns = read_columns(layout.columns, layout.convention, notices, written)
+    return table(columns, replace(used, header=layout.header), layout.convention, cells)
+
+
+def _as_given(columns: Mapping[str, Cells]) -> pd.DataFrame:
+    return pd.DataFrame({name: pd.arrays.ArrowExtensionArray(cells) for name, cells in columns.items()})
 
 
 def _load(source: Source) -> tuple[bytes, bool]:

@@ -9,6 +9,7 @@ from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from ...errors import Notice, VarsiftError, quote
@@ -120,7 +121,10 @@ def _records(stream: io.BytesIO, separator: str | None, notices: list[Notice]) -
                 line = " ".join(words) + "\n"
             yield line
 
-    reader = csv.reader(chain(lines(), [_END]), delimiter=delimiter, skipinitialspace=True)
+    # A cell keeps its spaces, as it does through Arrow, unless they would hide an opening quotation mark.
+    data = stream.getvalue()
+    spaced_quotes = delimiter == " " or (b'"' in data and b' "' in data)  # one byte is far quicker to find
+    reader = csv.reader(chain(lines(), [_END]), delimiter=delimiter, skipinitialspace=spaced_quotes)
     line, warned = 1, False
     try:
         for row in reader:
@@ -174,4 +178,8 @@ def _regular_body(data: bytes, start: int, separator: str | None, width: int) ->
     if table.num_rows != count:
         return None
     lines = np.arange(first, first + count, dtype=np.int32)
-    return Grid(table.columns, lines, np.full(count, width, dtype=np.int32))
+    lengths = np.full(count, width, dtype=np.int32)
+    if pc.any(pc.equal(table.column(0), "")).as_py():  # Arrow pads an empty line with empty cells
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8)[start - 1 :] == ord("\n"))
+        lengths[np.flatnonzero(np.diff(ends) == 1)] = 0
+    return Grid(table.columns, lines, lengths)

@@ -134,7 +134,7 @@ class LogisticNet(ElasticNet):
     """With over two classes a column's coefficients are one group, as in glmnet's grouped multinomial."""
 
     def __init__(self, rows: Rows, l1_ratio: float) -> None:
-        Z, self.Y = standardised(rows), rows.indicators[1:]
+        Z, self.Y = standardised(rows, rows.moments.mean[:-1], rows.moments.sd[:-1]), rows.indicators[1:]
         self.scale = np.r_[1.0, rows.moments.sd[:-1]][:, None]
         # Orthonormal contrasts make the penalty the same whichever class is the baseline.
         contrasts = helmert(len(self.Y) + 1) if len(self.Y) > 1 else np.array([[0.0, 1.0]])

@@ -1,0 +1,122 @@
+"""A folder or a pattern of files as one Dask DataFrame. Columns are matched by name."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from glob import glob
+from io import BytesIO
+from itertools import groupby
+from os.path import isdir
+from typing import Any, NamedTuple
+
+from ..errors import VarsiftError, listing, quote
+from .reading import GAPS, Habits, Reading, Table, read_table
+
+PARTITION_BYTES = "48MB"
+HEAD_BYTES = 2**18  # of a text file, from which its layout is found
+
+
+class ManyFiles(NamedTuple):
+    frame: Any  # a Dask DataFrame
+    reading: Reading  # of the first file
+
+
+class _Layout(NamedTuple):
+    names: tuple[str, ...]
+    reading: Reading
+
+
+def read_many(
+    pattern: str, scheduler: str | None = None, missing: Sequence[str] = (), **reading: Any
+) -> ManyFiles:
+    try:
+        import dask.dataframe  # noqa: F401
+        from dask.distributed import Client
+    except ImportError as error:
+        raise VarsiftError(
+            "Partitioned files need Dask. In varsift's folder, run: pip install '.[dask]'"
+        ) from error
+    if not (files := sorted(glob(f"{pattern}/[!_.]*" if isdir(pattern) else pattern))):
+        raise VarsiftError(f"No file matches {quote(pattern)}. Check the pattern, and put it in quotes.")
+    if scheduler:
+        try:
+            Client(scheduler, timeout=10)
+        except (OSError, ValueError) as error:
+            raise VarsiftError(f"There is no Dask scheduler at {quote(scheduler)}: {error}") from error
+    if not _head(files[0]).startswith(b"PAR1"):
+        return _read_text(files, {"missing": missing, **reading})
+    if missing:
+        raise VarsiftError("Codes for missing values apply to partitioned text, not to partitioned Parquet.")
+    return _read_parquet(files)
+
+
+def _read_parquet(files: list[str]) -> ManyFiles:
+    import dask.dataframe as dd
+    from pyarrow.parquet import read_schema
+
+    first = read_schema(files[0]).names
+    for file in files[1:]:
+        _require_same_columns(file, read_schema(file).names, files[0], first)
+    return ManyFiles(dd.read_parquet(files, blocksize=PARTITION_BYTES), Reading("parquet"))
+
+
+def _read_text(files: list[str], options: dict[str, Any]) -> ManyFiles:
+    import dask.dataframe as dd
+
+    first = _first_rows(files[0], options)
+    names, habits = tuple(first.frame), Habits.of(first.reading)
+    plain = {name for name in names if first.holds_plain_numbers(name)}
+    top = b"".join(_head(files[0]).splitlines(keepends=True)[: first.reading.header])
+
+    def layout_of(file: str) -> _Layout:
+        if top and _head(file).startswith(top):
+            return _Layout(names, first.reading)
+        table = habits.applied(_first_rows(file, options))
+        _require_same_columns(file, list(table.frame), files[0], names)
+        return _Layout(tuple(table.frame), replace(table.reading, decimal_settled=True))
+
+    def read(alike: list[str], layout: _Layout) -> Any:
+        found = layout.reading
+        return dd.read_csv(
+            alike,
+            sep=r"\s+" if found.separator == "whitespace" else found.separator or ",",
+            decimal=found.decimal,
+            encoding=found.encoding,
+            skiprows=found.header,
+            header=None,
+            names=layout.names,
+            dtype={name: float if name in plain else str for name in names},
+            na_values=[*GAPS, *found.missing],
+            keep_default_na=False,
+            blocksize=PARTITION_BYTES,
+        )[list(names)]
+
+    frames = [read(list(alike), layout) for layout, alike in groupby(files, layout_of)]
+    return ManyFiles(dd.concat(frames), first.reading)
+
+
+def _head(file: str) -> bytes:
+    with open(file, "rb") as stream:
+        return stream.read(HEAD_BYTES) + stream.readline(4 * HEAD_BYTES)
+
+
+def _first_rows(file: str, options: dict[str, Any]) -> Table:
+    try:
+        table = read_table(BytesIO(_head(file)), **options)
+    except VarsiftError as error:
+        raise VarsiftError(f"In {quote(file)}: {error}") from error
+    if table.reading.format != "text":
+        raise VarsiftError(
+            f"Partitioned files are all Parquet or all delimited text, unlike {quote(file)}. Save it as the "
+            "others are."
+        )
+    return table
+
+
+def _require_same_columns(file: str, names: Sequence[str], first: str, expected: Sequence[str]) -> None:
+    lacking = [name for name in expected if name not in names]
+    extra = [name for name in names if name not in expected]
+    if lacking or extra:
+        difference = f"lacks {listing(lacking)}" if lacking else f"also has {listing(extra)}"
+        raise VarsiftError(
+            f"Unlike {quote(first)}, the file {quote(file)} {difference}. Give them all the same columns."
+        )

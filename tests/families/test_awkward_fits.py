@@ -1,0 +1,103 @@
+"""Far values, constants that rounding disturbs, empty cells and separation."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from pytest import approx
+
+import core as vs
+
+from ..support import case, fault, kinds, random_frame
+
+
+@pytest.mark.parametrize("far", [1e4, 1e6, 1e9, 1e12, 1e20, 1e37])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_far_value_on_its_own_side_changes_nothing(far, sign):
+    frame = fault("far_value").frame.copy()
+    frame.loc[0, ["x", "y"]] = sign * far, int(sign > 0)
+    task = vs.Problem(frame, "y")
+    assert task.full.table().loc["x", ["estimate", "se"]].tolist() == approx([1.891630, 0.228091], abs=1e-6)
+    rest = sm.Logit(frame.y[1:], sm.add_constant(frame[["x", "z"]][1:])).fit(disp=0)
+    assert task.full.predict(frame[1:]).p_1.tolist() == approx(rest.predict(), abs=1e-7)
+    assert kinds(task) == kinds(task.full) == []
+    for method in ("pac", "forward", "significance", "best_subsets"):
+        assert vs.select(task, method).default.selected == ["x", "z"]
+    assert "separation" not in kinds(vs.select(task, "pcr", folds=None).at(2))
+
+
+def test_a_far_value_does_not_hide_or_join_a_real_separation():
+    frame = case("quasi_separation", "failed").table.frame.copy()
+    frame.loc[((frame.failed == "yes") & (frame.alarm == frame.alarm.min())).idxmax(), "load"] = 1e9
+    estimates = vs.Problem(frame, "failed").full.coefficients
+    assert estimates.index[np.isinf(estimates)].tolist() == ["alarm"]
+
+
+def test_a_far_value_among_several_classes():
+    frame = random_frame(3, "multinomial", n=300, p=2, category=False)
+    rest = vs.Problem(frame[1:], "y").full
+    frame.loc[0, "x0"] = 1e11
+    frame.loc[0, "y"] = rest.predict(frame[:1]).prediction[0]
+    assert vs.Problem(frame, "y").full.coefficients.to_numpy() == approx(rest.coefficients.to_numpy())
+
+
+@pytest.mark.parametrize("options", [{}, {"interactions": True}])
+def test_a_filled_constant_is_constant(options):
+    frame = fault("filled_constant").frame
+    errors = [
+        vs.compare(vs.Problem(rows, "y", missing="fill", **options), ["pcr", "lasso"], repeats=1).table.error
+        for rows in (frame, frame.assign(dose=frame.dose - 0.1))
+    ]
+    assert errors[0].tolist() == approx(errors[1].tolist())
+    assert options or errors[0]["full"] == approx(1.27, abs=0.02)
+
+
+def test_so_is_a_column_that_varies_only_by_rounding():
+    frame = random_frame(0, n=100, p=2).assign(dose=np.resize([0.3, 0.1 + 0.2], 100))
+    assert vs.Problem(frame, "y").left_out == {"dose": "it is constant"}
+    frame.loc[0, "dose"] = 1.0  # now it is constant only in one training set
+    assert vs.compare(vs.Problem(frame, "y"), ["pcr"]).table.error.max() < 10
+
+
+@pytest.mark.parametrize(("method", "at"), [("pac", 0.01), ("lasso", 1e-4), ("pcr", 99)])
+@pytest.mark.parametrize("clay", ["clay", "zinc"])
+def test_a_pair_of_levels_never_seen_together_is_not_predicted(method, at, clay):
+    frame = fault("unseen_combination").frame.replace("clay", clay)
+    model = vs.select(vs.Problem(frame, "y", interactions=True), method).at(at)
+    for kept in (model, vs.load_model(io.StringIO(model.to_json()))):
+        unseen = kept.predict(fault("unseen_combination_new")).iloc[0]
+        assert unseen.drop("flags").isna().all() and "combination of “soil” and “water”" in unseen["flags"]
+        assert set(kept.predict(frame)["flags"]) == {""}
+
+
+def test_without_their_interaction_the_pair_can_be_estimated():
+    model = vs.Problem(fault("unseen_combination"), "y").full
+    assert model.predict(fault("unseen_combination_new")).prediction.notna().all()
+
+
+def test_a_row_that_breaks_an_exact_sum_is_not_predicted():
+    task = case("redundant_columns", "cost")
+    rows = task.table.frame[:2].assign(total=lambda frame: frame.total + np.array([0.001, 5]))
+    assert task.full.predict(rows).prediction.isna().tolist() == [False, True]
+
+
+@pytest.mark.parametrize("rare", ["_first", "zlast"])
+@pytest.mark.parametrize(
+    ("method", "options", "at"), [("backward", {}, 1), ("pcr", {}, 99), ("lasso", {"relaxed": True}, 1e-5)]
+)
+def test_three_separated_rows_hardly_change_a_terms_effect(rare, method, options, at):
+    frame = random_frame(5, "logistic", n=600, p=2)
+    frame.loc[frame.index[frame.y == "u"][:3], "group"] = rare
+    model = vs.select(vs.Problem(frame, "y"), method, folds=None, **options).at(at)
+    without = vs.Problem(frame[frame.group != rare], "y").full
+    assert "separation" in kinds(model)
+    assert model.effects.to_dict() == approx(without.effects.to_dict(), abs=0.05)
+
+
+def test_a_term_that_separates_many_rows_keeps_a_large_effect_of_the_right_sign():
+    effects = case("quasi_separation", "failed").full.effects
+    assert effects.idxmax() == "alarm" and effects["alarm"] < 3
+    lone = pd.DataFrame({"flag": [1] + [0] * 99, "y": [0] + [0, 0, 0, 0, 0, 0, 0, 0, 1] * 11})
+    assert -0.1 < vs.Problem(lone, "y").full.effects["flag"] <= 1e-9
