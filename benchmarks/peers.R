@@ -26,7 +26,7 @@ peer <- switch(args[1],
   forward = function() first_ten("forward"),
   resamples = function() {
     kept <- replicate(1000, {
-      i <- sample.int(n, replace = TRUE)
+      i <- sample.int(n, (n + p + 1) %/% 2)
       leaps::regsubsets(X[i, ], y[i], nvmax = p, method = "backward")$vorder[2]
     })
     which.max(tabulate(kept)) - 2

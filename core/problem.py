@@ -10,7 +10,7 @@ import pandas as pd
 
 from .data import preparation
 from .data.labels import Level
-from .data.many_files import ManyFiles
+from .data.many_files import ManyFiles, require_same_headers
 from .data.reading import Reading, Table, table_from
 from .data.rows import Rows
 from .data.spec import Spec, Test, names_in, terms_named
@@ -36,6 +36,7 @@ class Problem:
                 f"Problem has no option {listing(unknown)}. It has {listing(OPTIONS, len(OPTIONS))}."
             )
         if hasattr(type(data), "to_delayed"):
+            require_same_headers(data)
             data = ManyFiles(data, Reading("frame"))
         partitioned = isinstance(data, ManyFiles)
         self.table = (

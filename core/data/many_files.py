@@ -1,6 +1,8 @@
 """A folder or a pattern of files as one Dask DataFrame. Columns are matched by name."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from glob import glob
 from io import BytesIO
@@ -47,6 +49,27 @@ def read_many(
     if missing:
         raise VarsiftError("Codes for missing values apply to partitioned text, not to partitioned Parquet.")
     return _read_parquet(files)
+
+
+def require_same_headers(frame: Any) -> None:
+    """Dask reads every block but a file's first under the first file's header, whatever its own says."""
+    from dask.dataframe.dask_expr.io.io import FromMap
+
+    for step in frame.expr.find_operations(FromMap):
+        if step.operand("label") != "read-csv":
+            continue
+        header = step.func.keywords["header"].strip().removeprefix(BOM_UTF8)
+        blocks, places = step.iterables
+        for block, (_, is_first, is_last) in zip(blocks, places):
+            if is_first and not is_last:
+                with copy(block.args[0]) as stream:
+                    agrees = header in stream.read(HEAD_BYTES + len(header))
+                if not agrees:
+                    raise VarsiftError(
+                        f"The file {quote(block.args[0].path)} has another header than the first, so Dask "
+                        "would mix up its columns. Read the files with blocksize=None, or give them one "
+                        "order of columns."
+                    )
 
 
 def _read_parquet(files: list[str]) -> ManyFiles:

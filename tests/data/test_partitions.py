@@ -138,6 +138,16 @@ def test_a_later_file_may_order_its_columns_otherwise(kind, tmp_path, capsys):
     assert vs.select(vs.Problem(whole, "y")).at(0).coefficients.to_dict() == approx(expected)
 
 
+def test_a_file_whose_blocks_dask_would_mix_up_is_named(tmp_path):
+    frame = random_frame(3, n=400, p=3, category=False)
+    frame[:200].to_csv(tmp_path / "a.csv", index=False)
+    frame[200:].to_csv(tmp_path / "b.csv", index=False)
+    assert vs.Problem(dd.read_csv(tmp_path / "*.csv", blocksize=4_000), "y").n_rows == 400
+    frame[200:].iloc[:, ::-1].to_csv(tmp_path / "b.csv", index=False)
+    with pytest.raises(vs.VarsiftError, match=r"b\.csv” has another header"):
+        vs.Problem(dd.read_csv(tmp_path / "*.csv", blocksize=4_000).dropna(), "y")
+
+
 def test_a_later_text_file_may_have_its_own_layout(tmp_path, capsys):
     frame = random_frame(3, n=400, p=3)
     frame[:200].to_csv(tmp_path / "a.csv", index=False)
