@@ -107,8 +107,9 @@ class Verdict:
         if self.recommended == self._best:
             return f"The least error is that of {simplest}, and no simpler model is as good."
         return (
-            f"The simplest model that is as good as the best is {simplest}. Its error is within one standard "
-            f"error, or 1%, of that of {_named(self._best)}, with {len(self.selected[self._best]):,}."
+            f"The simplest model that is as good as the best is {simplest}. Its error is within a typical "
+            f"standard error, or 1%, of that of {_named(self._best)}, with "
+            f"{len(self.selected[self._best]):,}."
         )
 
     def _doubt(self) -> str:
