@@ -66,7 +66,7 @@ def run(seed: int, only: str) -> None:
 
                 def holds(dask_scheduler: Any) -> bool:
                     return any(
-                        key.startswith("_summarise") and task.state == "memory"
+                        key.startswith("partition") and task.state == "memory"
                         for key, task in dask_scheduler.tasks.items()
                         if isinstance(key, str)
                     )

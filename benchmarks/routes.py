@@ -52,7 +52,7 @@ def report(problem: vs.Problem, path: vs.Path) -> str:
     methods = [
         name
         for name in ("pac", "backward", "best_subsets", "lasso", "lars", "pcr", "tree")
-        if vs.METHODS[name].suits(problem.rows)
+        if vs.METHODS[name].suits(problem)
     ]
     return export.html_report(
         problem, path, path.default_knob, vs.compare(problem, methods), vs.stability(problem)
@@ -113,7 +113,8 @@ def by_page(case: Case, file: Path) -> float:
     space, (page, _, tab) = Workspace(), (case.page or PAGES.get(case.method, case.method)).partition(":")
     space.load(Upload(file.name, file.read_bytes()))
     space.options, space.target = dict(case.options), "y"
-    space.picks |= {"search": case.method, "rows": space.source}
+    space.picks |= {"rows": space.source}
+    app.session_state["search"] = case.method
     app.session_state["workspace"], app.session_state["predict-tabs"] = space, tab or "Type values"
     seconds, _ = fastest(app.switch_page(f"{page}.py").run, budget=1e-9)
     assert not app.exception and not app.error, case.name

@@ -1,27 +1,34 @@
-"""varsift: variable selection in regression, along one knob. docs/python.md is the guide."""
+"""varsift: variable selection in regression, along one knob. docs/python.md is the guide.
+
+The folders follow the data, and docs/architecture.md has their order:
+
+    reading → terms → rows → splitting → fitting → families → models → problem → path → methods → validation
+"""
 
 from importlib import import_module
 from typing import Any
 
-from .data.outcome import FAMILIES
-from .data.reading import Reading, Table, read_table
-from .errors import Notice, VarsiftError
+from . import inspection, teaching, validation
+from .families import FAMILIES, Family, Scored
 from .methods import METHODS
-from .model import Model, load_model
+from .models import Model, load_model
 from .path import Knob, Option, Path
-from .problem import Problem
-from .samples import SAMPLES, Sample
+from .problem import ROLES, SAMPLES, Problem, Sample
+from .reading import Reading, Table, read_table
+from .support import formatting, progress
+from .support.errors import Notice, VarsiftError
 from .teaching import Simulation
-from .validation.comparison import Comparison, compare
-from .validation.metrics import Scored
-from .validation.selection import select
-from .validation.stability import Stability, stability
+from .terms import TERMS
+from .validation import Comparison, Stability, compare, select, stability
 
 __all__ = [
     "FAMILIES",
     "METHODS",
+    "ROLES",
     "SAMPLES",
+    "TERMS",
     "Comparison",
+    "Family",
     "Knob",
     "Model",
     "Notice",
@@ -36,11 +43,18 @@ __all__ = [
     "Stability",
     "Table",
     "VarsiftError",
+    "charts",
     "compare",
+    "export",
+    "formatting",
+    "inspection",
     "load_model",
+    "progress",
     "read_table",
     "select",
     "stability",
+    "teaching",
+    "validation",
 ]
 
 

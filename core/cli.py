@@ -9,26 +9,19 @@ from contextlib import suppress
 from glob import has_magic
 from typing import Any
 
-from .data.many_files import read_many
-from .data.outcome import FAMILIES
-from .data.reading import read_table
-from .errors import VarsiftError, quote
 from .export import cv_table, steps_table
-from .formatting import number
+from .families import FAMILIES
 from .methods import METHODS
-from .model import Model
+from .models import Model
 from .path import Path
-from .problem import Problem
-from .samples import APP_FOLDER
-from .validation.selection import select
+from .problem import APP_FOLDER, ROLES, Problem
+from .reading import read_table
+from .reading.many_files import read_many
+from .support.errors import VarsiftError, quote
+from .support.formatting import number
+from .validation import select
 
 READING = ("separator", "decimal", "encoding", "header", "sheet")
-ROLES = {
-    "exclude": "leave these columns out",
-    "include": "use these columns although they would be left out",
-    "keep": "never drop these",
-    "categorical": "treat these numbers as labels",
-}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -50,15 +43,15 @@ def _open_app(arguments: list[str]) -> None:
         epilog="To select variables without the app, see: varsift select --help",
     )
     parser.add_argument("file", nargs="?", help="a table to start with")
-    own = int(bool(arguments) and (arguments[0] in ("-h", "--help") or not arguments[0].startswith("-")))
-    if file := parser.parse_args(arguments[:own]).file:
+    own = [word for word in arguments[:1] if word in ("-h", "--help") or not word.startswith("-")]
+    if file := parser.parse_args(own).file:
         if not os.path.isfile(file):
             raise VarsiftError(f"There is no file {quote(file)}. Check its name and folder.")
         os.environ["VARSIFT_FILE"] = os.path.abspath(file)
     from streamlit.web.cli import main as streamlit
 
     sys.modules["core"] = sys.modules[__package__]  # the pages' name for this package
-    streamlit(["run", str(APP_FOLDER / "app.py"), *arguments[own:]], prog_name="varsift")
+    streamlit(["run", str(APP_FOLDER / "app.py"), *arguments[len(own) :]], prog_name="varsift")
 
 
 def _select_parser() -> argparse.ArgumentParser:
@@ -110,9 +103,8 @@ def _select_parser() -> argparse.ArgumentParser:
 def _select(args: argparse.Namespace) -> None:
     given = vars(args)
     reading = {name: given[name] for name in READING} | {"missing": args.missing_code}
-    if args.scheduler or (
-        not os.path.isfile(args.file) and (os.path.isdir(args.file) or has_magic(args.file))
-    ):
+    is_pattern = has_magic(args.file) and not os.path.isfile(args.file)
+    if args.scheduler or is_pattern or os.path.isdir(args.file):
         table: Any = read_many(args.file, args.scheduler, **reading)
     else:
         table = read_table(args.file, **reading)
@@ -139,7 +131,7 @@ def _option(text: str) -> tuple[str, Any]:
 
 def _as_text(problem: Problem, path: Path, at: float, model: Model, notices: list[str]) -> str:
     shown = model.importance if model.coefficients is None else model.coefficients
-    full = f"Full model: {path.score_name} {path.full_reference[0]:.7g}" if path.full_reference else ""
+    full = f"Full model: {path.score_name} {path.full_reference.score:.7g}" if path.full_reference else ""
     parts = [
         f"{model.description}\n{problem.target}: {problem.family}, {problem.n_rows:,} rows",
         model.outcome.description if model.outcome.levels else "",
@@ -160,7 +152,7 @@ def _as_json(problem: Problem, path: Path, at: float, model: Model, notices: lis
         "target": problem.target,
         "family": problem.family,
         "outcome": model.outcome.description,
-        "classes": model.outcome.classes,
+        "classes": model.family.classes,
         "event": model.outcome.event,
         "cuts": model.outcome.cuts,
         "n_rows": problem.n_rows,

@@ -1,28 +1,28 @@
 """Any method as a scikit-learn estimator and transformer."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import ClassifierTags, RegressorTags, Tags, check_consistent_length, column_or_1d
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_feature_names_in, check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from .data.labels import as_codes
-from .data.new_rows import matched
-from .data.reading import as_table
-from .data.spec import MIN_ROWS
-from .errors import VarsiftError
-from .problem import Problem
-from .validation.selection import select
+from .families import family_named
+from .problem import MIN_ROWS, Problem
+from .reading import as_table
+from .reading.codes import as_codes
+from .reading.matching import matched
+from .support.errors import VarsiftError
+from .validation import select
 
 
-class Selector(TransformerMixin, BaseEstimator):
+class Selector(SelectorMixin, BaseEstimator):
     """Select variables with a varsift method; then predict with its model, or pass on the chosen columns.
 
     `at` is the point on the method's knob (by default its own choice), and `options` are the method's.
@@ -48,11 +48,11 @@ class Selector(TransformerMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = tags.input_tags.allow_nan = True
-        if self.family == "linear":
-            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags(poor_score=True)
-        elif self.family:
+        if _classifies(self.family):
             tags.estimator_type = "classifier"
-            tags.classifier_tags = ClassifierTags(multi_class=self.family == "multinomial")
+            tags.classifier_tags = ClassifierTags(multi_class=not self._is_binary)
+        elif self.family:
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags(poor_score=True)
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -61,7 +61,7 @@ class Selector(TransformerMixin, BaseEstimator):
         frame = self._frame(X, reset=True)
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
         check_consistent_length(frame, y)
-        if self.family not in (None, "linear"):
+        if _classifies(self.family):
             check_classification_targets(y)
             if len(set(y.tolist())) == 1:
                 raise VarsiftError("y holds only one class, so there is nothing to explain.")
@@ -74,55 +74,59 @@ class Selector(TransformerMixin, BaseEstimator):
             family=self.family,
             missing=self.missing,
         )
-        if self.family == "logistic" and len(problem.rows.outcome.levels) > 2:
+        if self._is_binary and len(problem.outcome_family.outcome.levels) > 2:
             raise VarsiftError(
                 "Only binary classification is supported by the logistic family. Use the multinomial."
             )
         options: dict[str, Any] = {"folds": None, **(self.options or {})}
         path = select(problem, self.method, **options)
-        self.model_ = replace(
-            path.default if self.at is None else path.at(self.at), rows=None, find_margin=None
-        )
-        self.support_ = names.isin(self.model_.encoding.variables)
+        self.model_ = (path.default if self.at is None else path.at(self.at)).without_rows()
+        self.support_ = names.isin(self.model_.encoding.variable_names)
         self.notices_ = list(dict.fromkeys([*problem.notices, *self.model_.notices]))
         self.__dict__.pop("classes_", None)
-        if problem.family != "linear":
+        if _classifies(problem.family):
             self.classes_ = np.unique(y)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """NaN, or None among classes, for a row that the model cannot predict."""
         result = self._predictions(X)
-        if not self.model_.outcome.classes:
+        if not hasattr(self, "classes_"):
             return result.prediction.to_numpy()
         labels = self.classes_[np.nan_to_num(self._probabilities(result)).argmax(1)]
         known = result.prediction.notna().to_numpy()
         return labels if known.all() else np.where(known, labels, np.array(None))
 
-    @available_if(
-        lambda self: hasattr(self, "classes_") or (self.family != "linear" and not hasattr(self, "model_"))
-    )
+    def _may_classify(self) -> bool:
+        if hasattr(self, "model_"):
+            return hasattr(self, "classes_")
+        return self.family is None or _classifies(self.family)
+
+    @available_if(_may_classify)
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._probabilities(self._predictions(X))
 
     def score(self, X: Any, y: Any) -> float:
         """R², or for classes accuracy, on the rows that the model can predict."""
         predicted = self.predict(X)
-        known, measure = pd.notna(predicted), accuracy_score if self.model_.outcome.classes else r2_score
+        known = pd.notna(predicted)
+        measure = accuracy_score if hasattr(self, "classes_") else r2_score
         return float(measure(column_or_1d(y)[known], predicted[known].tolist()))
 
     def transform(self, X: Any) -> Any:
-        check_is_fitted(self)
-        X = self._checked(X, reset=False)
-        return X.loc[:, self.support_] if isinstance(X, pd.DataFrame) else X[:, self.support_]
+        """A DataFrame stays one, with its categories."""
+        if isinstance(X, pd.DataFrame):
+            support = self.get_support()
+            return self._checked(X, reset=False).loc[:, support]
+        return super().transform(X)
 
-    def get_support(self, indices: bool = False) -> np.ndarray:
+    def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
-        return np.flatnonzero(self.support_) if indices else self.support_
+        return self.support_
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        check_is_fitted(self)
-        return _check_feature_names_in(self, input_features)[self.support_]
+    @property
+    def _is_binary(self) -> bool:
+        return self.family is not None and family_named(self.family).takes_event
 
     def _checked(self, X: Any, reset: bool) -> Any:
         if isinstance(X, pd.DataFrame):
@@ -138,15 +142,20 @@ class Selector(TransformerMixin, BaseEstimator):
     def _predictions(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)
         encoding = self.model_.encoding
-        frame = matched(as_table(self._frame(X, reset=False)), encoding.variables, encoding.categories)
-        for j, levels in encoding.levels.items() if encoding.fills else ():
-            column = frame.iloc[:, j].astype("category")
-            frame.isetitem(j, column.mask(as_codes(column, levels) < 0))
+        frame = matched(as_table(self._frame(X, reset=False)), encoding.variable_names, encoding.categories)
+        if self.missing == "fill":  # then a label that training lacked is one more gap
+            for j, levels in encoding.levels.items():
+                column = frame.iloc[:, j].astype("category")
+                frame.isetitem(j, column.mask(as_codes(column, levels) < 0))
         return self.model_.predict(frame)
 
     def _probabilities(self, predictions: pd.DataFrame) -> np.ndarray:
-        order = as_codes(pd.Series(self.classes_), self.model_.outcome.classes)
+        order = as_codes(pd.Series(self.classes_), self.model_.family.classes)
         return predictions.iloc[:, 1:-1].to_numpy()[:, order.astype(int)]
+
+
+def _classifies(family: str | None) -> bool:
+    return family is not None and family_named(family).estimator_type == "classifier"
 
 
 def _as_labels(y: np.ndarray) -> Any:

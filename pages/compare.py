@@ -22,13 +22,15 @@ def accuracy(study: Study, result: Comparison) -> None:
 
 
 def predictions(result: Comparison, on_test: bool) -> None:
-    scored, outcome = result.test_predictions if on_test else result.predictions, result.problem.rows.outcome
+    scored = result.test_predictions if on_test else result.predictions
     labels = list(scored)
-    for side, (column, start) in enumerate(zip(st.columns(2), (labels[0], "full"))):
+    starts = {"Model": 0, "Beside": labels.index("full") if "full" in labels else 0}
+    for column, (side, start) in zip(st.columns(2), starts.items()):
         with column:
-            label = show.pick("Model" if side == 0 else "Beside", labels, start, name=f"predictions-{side}")
-            draw = charts.confusion_map if outcome.classes else charts.predicted_against_actual
-            show.chart(draw(scored[label], outcome), f"predictions-{side}")
+            label = st.selectbox(side, labels, start, key=f"predictions-of-{side}", **show.KEPT)
+            show.chart(
+                charts.prediction_chart(scored[label], result.problem.outcome_family), f"predictions-{side}"
+            )
 
 
 def main() -> None:
@@ -59,11 +61,10 @@ def main() -> None:
         for notice in model.notices
         if notice.kind == "not_proven"
     )
-    tabs = st.tabs(
-        ["Accuracy", "What each kept", "Predictions", *["Test set"] * (result.test is not None)],
-        key="compare-tabs",
-        on_change="rerun",
-    )
+    labels = ["Accuracy", "What each kept", "Predictions"]
+    if result.test is not None:
+        labels.append("Test set")
+    tabs = st.tabs(labels, key="compare-tabs", on_change="rerun")
     if tabs[0].open:
         with tabs[0]:
             accuracy(study, result)

@@ -8,26 +8,21 @@ from pages.ui.study import Study, table_of
 from pages.ui.workspace import Upload, workspace
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
-FULL_MODEL_FIGURES = {
-    "r2": "R²",
-    "adj_r2": "Adjusted R²",
-    "sigma": "Residual SD",
-    "log_loss": "Log loss",
-    "aic": "AIC",
-}
+OTHER_FIGURES = {"sigma": "residual SD", "log_loss": "log loss", "aic": "AIC"}  # of the full model
 
 
 def rows_used(study: Study) -> None:
     problem = study.problem
     sizes = ", ".join(f"{show.literal(label)} ({size:,} rows)" for label, size in problem.class_sizes.items())
-    cuts = " and ".join(f"{point:.6g}" for point in problem.rows.outcome.cuts)
+    cuts = " and ".join(f"{point:.6g}" for point in problem.outcome_family.outcome.cuts)
+    lines = [
+        f"**{problem.n_rows:,} of {len(study.table.frame):,} rows** are used, the same for every model, "
+        f"with **{len(problem.terms):,} candidate variables**."
+    ]
+    if sizes:
+        lines.append(f"Classes, cut at {cuts}: {sizes}." if cuts else f"Classes: {sizes}.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(
-            f"**{problem.n_rows:,} of {len(study.table.frame):,} rows** are used, the same for every model, "
-            f"with **{len(problem.terms):,} candidate variables**."
-            + (f"  \nClasses{f', cut at {cuts}' * bool(cuts)}: {sizes}." if sizes else ""),
-            width="stretch",
-        )
+        st.markdown("  \n".join(lines), width="stretch")
         if st.button(
             "Watch variables drop", type="primary", icon=":material/arrow_forward:", icon_position="right"
         ):
@@ -39,11 +34,11 @@ def full_model(study: Study) -> None:
     model = study.remember("full", lambda: study.problem.full, "Fitting the full model")
     if model.outcome.levels:
         st.markdown(show.safe(model.outcome.description))
+    figures = {"r2": model.family.r2_name, "adj_r2": model.family.criteria["adj_r2"], **OTHER_FIGURES}
     with st.container(horizontal=True):
-        for key, label in FULL_MODEL_FIGURES.items():
+        for key, label in figures.items():
             if key in model.stats:
-                label = label.replace("R²", "R² (deviance)") if model.outcome.classes else label
-                st.metric(label, formatting.number(round(model.stats[key], 9), 4))
+                st.metric(label[0].upper() + label[1:], formatting.number(round(model.stats[key], 9), 4))
     show.table(export.full_model_table(study.problem), "full-model")
 
 
@@ -79,9 +74,8 @@ def main() -> None:
             shown = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
             show.frame(shown)
             st.caption(
-                "The first {:,} of {:,} rows, and {:,} of {:,} columns.".format(
-                    *sum(zip(shown.shape, table.frame.shape), ())
-                )
+                f"The first {len(shown):,} of {len(table.frame):,} rows, and {shown.shape[1]:,} of "
+                f"{table.frame.shape[1]:,} columns."
             )
     if correlations.open and study:
         with correlations:

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from core import charts, teaching
-from pages.ui import links, memory
+from pages.ui import cache, links
 
 LESSONS = teaching.lessons()
 NAMES = list(LESSONS)
@@ -103,6 +103,6 @@ links.show(lesson=lesson.name, **values, guess=1 if state["guess"] else None)
 
 # Worked out even while hidden, so that it is ready by the time the class has guessed.
 slow, quick = lesson.split(values)
-result = memory.PUBLIC.get(("lesson", lesson.name, slow), lambda: lesson.simulate(**slow), "Simulating")
+result = cache.PUBLIC.get(("lesson", lesson.name, slow), lambda: lesson.simulate(**slow), "Simulating")
 if not hidden:
     draw(result.scene(**quick))

@@ -1,6 +1,7 @@
 """Use a model: on new rows, or elsewhere."""
 
 import io
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,47 +10,40 @@ import streamlit as st
 import core as vs
 from core import Model, export, formatting
 from pages.ui import downloads, lineup, reading, show, sources
-from pages.ui.memory import private
+from pages.ui.cache import private
 from pages.ui.study import Study, other_table
 from pages.ui.workspace import Upload, Workspace, workspace
 
-MAX_TYPED = 60
+MAX_TYPED, MAX_NAMED = 60, 20  # variables
+STEPS = 50  # of a field's buttons, across the training range
 PREVIEW_ROWS, PREVIEW_COLUMNS = 1_000, 100
 ORIGINS = ("From this data", "From a model file")
 
 
+def ask_value(name: str, levels: Sequence[Any], typical: float, low: float, high: float) -> Any:
+    common: dict[str, Any] = {"key": f"typed-{hash((name, low, high, levels))}", "width": 170}
+    if levels:
+        return st.selectbox(show.literal(name), levels, int(typical), **common)
+    start = float(f"{typical:.{formatting.significant_digits(low, high - low, 3)}g}")
+    step = float(f"{(high - low or 1) / STEPS:.0e}")
+    about = f"From {low:g} to {high:g} in training."
+    return st.number_input(show.literal(name), value=start, step=step, format="%g", help=about, **common)
+
+
 def typed_values(model: Model) -> None:
-    encoding = model.encoding
-    if len(encoding.variables) > MAX_TYPED:
-        st.write(f"This model needs {len(encoding.variables):,} values. Upload a file instead.")
+    variables = model.encoding.variables
+    if len(variables) > MAX_TYPED:
+        st.write(f"This model needs {len(variables):,} values. Upload a file instead.")
         return
-    row: dict[str, Any] = {}
     with st.container(horizontal=True):
-        for j, (name, (low, high)) in enumerate(zip(encoding.variables, model.ranges)):
-            common: dict[str, Any] = {
-                "key": f"typed-{hash((name, low, high, encoding.levels.get(j)))}",
-                "width": 170,
-            }
-            if j in encoding.levels:
-                row[name] = st.selectbox(show.literal(name), encoding.levels[j], **common)
-            else:
-                about = f"From {low:g} to {high:g} in training."
-                start = float(
-                    f"{model.typical_values[j]:.{3 + len(f'{abs(low) / (high - low or 1):.0f}') - 1}g}"
-                )
-                step = float(f"{(high - low or 1) / 50:.0e}")
-                row[name] = st.number_input(
-                    show.literal(name), value=start, step=step, format="%g", help=about, **common
-                )
+        row = {
+            variable.name: ask_value(variable.name, variable.levels, typical, low, high)
+            for variable, typical, (low, high) in zip(variables, model.typical_values, model.ranges)
+        }
     result = model.predict(pd.DataFrame([row])).iloc[0]
     with st.container(horizontal=True, border=True):
-        if pd.isna(result.prediction):
-            answer = "–"
-        elif model.outcome.classes:
-            answer = show.literal(model.outcome.class_name(result.prediction))
-        else:
-            answer = formatting.number(result.prediction, 4)
-        st.metric(f"Predicted {show.literal(model.outcome.name)}", answer)
+        answer = "–" if pd.isna(result.prediction) else model.family.prediction_text(result.prediction)
+        st.metric(f"Predicted {show.literal(model.outcome.name)}", show.safe(answer))
         if pd.notna(result.get("lower")):
             about = (
                 "Where 95% of new outcomes should fall. It takes the variables as chosen in advance."
@@ -62,7 +56,7 @@ def typed_values(model: Model) -> None:
                 f"{formatting.number(result.lower, 4)} to {formatting.number(result.upper, 4)}",
                 help=about,
             )
-        for label in model.outcome.classes:
+        for label in model.family.classes:
             if pd.notna(result.get(f"p_{label}")):
                 st.metric(f"Probability of {show.literal(label)}", f"{result[f'p_{label}']:.1%}")
     if result["flags"]:
@@ -126,19 +120,20 @@ def main() -> None:
     model = study.predicting_model(recipe) if study and recipe else saved_model(space)
     if model is None:
         return
-    kept = ", ".join(map(show.literal, model.selected[:20])) + (" and more" * (len(model.selected) > 20))
+    kept = ", ".join(map(show.literal, model.selected[:MAX_NAMED]))
+    if len(model.selected) > MAX_NAMED:
+        kept += " and more"
     described = model.description if study else show.literal(model.description)
     st.markdown(f"{described} predicts {show.literal(model.outcome.name)} from {kept or 'no variables'}.")
-    if model.outcome.cuts or (model.outcome.levels and not model.outcome.classes):  # labels do not say it
+    if model.outcome.levels:
         st.caption(show.safe(model.outcome.description))
     if study:
         show.notices(notice for notice in model.notices if notice.serious)
     else:  # a file's text is a user's text
         for notice in model.notices:
             st.caption(show.literal(notice))
-    typed, uploaded, *rest = st.tabs(
-        ["Type values", "Upload rows", *["Export"] * bool(study)], key="predict-tabs", on_change="rerun"
-    )
+    labels = ["Type values", "Upload rows", "Export"] if study else ["Type values", "Upload rows"]
+    typed, uploaded, *rest = st.tabs(labels, key="predict-tabs", on_change="rerun")
     if typed.open:
         with typed:
             typed_values(model)

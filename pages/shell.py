@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from core import VarsiftError
-from pages.ui import links, memory, sharing, show
+from pages.ui import cache, links, sharing, show
 from pages.ui.study import Study
 from pages.ui.workspace import Workspace, workspace
 
@@ -35,7 +35,7 @@ def summary(space: Workspace) -> str:
     if space.source is None:
         return "No data"
     lines = [show.literal(space.name)]
-    with suppress(VarsiftError, MemoryError, memory.Stopped):
+    with suppress(VarsiftError, MemoryError, cache.Stopped):
         problem = Study(space).problem
         lines.append(f"Outcome {show.literal(problem.target)}, {problem.family}")
         lines.append(f"{problem.n_rows:,} of {len(problem.table.frame):,} rows used")
@@ -61,12 +61,12 @@ sharing.prepare_server()
 space = workspace()
 links.arrive(space)
 body, status = st.container(gap="xsmall"), st.sidebar.empty()
-memory.reserve_progress_slot()
+cache.reserve_progress_slot()
 status.caption(summary(space))
 with body, show.refusals():
     try:
         page.run()
-    except memory.Stopped:
+    except cache.Stopped:
         st.info("Stopped. Change a setting, or run it again.", icon=":material/pause_circle:")
         st.button("Run again", on_click=st.session_state.update, args=[{"stopped": None}])
 status.caption(summary(space))

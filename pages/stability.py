@@ -37,9 +37,21 @@ def main() -> None:
             "coefficients spread, but keeps noise far too often."
         )
         kinds = validation.RESAMPLINGS
-        resamples = show.pick("Resamples", [50, 200, 500, 1000], 200, width=120)
-        kind = show.pick("Drawn as", list(kinds), format_func=kinds.get, help=about, width=190)
-        seed = show.pick("Seed", range(10), help="Another seed draws other resamples.", width=90)
+        resamples = st.selectbox(
+            "Resamples", [50, 200, 500, 1000], 1, key="resamples", width=120, **show.KEPT
+        )
+        kind = st.selectbox(
+            "Drawn as",
+            list(kinds),
+            0,
+            kinds.__getitem__,
+            key="resampling",
+            help=about,
+            width=190,
+            **show.KEPT,
+        )
+        about = "Another seed draws other resamples."
+        seed = st.selectbox("Seed", range(10), key="seed", help=about, width=90, **show.KEPT)
     view, result = study.view(recipe), study.stability(recipe, kind, resamples, seed)
     st.info(f"**{result.model.description}.** {show.safe(result.summary)}", icon=":material/repeat:")
     if result.failed:

@@ -12,7 +12,8 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 
 import core as vs
-from core import diagnostics, model_file
+from core import inspection
+from core.models import model_file
 
 from .support import HERE, case, design, problem, random_frame, seeds
 
@@ -157,11 +158,11 @@ def test_regression_classifiers_match_scikit_learn(kind, wrapper):
 @pytest.mark.parametrize("kind", ["linear", "logistic", "multinomial", "polynomial", "empty"])
 def test_the_textbook_summary_is_of_the_same_fit(kind):
     model = made(kind)[1]
-    assert f"{model.stats['log_lik']:#.5g}" in diagnostics.textbook_summary(model)
+    assert f"{model.stats['log_lik']:#.5g}" in inspection.textbook_summary(model)
 
 
 def test_the_textbook_summary_survives_a_huge_offset():
-    assert "0.962" in diagnostics.textbook_summary(case("huge_offset", "level").full)
+    assert "0.962" in inspection.textbook_summary(case("huge_offset", "level").full)
 
 
 def test_effects_are_standardised_coefficients():

@@ -6,8 +6,8 @@ import pytest
 from pytest import approx
 
 import core as vs
-from core.data.reading import as_table
-from core.overview import guess_target
+from core.inspection import guess_target
+from core.reading import as_table
 
 from .support import kinds, random_frame, said
 
@@ -70,7 +70,7 @@ def test_numbers_that_only_resemble_identifiers_stay(frame, name, values):
 )
 def test_the_family_follows_the_outcome(frame, values, options, family, classes):
     problem = vs.Problem(frame.assign(y=values * (200 // len(values))), "y", **options)
-    assert (problem.family, problem.rows.outcome.classes, problem.n_rows) == (family, classes, 200)
+    assert (problem.family, problem.outcome_family.classes, problem.n_rows) == (family, classes, 200)
     assert ("few_values" in kinds(problem)) == (family == "linear" and not options)
     assert "stray_text" not in kinds(problem)
 

@@ -9,7 +9,7 @@ from .methods import (
     variance_explained,
     winners_map,
 )
-from .models import confusion_map, curve, normal_quantiles, predicted_against_actual, residuals, roc
+from .models import curve, fit_charts, prediction_chart
 from .paths import coefficient_path, cv_curve, score_trace
 from .resamples import effect_spread, inclusion_along, inclusion_bars
 from .scale import PathView
@@ -22,20 +22,17 @@ __all__ = [
     "candidate_thresholds",
     "caption",
     "coefficient_path",
-    "confusion_map",
     "correlation_map",
     "curve",
     "cv_curve",
     "effect_spread",
     "error_against_size",
+    "fit_charts",
     "inclusion_along",
     "inclusion_bars",
     "loadings_map",
-    "normal_quantiles",
-    "predicted_against_actual",
+    "prediction_chart",
     "residual_correlations",
-    "residuals",
-    "roc",
     "score_trace",
     "term_colours",
     "tree_diagram",

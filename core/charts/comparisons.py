@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import plotly.graph_objects as go
 
-from ..formatting import number
+from ..support.formatting import number
 from ..validation.comparison import Comparison
 from .style import (
     ACCENT,
@@ -52,9 +52,10 @@ def agreement_grid(comparison: Comparison, truth: Collection[str] = ()) -> go.Fi
 
 def error_against_size(comparison: Comparison) -> go.Figure:
     table = comparison.table.dropna(subset="error")
-    classes, name = "log_loss" in table, "log loss" if "log_loss" in table else "RMSE"
+    family = comparison.problem.outcome_family
+    name = family.error_name
     errors = (table.error, table.error - table.difference_se, table.error + table.difference_se)
-    middle, lower, upper = (e.to_numpy() / 2 if classes else np.sqrt(e.to_numpy().clip(0)) for e in errors)
+    middle, lower, upper = (family.shown_error(error.to_numpy()) for error in errors)
     # An overfitted model can be so bad that it would hide the rest.
     top = min(upper.max(), 1.5 * upper[table.index == "intercept"].max(initial=0) or np.inf)
     span = top - lower.min() or 1.0

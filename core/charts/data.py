@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-from ..overview import correlations
+from ..inspection import correlations
 from ..problem import Problem
 from .style import DIVERGING, heat_map
 
@@ -13,7 +13,7 @@ def correlation_map(problem: Problem) -> go.Figure:
         "Blue pairs rise together and orange pairs move apart. Strongly correlated variables can replace "
         "each other."
     )
-    if len(table) < len(problem.rows.encoding.owner):
+    if len(table) < problem.rows.encoding.n_columns:
         how += " Only the columns closest to the outcome are shown."
     cells = (
         table.map(lambda r: f"{round(r, 2) + 0.0:.2f}".replace("-", "−")).to_numpy()

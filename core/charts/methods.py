@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..formatting import number
 from ..methods.lars import Lars
 from ..path import Knob
+from ..support.formatting import number
 from .paths import HEIGHT
 from .scale import PathView
 from .style import (
@@ -70,11 +70,10 @@ def winners_map(view: PathView) -> go.Figure:
     return heat_map(table, how, SEQUENTIAL, (0, 0.8))
 
 
-def residual_correlations(view: PathView) -> go.Figure:
-    assert isinstance(view.path, Lars)
+def residual_correlations(view: PathView[Lars]) -> go.Figure:
     correlations = view.path.correlations(view.knobs)
     encoding = view.path.rows.encoding
-    owners = {column: encoding.terms[term] for column, term in zip(correlations.columns, encoding.owner)}
+    owners = {column: encoding.names[term] for column, term in zip(correlations.columns, encoding.term_of)}
     colours = {column: view.colours[term] for column, term in owners.items() if term in view.colours}
     how = "The variables in the model share the top line. Another joins when it catches up."
     return labelled_lines(

@@ -4,16 +4,17 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy import special
 
-from ..data.outcome import Outcome
-from ..diagnostics import fitted_curve
-from ..model import Model
-from ..validation.metrics import Scored, confusion, roc_curves
+from ..families import Family, Scored
+from ..inspection import confusion, fitted_curve, roc_curves
+from ..models import Model
+from ..support.arrays import Floats
 from .style import (
     ACCENT,
     GREY,
     MAX_POINTS,
     PALETTE,
     SEQUENTIAL,
+    Trace,
     axis,
     dots,
     figure,
@@ -24,8 +25,11 @@ from .style import (
     thinned,
 )
 
+LEVEL_JITTER, BINARY_JITTER = 0.15, 0.03  # so that equal values do not hide one another
+RUG_GAP = 0.04
 
-def residuals(scored: Scored) -> go.Figure:
+
+def residuals(scored: Scored, family: Family) -> go.Figure:
     shown = thinned(len(scored.actual))
     x, y = scored.predicted[shown], (scored.actual - scored.predicted)[shown]
     how = (
@@ -36,7 +40,7 @@ def residuals(scored: Scored) -> go.Figure:
     return figure(traces, how + _sampled(scored), "fitted value", "residual")
 
 
-def normal_quantiles(scored: Scored) -> go.Figure:
+def normal_quantiles(scored: Scored, family: Family) -> go.Figure:
     ordered, n = np.sort(scored.actual - scored.predicted), len(scored.actual)
     # Evenly spaced on the normal scale, so that both tails survive the thinning.
     ranks = (
@@ -52,28 +56,28 @@ def normal_quantiles(scored: Scored) -> go.Figure:
     )
 
 
-def predicted_against_actual(scored: Scored, outcome: Outcome) -> go.Figure:
+def predicted_against_actual(scored: Scored, family: Family) -> go.Figure:
     shown, ends = thinned(len(scored.actual)), [scored.actual.min(), scored.actual.max()]
     traces = [
         line(ends, ends, GREY, 1, "dash"),
         dots(scored.actual[shown], scored.predicted[shown], ACCENT, 6, 0.55),
     ]
     how = "Each dot is a row. Perfect predictions would lie on the line." + _sampled(scored)
-    return figure(traces, how, f"actual {text(outcome.name, 40)}", "predicted", 340)
+    return figure(traces, how, f"actual {text(family.outcome.name, 40)}", "predicted", 340)
 
 
-def roc(scored: Scored, outcome: Outcome) -> go.Figure:
+def roc(scored: Scored, family: Family) -> go.Figure:
     traces = [line([0, 1], [0, 1], GREY, 1, "dash", showlegend=False)]
     for i, (position, (false, true, area)) in enumerate(roc_curves(scored).items()):
         shown = np.unique(np.linspace(0, len(false) - 1, 500).astype(int))
-        name = f"{text(outcome.classes[position], 16)}: AUC {area:.3f}"
+        name = f"{text(family.classes[position], 16)}: AUC {area:.3f}"
         traces.append(line(false[shown], true[shown], PALETTE[i % len(PALETTE)], name=name))
     how = "The nearer the top left corner, the better the model ranks the rows. The diagonal is chance."
     return figure(traces, how, "false positive rate", "true positive rate", showlegend=True)
 
 
-def confusion_map(scored: Scored, outcome: Outcome) -> go.Figure:
-    counts = confusion(scored, outcome)
+def confusion_map(scored: Scored, family: Family) -> go.Figure:
+    counts = confusion(scored, family)
     shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0)
     how = (
         f"Rows on the diagonal are classified correctly: {np.mean(scored.predicted == scored.actual):.1%} "
@@ -89,56 +93,53 @@ def confusion_map(scored: Scored, outcome: Outcome) -> go.Figure:
     )
 
 
+# The charts of predictions beside outcomes, by the names that families know them by.
+SCORED = {
+    chart.__name__: chart
+    for chart in (residuals, normal_quantiles, predicted_against_actual, roc, confusion_map)
+}
+
+
+def fit_charts(scored: Scored, family: Family) -> list[go.Figure]:
+    """The family's own views of a fit, the most telling first."""
+    return [SCORED[name](scored, family) for name in family.fit_charts]
+
+
+def prediction_chart(scored: Scored, family: Family) -> go.Figure:
+    return SCORED[family.prediction_chart](scored, family)
+
+
 def curve(model: Model, variable: str) -> go.Figure:
-    x, scores, data = fitted_curve(model, variable)
-    rows, outcome = model.training()[0], model.outcome
-    levels = model.encoding.levels.get(model.encoding.variables.index(variable))
-    shown = thinned(rows.n)
-    jitter = np.random.default_rng(0).uniform(-1, 1, (2, len(shown)))
-    across = data[shown] + (0.15 * jitter[0] if levels else 0)
-    traces = []
-    if len(scores) <= 2:
-        traces.append(
-            dots(
-                across,
-                rows.y[shown] + (0.03 * jitter[1] if outcome.classes else 0),
-                GREY,
-                5,
-                0.45,
-                showlegend=False,
-            )
-        )
-    for position in range(len(scores) == 2, len(scores)):
-        colour = PALETTE[position % len(PALETTE)] if len(scores) > 2 else ACCENT
-        name = text(outcome.classes[position], 16) if outcome.classes else ""
-        traces.append(
-            dots(x, scores[position], colour, 13, name=name)
-            if levels
-            else line(x, scores[position], colour, 3, name=name)
-        )
-        if len(scores) > 2:
-            members = rows.y[shown] == position
-            traces.append(
-                dots(
-                    across[members],
-                    np.full(members.sum(), -0.04 * (position + 1)),
-                    colour,
-                    4,
-                    0.4,
-                    showlegend=False,
-                )
-            )
-    y = (
-        "probability" + (f" of {text(outcome.event, 20)}" if len(scores) == 2 else "")
-        if outcome.classes
-        else text(outcome.name, 40)
-    )
+    x, means, data = fitted_curve(model, variable)
+    family, y = model.family, model.training()[0].y
+    levels = model.encoding.variables[model.encoding.names.index(variable)].levels
+    shown = thinned(len(y))
+    sideways, upward = np.random.default_rng(0).uniform(-1, 1, (2, len(shown)))
+    data, y = data[shown] + (LEVEL_JITTER * sideways if levels else 0), y[shown]
+
+    def prediction(mean: Floats, colour: str, name: str = "") -> Trace:
+        return dots(x, mean, colour, 13, name=name) if levels else line(x, mean, colour, 3, name=name)
+
+    several_curves = len(means) > 2
+    if several_curves:  # each class's rows lie in a rug of their own, below the curves
+        traces = []
+        for position, (label, mean) in enumerate(zip(family.classes, means)):
+            colour, members = PALETTE[position % len(PALETTE)], data[y == position]
+            rug = np.full(len(members), -RUG_GAP * (position + 1))
+            traces += [
+                prediction(mean, colour, name=text(label, 16)),
+                dots(members, rug, colour, 4, 0.4, showlegend=False),
+            ]
+    else:
+        if np.isin(y, (0, 1)).all():
+            y = y + BINARY_JITTER * upward
+        traces = [dots(data, y, GREY, 5, 0.45), prediction(means[-1], ACCENT)]
     how = (
         "The prediction along this variable, with the others at their means or commonest levels. Small "
         "dots are the data."
     )
     x_axis = names_axis(levels, text(variable, 40)) if levels else axis(text(variable, 40))
-    return figure(traces, how, x_axis, y, 360, showlegend=len(scores) > 2)
+    return figure(traces, how, x_axis, text(family.mean_title, 40), 360, showlegend=several_curves)
 
 
 def _sampled(scored: Scored) -> str:

@@ -3,8 +3,8 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from ..errors import listing
-from ..formatting import number
+from ..support.errors import listing
+from ..support.formatting import number
 from .scale import LONGEST, PathView
 from .style import (
     ACCENT,
@@ -33,7 +33,7 @@ def score_trace(view: PathView) -> go.Figure:
     traces, notes = [line(view.x, view.along_x(scores), ACCENT, 2.5)], []
     how = f"{_capital(path.score_name)} of each model. A dot marks where variables move."
     if path.full_reference:
-        full = path.full_reference[0]
+        full = path.full_reference.score
         low, high = min(low, full), max(high, full)
         traces.insert(0, line(view.x[[0, -1]], [full, full], GREY, 1, "dot"))
         # At the small models' end the line is clear of the trace, unless they score worse by going up.
@@ -91,11 +91,8 @@ def cv_curve(view: PathView) -> go.Figure:
     path = view.path
     choices = {label: path.cv_choice(rule) for rule, label in CV_RULES.items()}
     knobs, error, se = path.cv_curve.to_numpy().T
-    classes = bool(path.rows.outcome.classes)
-    middle, lower, upper = (
-        (e / 2 if classes else np.sqrt(e.clip(0))) for e in (error, error - se, error + se)
-    )
-    x, name = view.positions(knobs), "log loss" if classes else "RMSE"
+    middle, lower, upper = map(path.family.shown_error, (error, error - se, error + se))
+    x, name = view.positions(knobs), path.family.error_name
     bars = {"array": upper - middle, "arrayminus": middle - lower, "color": GREY, "thickness": 1, "width": 0}
     tips = [f"{path.knob.name} {number(k)}<br>{name} {number(e, 4)}" for k, e in zip(knobs, middle)]
     traces = [

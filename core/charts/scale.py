@@ -2,26 +2,30 @@
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 from uuid import uuid4
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
-from ..formatting import change, number
 from ..path import Path
+from ..support.arrays import Floats
+from ..support.formatting import change, number
 from .style import GREY, Colours, axis, short_names
 
 MAX_SHOWN = 300
 LONGEST = 8.0  # separation makes a few coefficients enormous, and they must not flatten the others
+PERFECT = 1e-7  # of the simplest model's error
 FINE = 4  # frames per step, where a short path is smooth
 
 
-class PathView:
+P = TypeVar("P", bound=Path, covariant=True)
+
+
+class PathView(Generic[P]):
     """A frame sits at position i or, if the model holds on an interval of the knob, spans i to i + 1."""
 
-    def __init__(self, path: Path, colours: Colours, truth: Collection[str] | None = None) -> None:
+    def __init__(self, path: P, colours: Colours, truth: Collection[str] | None = None) -> None:
         self.path, self.colours, self.truth = path, colours, truth
         self.knobs, self.edges = path.knobs, path.edges
         self.token = uuid4().hex  # tells the browser when it has a new path to lay out
@@ -34,7 +38,7 @@ class PathView:
             self.edges = np.minimum(self.edges, 2 * self.knobs[-1] if self.edges[-1] == np.inf else np.inf)
         predictor = path.predictor(self.knobs)
         self.measure = predictor.measure
-        self.kept = pd.DataFrame(predictor.kept, columns=path.rows.encoding.terms)
+        self.kept = pd.DataFrame(predictor.kept, columns=path.rows.encoding.names)
         self.effects = pd.DataFrame(predictor.effects(path.rows), columns=self.kept.columns)
 
     @cached_property
@@ -110,13 +114,13 @@ class PathView:
         path, terms = self.path, self.kept.columns
         predictor, shown = path.predictor(knobs), terms.get_indexer(self.terms[:MAX_SHOWN])
         effects = np.where(predictor.kept, predictor.effects(path.rows).round(3), None)[:, shown]  # type: ignore[call-overload]
-        noise_name = "log loss" if path.rows.outcome.classes else "RMSE"
-        full_score, full_noise = path.full_reference or (0.0, 0.0)
-        if full_noise < 1e-7 * path.noise(path.knobs[[-1 if path.knob.sparser > 0 else 0]])[0]:
-            full_noise = 0.0  # a perfect fit is no baseline for a percentage
+        full_score, full_error = path.full_reference or (0.0, 0.0)
+        rounding = PERFECT * path.training_errors(path.knob.simplest_first(path.knobs)[:1])[0]
+        if full_error < rounding:
+            full_error = 0.0  # a perfect fit is no baseline for a percentage
         frames = []
-        for knob, kept, effect, score, noise in zip(
-            knobs, predictor.kept, effects, path.scores(knobs), path.noise(knobs)
+        for knob, kept, effect, score, error in zip(
+            knobs, predictor.kept, effects, path.scores(knobs), path.training_errors(knobs)
         ):
             figures = [
                 (f"{kept.sum():,} of {len(kept):,}", "variables kept", ""),
@@ -126,9 +130,9 @@ class PathView:
                     change(score, full_score) if full_score else "",
                 ),
                 (
-                    number(round(noise, 7) if path.rows.outcome.classes else noise, 4),
-                    noise_name,
-                    change(noise, full_noise) if full_noise else "",
+                    number(error if error > rounding else 0.0, 4),
+                    path.family.error_name,
+                    change(error, full_error) if full_error else "",
                 ),
             ]
             if self.truth is not None:

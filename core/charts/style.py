@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..arrays import Floats, Ints
-from ..data.rows import Rows
-from ..families.linear import LinearFitter
-from ..formatting import number
+from ..fitting import LeastSquares
+from ..rows import Rows
+from ..support.arrays import Floats, Ints
+from ..support.formatting import number
 
 # Okabe and Ito's colour-blind-safe palette, with a violet and an olive for its black and yellow.
 PALETTE = ("#1F83C4", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#8E6FD1", "#9A9A2E")
@@ -30,11 +30,11 @@ Colours = Mapping[str, str]
 
 def term_colours(rows: Rows) -> dict[str, str]:
     """The first terms of a forward selection get the colours, so a term has the same one on every page."""
-    fitter, kept, colours = LinearFitter(rows, rows.encoding.owner), np.zeros_like(rows.forced), {}
+    fitter, kept, colours = LeastSquares(rows), np.zeros_like(rows.forced), {}
     for colour in PALETTE[: len(kept)]:
         outside = np.flatnonzero(~kept)
         term = outside[fitter.trials(kept, outside)[0].argmin()]
-        kept[term], colours[rows.encoding.terms[term]] = True, colour
+        kept[term], colours[rows.encoding.names[term]] = True, colour
     return colours
 
 

@@ -2,15 +2,14 @@
 
 import plotly.graph_objects as go
 
-from ..formatting import number
-from ..model import Model
-from ..predictors import Node, Trees
+from ..models import Model, Node, Trees
+from ..support.formatting import number, significant_digits
 from .style import GREY, Colours, dots, figure, hover, line, note, text
 
 
 def tree_diagram(model: Model, colours: Colours) -> go.Figure:
     assert isinstance(model.predictor, Trees)
-    nodes, variables = model.predictor.nodes, model.encoding.variables
+    nodes, variables = model.predictor.nodes, model.encoding.names
     # An indented outline: one line per node, so that no rule can overlap another however deep the tree.
     outline: list[tuple[int, int, int, str]] = []  # node, depth, the parent's line, the rule that leads here
     pending = [(0, 0, 0, "all rows")]
@@ -37,10 +36,9 @@ def tree_diagram(model: Model, colours: Colours) -> go.Figure:
         **hover([n["text"] for n in notes]),
     )
     points["marker"]["symbol"] = ["square" if nodes[entry[0]].variable < 0 else "circle" for entry in outline]
-    measure = "Gini impurity" if model.outcome.classes else "variance"
     how = (
         "Follow the rules from the top to a square leaf, which gives the prediction. Each split parts its "
-        f"rows in two, where that most reduces the {measure}."
+        f"rows in two, where that most reduces the {model.family.impurity_name}."
     )
     across = {"visible": False, "range": [-0.4, max(entry[1] for entry in outline) + 22], "fixedrange": True}
     down = {"visible": False, "range": [len(outline) - 0.4, -0.6], "fixedrange": True}
@@ -51,10 +49,10 @@ def tree_diagram(model: Model, colours: Colours) -> go.Figure:
 
 def _rules(model: Model, node: Node) -> tuple[str, str]:
     """For going left, and right."""
-    name = text(model.encoding.variables[node.variable], 24)
+    name = text(model.encoding.names[node.variable], 24)
     if not node.levels:
         low, high = model.ranges[node.variable]
-        threshold = number(node.threshold, 4 + len(f"{abs(node.threshold) / (high - low):.0f}") - 1)
+        threshold = number(node.threshold, significant_digits(node.threshold, high - low, 4))
         return f"{name} ≤ {threshold}", f"{name} &gt; {threshold}"
     levels = list(enumerate(model.encoding.levels[node.variable]))
     left, right = (
@@ -64,10 +62,5 @@ def _rules(model: Model, node: Node) -> tuple[str, str]:
 
 
 def _facts(model: Model, node: Node) -> tuple[str, str]:
-    if not model.outcome.classes:
-        return f"mean {number(node.value[0])}", f"{node.size:,} rows, SD {number(node.impurity**0.5)}"
-    share = max(node.value)
-    return (
-        f"{text(model.outcome.classes[node.value.index(share)], 20)} ({share:.0%})",
-        f"{node.size:,} rows, Gini {node.impurity:.2f}",
-    )
+    prediction, mixture = model.family.node_text(node.value, node.impurity)
+    return text(prediction), f"{node.size:,} rows, {mixture}"

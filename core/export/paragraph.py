@@ -3,19 +3,13 @@
 from itertools import compress
 from typing import Any
 
-from ..errors import counted, listing, quote
-from ..model import Model
+from ..models import Model
 from ..path import Option, Path
 from ..problem import Problem
+from ..support.errors import counted, listing, quote
 from ..validation.comparison import Comparison
 from ..validation.stability import Stability
 from .tables import beside_full_model
-
-KINDS = {
-    "identity": "a linear regression",
-    "logit": "a logistic regression",
-    "indicator": "a least-squares fit of the class's 0/1 indicator",
-}
 
 
 def methods_paragraph(
@@ -29,10 +23,10 @@ def methods_paragraph(
     model = path.default if at is None else path.at(at)
     sentences = [data_sentence(problem), _selection_sentence(path, at, model)]
     sentences += [str(notice) for notice in model.notices if notice.kind == "not_proven"]
-    if model.link:
+    if model.regression:
         forced = list(compress(problem.terms, problem.rows.forced))
         always = f", with {listing(forced, len(forced))} always kept" if forced else ""
-        sentences.append(f"The model is {KINDS[model.link]}{always}.")
+        sentences.append(f"The model is {model.regression}{always}.")
     if comparison:
         repeated = f", repeated {comparison.repeats} times" if comparison.repeats > 1 else ""
         sentences.append(
@@ -51,11 +45,11 @@ def methods_paragraph(
 
 
 def data_sentence(problem: Problem) -> str:
-    filled = problem.rows.encoding.fills and problem.losses.gaps
+    filled = problem.rows.encoding.fills and problem.dropped.gaps
     sentences = [
-        problem.rows.outcome.description,
+        problem.outcome_family.outcome.description,
         f"The analysis used {counted(len(problem.terms), 'candidate term')}, and {problem.n_rows:,} of "
-        f"{problem.losses.total:,} rows.",
+        f"{problem.dropped.total:,} rows.",
         "Gaps were filled with the training mean or commonest level." if filled else "",
         f"A further {problem.test_rows.n:,} rows were held out as a test set." if problem.test_rows else "",
     ]
@@ -71,7 +65,7 @@ def kept_terms(model: Model) -> str:
 def _selection_sentence(path: Path, at: float | None, model: Model) -> str:
     point = path.reached(path.default_knob if at is None else at)
     used = path.settings(point)
-    settings = "; ".join(_setting(o, used[o.name]) for o in path.offers(path.rows.outcome) if o.name in used)
+    settings = "; ".join(_setting(o, used[o.name]) for o in path.offers(path.family) if o.name in used)
     method = quote(path.label) + (f" ({settings})" if settings else "")
     chosen = f", chosen by {path.default_rule}" if at is None and path.default_rule else ""
     return (

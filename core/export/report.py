@@ -7,11 +7,10 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from .. import charts
-from ..model import Model
+from ..models import Model
 from ..path import Path
 from ..problem import Problem
 from ..validation.comparison import Comparison
-from ..validation.metrics import Scored
 from ..validation.stability import Stability
 from .paragraph import data_sentence, kept_terms, methods_paragraph
 from .tables import ResultTable, accuracy_table, model_table, steps_table
@@ -40,10 +39,10 @@ def html_report(
 ) -> str:
     """`at` is a point set by hand, `source` says where the data came from, and `truth` is a simulation's."""
     point = path.default_knob if at is None else at
-    model, outcome = path.at(point), problem.rows.outcome
+    model = path.at(point)
     view = charts.PathView(path, charts.term_colours(problem.rows))
     parts = [_tag("h1", f"Which variables explain {problem.target}?"), _tag("p", source)]
-    result = f"{model.description} keeps {kept_terms(model)}. {outcome.description}"
+    result = f"{model.description} keeps {kept_terms(model)}. {model.outcome.description}"
     parts += [_tag("h2", "Result"), _tag("p", result), _notices(model), _table(model_table(model, problem))]
     if model.coefficients is None:
         parts.append(_chart(charts.tree_diagram(model, view.colours)))
@@ -62,10 +61,9 @@ def html_report(
         parts.append(_chart(charts.cv_curve(view)))
     if len(model.trace):
         parts += [_table(steps_table(path, point)), _tag("p", path.stop_reason(point) or "")]
-    scored = Scored.in_sample(model)
     parts += [
         _tag("h2", "Fit on the training rows"),
-        _chart(charts.roc(scored, outcome) if outcome.classes else charts.residuals(scored)),
+        _chart(charts.fit_charts(model.in_sample(), model.family)[0]),
     ]
     if comparison:
         parts += [

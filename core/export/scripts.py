@@ -1,39 +1,20 @@
 """Scripts that repeat an analysis. A user's text enters them only as a string literal."""
 
 import io
-import json
-import re
 import zipfile
-from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import Any
 
 import pandas as pd
 
-from ..data.reading import Table
-from ..model import Model
-from ..predictors import Equations
+from ..models import Model
 from ..problem import Problem
+from ..reading import Table
+from ..support.r_code import r_identifiers, r_strings
 from .spreadsheets import safe_csv
 
 R_DATA = "varsift-data.csv"
-R_RESERVED = {
-    "if",
-    "else",
-    "repeat",
-    "while",
-    "function",
-    "for",
-    "in",
-    "next",
-    "break",
-    "TRUE",
-    "FALSE",
-    "NULL",
-    "NA",
-    "Inf",
-    "NaN",
-}
+LONG_CALL = 70  # characters of arguments, from which each gets a line
 
 
 def reading_code(file: str, options: Mapping[str, Any]) -> str:
@@ -54,14 +35,7 @@ def python_script(
 
     It prints the tables that the app shows, with a simulation's hits if its `truth` is given.
     """
-    stated = {
-        key: _Code(test_source)
-        if isinstance(v, Table | pd.DataFrame)
-        else list(v)
-        if isinstance(v, tuple) and key != "test"
-        else v
-        for key, v in problem.options.items()
-    }
+    stated = {name: _stated(name, value, test_source) for name, value in problem.options.items()}
     lines = [
         "import varsift as vs",
         "",
@@ -91,66 +65,48 @@ def python_script(
 
 def r_script(model: Model) -> tuple[str, pd.DataFrame]:
     """A script in plain R that refits the model's terms, and the data that it reads."""
-    rows, encoding, outcome = model.own_rows(), model.encoding, model.outcome
-    y, *names = _r_names([outcome.name, *encoding.variables])
-    data, lines = {y: rows.y}, []
-    for j, name in enumerate(names):
-        data[name] = rows.values[:, j]
-        if j in encoding.levels:
-            lines.append(_r_factor(name, encoding.levels[j]))
-    if outcome.classes:
-        lines.append(_r_factor(y, outcome.classes))
-    terms, centred = list(names), {}
-    for j in {j for term in encoding.products for j in term} - encoding.levels.keys():
-        if abs(mean := data[names[j]].mean()) > 10 * data[names[j]].std():  # or lm would drop its powers
-            centred[j] = f"({names[j]} - {mean:.10g})"
-    for term in encoding.products:
-        powers = Counter(term).items()
-        terms.append(
-            ":".join(
-                f"I({centred.get(j, names[j])}^{power})" if power > 1 else names[j] for j, power in powers
-            )
-        )
-    formula = f"{y} ~ {' + '.join(terms) or '1'}"
-    fit = {
-        "linear": "lm({}, d)",
-        "logistic": "glm({}, binomial, d)",
-        "multinomial": "nnet::multinom({}, d, maxit = 1000, reltol = 1e-14)",
-    }
+    rows, encoding, family = model.own_rows(), model.encoding, model.family
+    names = [model.outcome.name, *encoding.variable_names]
+    y, *variables = r_identifiers(names)
+    identifiers = dict(zip(encoding.variable_names, variables))
+    setup = [line for term in encoding.terms for line in term.r_setup(identifiers)]
+    formula = " + ".join(term.r_term(identifiers) for term in encoding.terms) or "1"
     script = [
         f"# Refits a model chosen with varsift. {R_DATA} holds the rows used, with categories numbered from "
         "0.",
         f'd <- read.csv("{R_DATA}", fileEncoding = "UTF-8-BOM")',
-        f"original_names <- setNames({_r_strings([outcome.name, *encoding.variables])}, names(d))",
-        *lines,
-        f"writeLines({_r_strings([outcome.description])})",
+        f"original_names <- setNames({r_strings(names)}, names(d))",
+        *dict.fromkeys(setup),
+        *family.r_setup(y),
+        f"writeLines({r_strings([model.outcome.description])})",
     ]
-    if model.uncertainty is None:
+    if not model.is_ordinary_fit:
         script.append(
             "# The chosen model is not an ordinary regression. This is the ordinary fit of its variables."
         )
-    if centred:
-        script.append(
-            "# Powers of values far from zero are centred: the fit is the same, its lower coefficients "
-            "differ."
-        )
-    script += [f"fit <- {fit[outcome.family].format(formula)}", "print(summary(fit))"]
-    if model.uncertainty is None and isinstance(model.predictor, Equations):
-        table = pd.DataFrame(model.coefficients)
-        values = ", ".join(map(repr, table.to_numpy().ravel("F").tolist()))
-        labels = f"list({_r_strings(table.index)}, {_r_strings(table.columns)})"
-        script += [
-            "# The chosen model's own coefficients"
-            + (": changes in probability, not in log odds." if model.link == "indicator" else "."),
-            f"chosen <- matrix(c({values}), {len(table)}, dimnames = {labels})",
-            "print(chosen)",
-        ]
-    return "\n".join(script) + "\n", pd.DataFrame(data)
+    script += [f"fit <- {family.r_call.format(f'{y} ~ {formula}')}", "print(summary(fit))"]
+    if not model.is_ordinary_fit and model.coefficients is not None:
+        script += _own_coefficients(model)
+    data = pd.DataFrame({y: rows.y, **dict(zip(variables, rows.values.T))})
+    return "\n".join(script) + "\n", data
+
+
+def _own_coefficients(model: Model) -> list[str]:
+    table = pd.DataFrame(model.coefficients)
+    values = ", ".join(map(repr, table.to_numpy().ravel("F").tolist()))
+    labels = f"list({r_strings(table.index)}, {r_strings(table.columns)})"
+    scale = ": changes in probability, not in log odds" if model.link == "indicator" else ""
+    return [
+        f"# The chosen model's own coefficients{scale}.",
+        f"chosen <- matrix(c({values}), {len(table)}, dimnames = {labels})",
+        "print(chosen)",
+    ]
 
 
 def r_bundle(model: Model) -> bytes:
     script, data = r_script(model)
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bundle:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bundle:
         bundle.writestr("refit.R", script)
         bundle.writestr(R_DATA, safe_csv(data))
     return buffer.getvalue()
@@ -163,30 +119,13 @@ class _Code(str):
 
 def _call(function: str, arguments: list[str], options: Mapping[str, Any]) -> str:
     parts = [*arguments, *(f"{key}={value!r}" for key, value in options.items())]
-    if sum(map(len, parts)) < 70:
+    if sum(map(len, parts)) < LONG_CALL:
         return f"{function}({', '.join(parts)})"
     return f"{function}(\n" + "".join(f"    {part},\n" for part in parts) + ")"
 
 
-def _r_names(names: list[str]) -> list[str]:
-    """Plain identifiers, so that no name can mean anything in a formula."""
-    result: dict[str, None] = {}
-    for name in names:
-        plain = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
-        plain = (
-            plain
-            if plain[:1].isalpha() and plain not in R_RESERVED and not plain.startswith("NA_")
-            else f"x_{plain}"
-        )
-        while plain in result:
-            plain += "_"
-        result[plain] = None
-    return list(result)
-
-
-def _r_strings(values: Any) -> str:
-    return f"c({', '.join(json.dumps(str(value), ensure_ascii=False) for value in values)})"
-
-
-def _r_factor(name: str, levels: tuple[Any, ...]) -> str:
-    return f"d${name} <- factor(d${name}, 0:{len(levels) - 1}, {_r_strings(levels)})"
+def _stated(name: str, value: Any, test_source: str) -> Any:
+    """An option of Problem, as a script writes it."""
+    if isinstance(value, Table | pd.DataFrame):
+        return _Code(test_source)
+    return list(value) if isinstance(value, tuple) and name != "test" else value

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from ..data.reading import Table
-from ..model import Model
+from ..models import Model
+from ..reading import Table
 
 # A spreadsheet runs a cell that starts with one of these as a formula, unless it is just a signed number.
 FORMULA = r"[\t\r]|\s*[=+@-]"
@@ -22,8 +22,9 @@ def safe_csv(table: pd.DataFrame) -> bytes:
 def with_predictions(model: Model, table: Table) -> pd.DataFrame:
     """The predictions, then the user's own columns, with their names and cells as they came."""
     predictions, outcome = model.predict(table), model.outcome
-    if outcome.cuts and outcome.classes:  # or the file would not say what "high" means
-        predictions.insert(1, "meaning", predictions.prediction.map(outcome.class_name, na_action="ignore"))
+    meanings = {label: outcome.class_name(label) for label in model.family.classes}
+    if outcome.cuts and meanings:  # or the file would not say what "high" means
+        predictions.insert(1, "meaning", predictions.prediction.map(meanings))
     cells = table.frame if table.cells is None else table.cells
     predictions = predictions.rename(columns=lambda name: f"{name} (varsift)" if name in cells else name)
     return pd.concat([predictions, cells], axis=1)

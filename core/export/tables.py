@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..formatting import number, p_text
 from ..methods.search import SearchPath
-from ..model import Model
+from ..models import Model
 from ..path import Path
 from ..problem import Problem
+from ..support.formatting import number, p_text
 from ..validation.comparison import Comparison
 from ..validation.stability import Stability
 from .spreadsheets import safe_csv
@@ -53,18 +53,15 @@ def _percent(share: float) -> str:
 
 
 def _estimate(value: float) -> str:
-    return "separates" if np.isinf(value) else "redundant" if np.isnan(value) else number(value, 4)
+    if np.isnan(value):
+        return "redundant"
+    return "separates" if np.isinf(value) else number(value, 4)
 
 
-MEASURES: dict[str, tuple[str, Format]] = {
-    "rmse": ("RMSE", _digits(4)),
-    "mae": ("MAE", _digits(4)),
-    "r2": ("R²", _decimals),
-    "correlation": ("correlation", _decimals),
-    "log_loss": ("log loss", _decimals),
-    "accuracy": ("accuracy", _percent),
-    "auc": ("AUC", _decimals),
-    "abstained": ("abstained", _percent),
+# How measures are shown, where that is not to four digits.
+MEASURE_FORMATS: dict[str, Format] = {
+    **dict.fromkeys(("r2", "correlation", "log_loss", "auc"), _decimals),
+    **dict.fromkeys(("accuracy", "abstained"), _percent),
 }
 
 
@@ -79,21 +76,25 @@ def steps_table(path: Path, at: float) -> ResultTable:
 def candidates_table(path: SearchPath, candidates: pd.DataFrame) -> ResultTable:
     """`path.candidates`, the strongest first."""
     knob = path.knob
-    ordered = candidates.sort_values("threshold", ascending=knob.sparser < 0, kind="stable").reset_index()
-    threshold = {"threshold": f"moves at {knob.name}"} if knob.sparser > 0 else {}  # alpha's is the p-value
+    ordered = candidates.sort_values(
+        "threshold", ascending=not knob.rises_to_simpler, kind="stable"
+    ).reset_index()
+    threshold = (
+        {"threshold": f"moves at {knob.name}"} if knob.rises_to_simpler else {}
+    )  # alpha's is the p-value
     names = {"term": "variable", "df": "df", "p": "p-value", **threshold, "fate": "why"}
     return ResultTable(ordered[list(names)].rename(columns=names), {"p-value": p_text})
 
 
 def cv_table(path: Path) -> ResultTable:
     """The cross-validation curve, in the measure that its chart shows."""
-    curve, outcome = path.cv_curve, path.rows.outcome
+    curve, family = path.cv_curve, path.family
     errors = {
-        outcome.error_name: curve.error,
+        family.error_name: curve.error,
         "less one s.e.": (curve.error - curve.se).clip(lower=0),
         "plus one s.e.": curve.error + curve.se,
     }
-    shown = {name: outcome.shown_error(error) for name, error in errors.items()}
+    shown = {name: family.shown_error(error) for name, error in errors.items()}
     return ResultTable(pd.DataFrame({path.knob.name: curve.knob, **shown}))
 
 
@@ -140,15 +141,15 @@ def accuracy_table(
     ran = comparison.table[comparison.table.note == ""]
     measures = comparison.test if on_test and comparison.test is not None else ran
     table = pd.DataFrame({"variables": ran["size"].astype(int)})
-    formats = dict(MEASURES.values())
-    for key, (name, _) in MEASURES.items():
-        if key in measures and (key != "abstained" or measures[key].any()):
-            table[name] = measures[key]
+    family, formats = comparison.problem.outcome_family, {}
+    for key, name in family.measure_names.items():
+        if key != "abstained" or measures[key].any():
+            table[name], formats[name] = measures[key], MEASURE_FORMATS.get(key, _digits(4))
     if not on_test:
-        name, scale = ("log loss", 0.5) if "log_loss" in ran else ("MSE", 1.0)
-        table[f"{name} above the best"], table["± s.e."] = scale * ran.difference, scale * ran.difference_se
+        excess = f"{family.loss_name} above the best"
+        table[excess], table["± s.e."] = family.loss(ran.difference), family.loss(ran.difference_se)
         table["as good?"] = ran.as_good.map({True: "yes", False: "no"}).where(ran.error.notna(), "")
-        formats |= dict.fromkeys((f"{name} above the best", "± s.e."), _digits(2))
+        formats |= dict.fromkeys((excess, "± s.e."), _digits(2))
     if truth is not None:
         hits = [len(set(truth) & set(comparison.models[label].selected)) for label in table.index]
         table[f"hits, of {len(truth)}"], table["false picks"] = hits, table.variables - hits

@@ -1,15 +1,39 @@
-"""How one set of terms is fitted and tested."""
+"""The kinds of outcome. Each has a file, and an entry in FAMILIES."""
 
-from ..arrays import Ints
-from ..data.rows import Rows
-from .fitter import Fit, Fitter
-from .linear import LinearFitter
-from .logistic import LogisticFitter
+from ..support.errors import VarsiftError, listing, quote
+from .family import Family, LikelihoodFamily
+from .linear import Linear
+from .logistic import Logistic
+from .multinomial import Multinomial
+from .outcome import Outcome
+from .scored import Scored
 
-__all__ = ["Fit", "Fitter", "fitter_for"]
+__all__ = [
+    "FAMILIES",
+    "Family",
+    "LikelihoodFamily",
+    "Linear",
+    "Logistic",
+    "Multinomial",
+    "Outcome",
+    "Scored",
+    "family_for",
+    "family_named",
+]
+
+FAMILIES: dict[str, type[Family]] = {family.name: family for family in (Linear, Logistic, Multinomial)}
 
 
-def fitter_for(rows: Rows, owner: Ints | None = None) -> Fitter:
-    """The family's fitter. `owner` groups the design columns otherwise than by the encoding's terms."""
-    kind = LogisticFitter if rows.outcome.classes else LinearFitter
-    return kind(rows, rows.encoding.owner if owner is None else owner)
+def family_named(name: str) -> type[Family]:
+    if not isinstance(name, str) or name not in FAMILIES:
+        raise VarsiftError(f"There is no family {quote(name)}. Choose from {listing(FAMILIES)}.")
+    return FAMILIES[name]
+
+
+def family_for(outcome: Outcome, numeric: bool, name: str | None = None) -> Family:
+    """The named family. By default two values are logistic, more labels multinomial, and numbers linear."""
+    if name is not None:
+        return family_named(name).of(outcome, numeric)
+    if outcome.event is not None or len(outcome.levels) == 2:
+        return Logistic.of(outcome, numeric)
+    return (Linear if numeric else Multinomial).of(outcome, numeric)

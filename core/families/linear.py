@@ -1,116 +1,139 @@
-"""Least squares, from the rows' moments."""
+"""A quantity with normal errors, fitted by least squares. Its deviance is the residual sum of squares."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
+from scipy import special
 
-from ..arrays import Floats, Ints, Mask
-from ..data.rows import Rows
-from ..progress import report
-from .fitter import Fit, Fitter, toggled
-from .sweep import Sweep
-from .tails import log_p_f
+from ..fitting import Fit, Fitter, LeastSquares
+from ..fitting.losses import Loss, SquaredLoss
+from ..fitting.tails import log_p_f
+from ..reading.codes import is_number
+from ..rows import Rows
+from ..support.arrays import Floats, Ints
+from ..support.errors import Notice, VarsiftError, listing, quote
+from .family import UPPER_TAIL, Family
+from .outcome import Outcome
+from .scored import Scored
 
-PERFECT = 1e-20  # a smaller share of the outcome's variance is rounding error, so such fits all tie
+FEW_VALUES, ROWS_PER_VALUE = 10, 3  # so few whole numbers, each repeated, may be labels
+PERFECT = 1e-12  # of the variance: smaller residuals are rounding errors
+SAME_SIZE = 1e-9  # residuals whose sizes vary by less than this share have no spread to explain
 
 
-class LinearFitter(Fitter):
-    def __init__(self, rows: Rows, owner: Ints) -> None:
-        super().__init__(rows, owner)
-        moments = rows.moments
-        self._sweep = Sweep(moments.unit)
-        self._lengths = moments.sd[:-1] * np.sqrt(self.n)
-        self._to_units = moments.lengths[-1] / self._lengths
-        self._widths = np.bincount(owner)
-        self._first = np.cumsum(self._widths) - self._widths
-        self._grouped = len(self._widths) < len(owner)
-        self._at = b""
+class Linear(Family):
+    name = "linear"
+    title = "A quantity (linear)"
+    regression = "a linear regression"
+    link = least_squares_link = "identity"
+    r_call = "lm({}, d)"
+    least_squares = gives_intervals = True
+    quick_subsets = 30
 
-    def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
-        return 1 - deviance * ((self.n - 1) / self.null_deviance) / np.maximum(self.n - 1 - rank, 1)
+    r2_name, loss_name, error_name, scatter_name = "R²", "MSE", "RMSE", "residual standard deviation"
+    criteria: ClassVar = {
+        **Family.criteria,
+        "adj_r2": "adjusted R²",
+        "cp": "Mallows' Cp",
+        "loo": "leave-one-out R²",
+    }
+    unitless_criteria = ("adj_r2", "loo")
+    measure_names: ClassVar = {"rmse": "RMSE", "mae": "MAE", "r2": "R²", "correlation": "correlation"}
+    fit_charts = ("residuals", "normal_quantiles")
 
-    def information(self, deviance: Floats, rank: Ints, penalty: float) -> Floats:
-        return self.n * (np.log(2 * np.pi * deviance / self.n) + 1) + penalty * (rank + 2)
+    @classmethod
+    def of(cls, outcome: Outcome, numeric: bool) -> Family:
+        """Two labels, or an event against the rest, are fitted as 0 and 1."""
+        if numeric and outcome.event is None:
+            return cls(Outcome(outcome.name))
+        outcome.require_levels(numeric)
+        if len(outcome.levels) > 2 and outcome.event is None:
+            raise VarsiftError(
+                f"The outcome {quote(outcome.name)} holds labels ({listing(outcome.levels, 3)}), which the "
+                "linear family cannot fit. Use the multinomial family, or name one label as the event."
+            )
+        return cls(outcome.with_event())
 
-    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
-        residual_df = self.n - 1 - rank
-        statistic = gain / np.maximum(df, 1) * residual_df / deviance
-        return statistic, log_p_f(statistic, df, residual_df)
+    def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:
+        return LeastSquares(rows, term_of)
 
-    def dispersion(self, fit: Fit) -> float:
-        return fit.deviance / max(self.n - 1 - fit.rank, 1)
+    def penalised_loss(self, rows: Rows) -> Loss:
+        return SquaredLoss(rows)
 
-    def _moved_to(self, kept: Mask) -> Sweep:
-        if self._at != (key := kept.tobytes()):
-            self._sweep.move_to(kept[self.owner])
-            self._at = key
-        return self._sweep
+    def null_deviance(self, rows: Rows) -> float:
+        return rows.moments.total_sum_of_squares
 
-    def _columns(self, term: int) -> Ints:
-        return self._first[term] + np.arange(self._widths[term])
+    def unpenalised_fit(self, rows: Rows) -> None:
+        return None
 
-    def _fit(self, kept: Mask) -> Fit:
-        sweep = self._moved_to(kept)
-        estimable, residual = sweep.inside[:-1].copy(), sweep.table[-1]
-        columns = estimable.nonzero()[0]
-        coefficients = np.zeros((len(sweep.table), 1))
-        coefficients[0] = self.rows.moments.mean[-1]
-        coefficients[1:, 0][columns] = sweep.table[columns] @ sweep.vectors[-1] * self._to_units[columns]
-        unexplained = max(residual @ residual, PERFECT) if len(columns) else 1.0
-        return Fit(unexplained * self.null_deviance, len(columns), estimable, coefficients)
+    def wald_log_p(self, z: Floats, df_residual: int) -> Floats:
+        return log_p_f(z**2, np.array([1]), np.array([df_residual]))
 
-    def _trials(self, kept: Mask, terms: Ints, best_only: bool) -> tuple[Floats, Ints]:
-        fit, sweep, adding = self.fit(kept), self._moved_to(kept), ~kept[terms]
-        change, df = sweep.changes(self._first[terms], adding)
-        for i in np.flatnonzero(self._widths[terms] > 1) if self._grouped else ():
-            directions = sweep.directions(self._columns(terms[i]), adding[i])
-            projection = directions @ (sweep.table[-1] if adding[i] else sweep.vectors[-1])
-            change[i], df[i] = projection @ projection, len(directions)
-        sign = 1 - 2 * adding
-        floor = max(PERFECT * self.null_deviance, 1e-15 * fit.deviance)
-        ranks = fit.rank - sign * df
-        deviances = np.maximum(fit.deviance + sign * change * self.null_deviance, floor)
-        deviances[ranks == 0] = self.null_deviance  # exactly, so that the empty model's R² is 0
-        return deviances, ranks
+    def critical_value(self, df_residual: int) -> float:
+        return float(special.stdtrit(df_residual, UPPER_TAIL))
 
-    def _covariance_root(self, kept: Mask) -> Floats:
-        fit, sweep = self.fit(kept), self._moved_to(kept)
-        columns = np.flatnonzero(fit.estimable)
-        root = np.zeros((len(sweep.table), 1, fit.rank + 1))
-        root[0, 0, 0] = 1 / np.sqrt(self.n)
-        root[1 + columns, 0, 1:] = np.linalg.qr(sweep.table[columns].T).R.T / self._lengths[columns, None]
-        return root * np.sqrt(self.dispersion(fit))
+    def effect_unit(self, rows: Rows) -> float:
+        return float(rows.moments.sd[-1])
 
-    def _leave_one_out(self, kept: Mask, terms: Ints | None) -> Floats:
-        """Predicted R², 1 − PRESS / TSS. Dropping a term updates residuals and leverages exactly."""
-        fit, sweep, moments = self.fit(kept), self._moved_to(kept), self.rows.moments
-        columns = np.flatnonzero(fit.estimable)
-        centred = (self.rows.X[:, columns] - moments.mean[columns]).T
-        basis, duals = np.linalg.qr(sweep.table[columns].T)
-        scores = (duals / self._lengths[columns]) @ centred  # each row of data, in an orthonormal basis
-        residual = self.rows.y - moments.mean[-1] - fit.coefficients[1 + columns, 0] @ centred
-        slack = 1 - 1 / self.n - np.einsum("ij,ij->j", scores, scores)
-        if terms is None:
-            return np.array([self._predicted_r2(kept, residual, slack)])
-        lost = [sweep.directions(self._columns(term), adding=False) for term in terms]
-        parts = np.split(np.vstack(lost) @ basis @ scores, np.cumsum([len(rows) for rows in lost])[:-1])
-        return np.array(
-            [
-                self._predicted_r2(
-                    toggled(kept, term),
-                    residual + (rows @ moments.root[:, -1]) @ part,
-                    slack + (part**2).sum(0),
-                )
-                for term, rows, part in zip(terms, lost, parts)
-            ]
-        )
+    def inverse_link(self, scores: Floats) -> Floats:
+        return scores
 
-    def _predicted_r2(self, kept: Mask, residual: Floats, slack: Floats) -> float:
-        """`slack` is 1 − leverage. A row with none, such as a level's only one, needs a real refit."""
-        alone = slack < 1e-8
-        errors = residual / (slack + alone)
-        for i in np.flatnonzero(alone):
-            report(0)
-            others = self.rows.take(np.delete(np.arange(self.n), i), self.rows.encoding)
-            coefficients = LinearFitter(others, self.owner).fit(kept).coefficients[:, 0]
-            centred = self.rows.X[i] - others.moments.mean[:-1]
-            errors[i] = self.rows.y[i] - coefficients[0] - centred @ coefficients[1:]
-        return float(1 - errors @ errors / self.null_deviance)
+    def errors(self, means: Floats, y: Floats) -> Floats:
+        return ((means[:, 0] - y) ** 2).mean(-1)
+
+    def textbook_margins(self, stats: Mapping[str, float], root: Floats, centred: Floats) -> Floats:
+        of_mean = root[0, 0] + centred @ root[1:, 0]
+        variance = stats["sigma"] ** 2 + np.vecdot(of_mean, of_mean)
+        return self.critical_value(int(stats["df_residual"])) * np.sqrt(variance)
+
+    def shown_error(self, error: Any) -> Any:
+        return np.sqrt(np.maximum(error, 0))
+
+    def scatter(self, fitter: Fitter, fit: Fit) -> float:
+        return fitter.dispersion(fit) ** 0.5
+
+    def statistics(self, deviance: float, null_deviance: float, n: int) -> dict[str, float]:
+        own = {"rss": deviance, "rmse": float(self.shown_error(deviance / n))}
+        return super().statistics(deviance, null_deviance, n) | own
+
+    def measures(self, parts: Sequence[Scored]) -> dict[str, float]:
+        actual, _, predicted, error = Scored.pooled(parts)
+        variance = actual.var()
+        own = {
+            "error": error,
+            "rmse": self.shown_error(error),
+            "mae": np.abs(actual - predicted).mean(),
+            "r2": 1 - error / variance if variance else np.nan,
+        }
+        return own | super().measures(parts)
+
+    def doubts(self, distinct: pd.Series, n: int) -> Iterator[Notice]:
+        few = len(distinct) <= min(FEW_VALUES, n / ROWS_PER_VALUE)
+        if few and is_number(distinct) and not (distinct % 1).any():
+            message = (
+                f"The outcome {quote(self.outcome.name)} takes only {len(distinct)} whole values and is "
+                "fitted as a quantity. If they are labels, choose the multinomial family."
+            )
+            yield Notice("few_values", message, (self.outcome.name,))
+
+    def residual_checks(self, scored: Scored) -> dict[str, float]:
+        """Jarque and Bera's test of normality, and Breusch and Pagan's of the spread on the fitted values."""
+        from statsmodels.stats.diagnostic import het_breuschpagan
+        from statsmodels.stats.stattools import jarque_bera
+
+        if scored.error < PERFECT * scored.actual.var():
+            return {}
+        fitted = scored.means[0]
+        residuals = (scored.actual - fitted) / (scored.actual - fitted).std()
+        checks = {"normality": float(jarque_bera(residuals)[1])}
+        if np.ptp(fitted) and np.abs(residuals).std() > SAME_SIZE:
+            design = np.column_stack([np.ones(len(fitted)), (fitted - fitted.mean()) / fitted.std()])
+            checks["constant spread"] = float(het_breuschpagan(residuals, design)[1])
+        return checks
+
+    def textbook_summary(self, y: Floats, X: Floats, start: Floats, names: list[str]) -> str:
+        from statsmodels.api import OLS
+
+        return str(OLS(y, X).fit().summary(yname=self.outcome.name, xname=names))

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..data.outcome import Outcome
-from ..errors import VarsiftError, listing, quote
+from ..families import Family
 from ..path import Method, Path
+from ..support.errors import VarsiftError, listing, quote
 from .best_subsets import BestSubsets
 from .lars import Lars
 from .lasso import Lasso
@@ -27,5 +27,5 @@ def method_named(name: str) -> type[Path]:
     return METHODS[name]
 
 
-def configure(name: str, options: Mapping[str, Any], outcome: Outcome) -> Method:
-    return Method.of(method_named(name), options, outcome)
+def configure(name: str, options: Mapping[str, Any], family: Family) -> Method:
+    return Method.of(method_named(name), options, family)

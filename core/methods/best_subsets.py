@@ -9,17 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Mask
-from ..data.outcome import Outcome
-from ..data.rows import Rows
-from ..errors import Notice, counted
-from ..families.fitter import toggled
+from ..families import Family
+from ..fitting import toggled
 from ..path import Knob, Option, Run, SubsetPath
-from ..progress import report, standing_at
+from ..problem import Problem
+from ..rows import Rows
+from ..support.arrays import Floats, Mask
+from ..support.errors import Notice, counted
+from ..support.progress import report, standing_at
 from .criteria import named_criterion
 
-QUICK = {"linear": 30, "logistic": 10, "multinomial": 8}  # terms, up to which the search takes little time
-MAX_WIDE_PARENTS = 5_000
+CRITERIA = {"bic": "BIC", "aic": "AIC", "cp": "Cp", "adj_r2": "adjusted R²"}
+MAX_WIDE_PARENTS = 5_000  # with more terms than rows: models of one size, to which each term is then added
+NODES_AT_ONCE = 20_000  # of the compiled search, between looks at the clock
 MAX_COMPILED_COLUMNS = 200  # the compiled search holds a matrix for every depth
 MAX_COMPILED_INFLATION = 1e6  # and it works on cross-products
 
@@ -31,13 +33,8 @@ class BestSubsets(SubsetPath):
     knob = Knob("size", "The number of variables. A category counts as one.", -1, "whole")
 
     @classmethod
-    def offers(cls, outcome: Outcome) -> Sequence[Option]:
-        criteria = {
-            "bic": "BIC",
-            "aic": "AIC",
-            **({} if outcome.classes else {"cp": "Cp"}),
-            "adj_r2": "adjusted R²",
-        }
+    def offers(cls, family: Family) -> Sequence[Option]:
+        criteria = {name: label for name, label in CRITERIA.items() if name in family.criteria}
         choose = "Which size is the default. BIC charges most for each variable, and adjusted R² least."
         limit = "When this many seconds are up, the search stops with the best models that it has found."
         return [
@@ -46,8 +43,8 @@ class BestSubsets(SubsetPath):
         ]
 
     @classmethod
-    def suits(cls, rows: Rows) -> bool:
-        return len(rows.forced) <= QUICK[rows.outcome.family] and not rows.wide
+    def suits(cls, problem: Problem) -> bool:
+        return len(problem.terms) <= problem.outcome_family.quick_subsets and not problem.rows.wide
 
     @classmethod
     def needs_full_model(cls, rows: Rows) -> bool:
@@ -56,17 +53,11 @@ class BestSubsets(SubsetPath):
     def __init__(self, run: Run, criterion: str, time_limit: float) -> None:
         super().__init__(run)
         rows = self.rows
-        self.criterion = named_criterion(self.fitter, criterion)
+        self.criterion = named_criterion(criterion, self.family, self.fitter)
         self._deadline, self._time_limit = monotonic() + time_limit, time_limit
         self._best = np.full(len(rows.forced) + 1, np.inf)
         self._winners: dict[int, Mask] = {}
         self.proven = self._search_by_additions() if rows.wide else self._search_by_deletions()
-        if not self.proven:
-            message = (
-                f"The search stopped at its limit of {time_limit:g} seconds, so these models are not proven "
-                "best. Raise the time limit, or leave some variables out."
-            )
-            self.notices.append(Notice("not_proven", message, serious=True))
         self.preferred = float(self.knobs[(self.criterion.sign * self.scores(self.knobs)).argmax()])
 
     @cached_property
@@ -91,13 +82,28 @@ class BestSubsets(SubsetPath):
     def default_rule(self) -> str:
         return self.criterion.name
 
+    def _notices_at(self, knob: float) -> list[Notice]:
+        notices = []
+        if self.rows.wide:
+            largest = counted(max(self._winners), "term")
+            message = f"With more terms than rows, only models of up to {largest} are searched."
+            notices.append(Notice("max_terms", message))
+        if not self.proven:
+            message = (
+                f"The search stopped at its limit of {self._time_limit:g} seconds, so these models are not "
+                "proven best. Raise the time limit, or leave some variables out."
+            )
+            notices.append(Notice("not_proven", message, serious=True))
+        return notices
+
     def _in_time(self) -> bool:
         left = self._deadline - monotonic()
         report(1 - left / self._time_limit if left > 0 else 1)
         return left > 0
 
     def _record(self, kept: Mask, deviance: float) -> None:
-        if deviance < self._best[size := int(kept.sum())]:
+        size = int(kept.sum())
+        if deviance < self._best[size]:
             self._best[size], self._winners[size] = deviance, kept
 
     def _try_additions(self, kept: Mask) -> Mask | None:
@@ -107,7 +113,8 @@ class BestSubsets(SubsetPath):
             return None
         with standing_at(0):
             deviances = self.fitter.trials(kept, terms, best_only=True)[0]
-        self._record(larger := toggled(kept, terms[deviances.argmin()]), deviances.min())
+        larger = toggled(kept, terms[deviances.argmin()])
+        self._record(larger, deviances.min())
         return larger
 
     def _start_forward(self, steps: int) -> None:
@@ -115,7 +122,8 @@ class BestSubsets(SubsetPath):
         kept: Mask | None = self.rows.forced
         self._record(self.rows.forced, self.fitter.fit(self.rows.forced).deviance)
         for _ in range(steps):
-            kept = kept if kept is None else self._try_additions(kept)
+            if kept is not None:
+                kept = self._try_additions(kept)
 
     def _search_by_deletions(self) -> bool:
         from .solvers import branch_and_bound as solver
@@ -124,17 +132,17 @@ class BestSubsets(SubsetPath):
         self._start_forward(len(everything))
         winners = np.array([self._winners.get(size, everything) for size in range(len(self._best))])
         search = solver.Search.start(rows.forced, self._best, winners)
-        full = self.fitter.fit(everything)
-        advance, quota = solver.advance, 1
         fits: object = self.fitter
-        if not rows.outcome.classes and full.estimable.all() and len(full.estimable) <= MAX_COMPILED_COLUMNS:
-            root = self.fitter.covariance_root(everything)[1:, 0] * rows.moments.lengths[:-1, None]
-            inverse = root @ root.T / self.fitter.dispersion(full)
-            if inverse.max() < MAX_COMPILED_INFLATION:
-                slopes = full.coefficients[1:, 0] * rows.moments.lengths[:-1]
-                fits = solver.Inverse.start(inverse, slopes, rows.encoding.widths)
-                search.deviance[0], advance, quota = full.deviance, solver.advance_compiled, 20_000
-        slack = 1e-7 if rows.outcome.classes else 1e-11 * full.deviance
+        advance, quota, slack = solver.advance, 1, self.fitter.precision
+        inverse = (
+            self.fitter.inverse_correlations() if rows.encoding.n_columns <= MAX_COMPILED_COLUMNS else None
+        )
+        if inverse is not None and inverse.max() < MAX_COMPILED_INFLATION:
+            full = self.fitter.fit(everything)
+            slopes = full.coefficients[1:, 0] * rows.moments.lengths[:-1]
+            fits = solver.Inverse.start(inverse, slopes, rows.encoding.widths)
+            search.deviance[0] = full.deviance
+            advance, quota = solver.advance_compiled, NODES_AT_ONCE
         started = monotonic()
         advance(search, fits, rows.encoding.hierarchy, slack, 0)
         self._deadline += monotonic() - started  # compiling is not searching
@@ -154,11 +162,6 @@ class BestSubsets(SubsetPath):
         ):
             largest += 1
         self._start_forward(largest)
-        message = (
-            f"With more terms than rows, only models of up to {counted(max(self._winners), 'term')} are "
-            "searched."
-        )
-        self.notices.append(Notice("max_terms", message))
         for size in range(1, largest):
             for terms in combinations(free, size):
                 kept = forced.copy()

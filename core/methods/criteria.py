@@ -1,82 +1,133 @@
 """Measures by which sets of terms are compared."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, Mask
-from ..errors import VarsiftError, quote
-from ..families.fitter import Fitter, toggled
-from ..progress import report
+from ..families import Family
+from ..fitting import Fitter, toggled
+from ..support.arrays import Floats, Ints, Mask
+from ..support.errors import VarsiftError, quote
+from ..support.progress import report
 
-UserCriterion = Callable[[Floats, pd.DataFrame], float]
-
-
-@dataclass(frozen=True)
-class Criterion:
-    name: str
-    sign: int  # +1 if larger is better
-    of: Callable[[Mask], float]
-    # After moving each of some terms. With its last argument true, only the best values need be exact.
-    after: Callable[[Mask, Ints, bool], Floats]
+UserFunction = Callable[[Floats, pd.DataFrame], float]
 
 
-def penalty(name: str, n: int) -> float:
-    """Per parameter."""
-    return 2.0 if name == "aic" else float(np.log(n))
+class Criterion(ABC):
+    sign = 1  # -1 if smaller is better
+
+    def __init__(self, fitter: Fitter, name: str) -> None:
+        self.fitter, self.name = fitter, name
+
+    @abstractmethod
+    def of(self, kept: Mask) -> float: ...
+
+    @abstractmethod
+    def after(self, kept: Mask, terms: Ints, best_only: bool) -> Floats:
+        """After each of the terms has moved. With `best_only`, only the best values need be exact."""
 
 
-def named_criterion(fitter: Fitter, name: str) -> Criterion:
-    classes = bool(fitter.rows.outcome.classes)
-    if name == "loo":
-        label = "leave-one-out accuracy" if classes else "leave-one-out R²"
-        loo = fitter.leave_one_out
-        return Criterion(label, 1, lambda kept: float(loo(kept)[0]), lambda kept, terms, _: loo(kept, terms))
-    if name == "adj_r2":
-        return _from_deviance(fitter, "adjusted deviance R²" if classes else "adjusted R²", 1, fitter.adj_r2)
-    if name == "cp":
-        fitter.rows.require_full_model("Mallows' Cp")
-        variance = fitter.dispersion(fitter.fit(np.ones_like(fitter.rows.forced)))
-        return _from_deviance(
-            fitter, "Mallows' Cp", -1, lambda rss, rank: rss / variance - fitter.n + 2 * (rank + 1)
-        )
-    cost = penalty(name, fitter.n)
-    return _from_deviance(
-        fitter, name.upper(), -1, lambda deviance, rank: fitter.information(deviance, rank, cost)
-    )
+class FromDeviance(Criterion):
+    @abstractmethod
+    def formula(self, deviance: Floats, rank: Ints) -> Floats: ...
+
+    def of(self, kept: Mask) -> float:
+        fit = self.fitter.fit(kept)
+        return float(self.formula(np.array(fit.deviance), np.array(fit.rank)))
+
+    def after(self, kept: Mask, terms: Ints, best_only: bool) -> Floats:
+        return self.formula(*self.fitter.trials(kept, terms, best_only))
 
 
-def user_criterion(fitter: Fitter, function: UserCriterion, better: str | None) -> Criterion:
+class AdjustedR2(FromDeviance):
+    def formula(self, deviance: Floats, rank: Ints) -> Floats:
+        return self.fitter.adj_r2(deviance, rank)
+
+
+class Aic(FromDeviance):
+    """Akaike (1974)."""
+
+    sign = -1
+
+    @property
+    def charge(self) -> float:
+        """For each parameter."""
+        return 2.0
+
+    def formula(self, deviance: Floats, rank: Ints) -> Floats:
+        return self.fitter.information(deviance, rank, self.charge)
+
+
+class Bic(Aic):
+    """Schwarz (1978)."""
+
+    @property
+    def charge(self) -> float:
+        return float(np.log(self.fitter.n))
+
+
+class MallowsCp(FromDeviance):
+    """Mallows (1973), with the full model's variance."""
+
+    sign = -1
+
+    def __init__(self, fitter: Fitter, name: str) -> None:
+        super().__init__(fitter, name)
+        fitter.rows.require_full_model(name)
+        self._variance = fitter.dispersion(fitter.fit(np.ones_like(fitter.rows.forced)))
+
+    def formula(self, deviance: Floats, rank: Ints) -> Floats:
+        return deviance / self._variance - self.fitter.n + 2 * (rank + 1)
+
+
+class LeaveOneOut(Criterion):
+    def of(self, kept: Mask) -> float:
+        return float(self.fitter.leave_one_out(kept)[0])
+
+    def after(self, kept: Mask, terms: Ints, best_only: bool) -> Floats:
+        return self.fitter.leave_one_out(kept, terms)
+
+
+class UserCriterion(Criterion):
     """`function(y, X)` gets the outcome, and the model's design columns without an intercept."""
-    if better not in ("max", "min"):
-        raise VarsiftError('Say which way your criterion improves, with better="max" or better="min".')
-    rows = fitter.rows
-    design = pd.DataFrame(rows.X, columns=rows.encoding.columns[1:])
 
-    def of(kept: Mask) -> float:
+    def __init__(self, fitter: Fitter, function: UserFunction, better: str | None) -> None:
+        if better not in ("max", "min"):
+            raise VarsiftError('Say which way your criterion improves, with better="max" or better="min".')
+        super().__init__(fitter, "criterion")
+        self._function, self.sign = function, 1 if better == "max" else -1
+
+    def of(self, kept: Mask) -> float:
         report(0)
-        value = float(function(rows.y.copy(), design.loc[:, kept[fitter.owner]]))
+        value = float(
+            self._function(self.fitter.rows.y.copy(), self._design.loc[:, kept[self.fitter.term_of]])
+        )
         if not np.isfinite(value):
             raise VarsiftError(
                 f"Your criterion gave {quote(value)} for a model of {kept.sum()} terms. It must be finite."
             )
         return value
 
-    def after(kept: Mask, terms: Ints, best_only: bool) -> Floats:
-        return np.array([of(toggled(kept, term)) for term in terms])
+    def after(self, kept: Mask, terms: Ints, best_only: bool) -> Floats:
+        return np.array([self.of(toggled(kept, term)) for term in terms])
 
-    return Criterion("criterion", 1 if better == "max" else -1, of, after)
+    @cached_property
+    def _design(self) -> pd.DataFrame:
+        rows = self.fitter.rows
+        return pd.DataFrame(rows.X, columns=rows.encoding.columns[1:])
 
 
-def _from_deviance(
-    fitter: Fitter, name: str, sign: int, formula: Callable[[Floats, Ints], Floats]
-) -> Criterion:
-    def of(kept: Mask) -> float:
-        fit = fitter.fit(kept)
-        return float(formula(np.array(fit.deviance), np.array(fit.rank)))
+CRITERIA: dict[str, type[Criterion]] = {
+    "adj_r2": AdjustedR2,
+    "aic": Aic,
+    "bic": Bic,
+    "cp": MallowsCp,
+    "loo": LeaveOneOut,
+}
 
-    return Criterion(
-        name, sign, of, lambda kept, terms, best_only: formula(*fitter.trials(kept, terms, best_only))
-    )
+
+def named_criterion(name: str, family: Family, fitter: Fitter) -> Criterion:
+    return CRITERIA[name](fitter, family.criteria[name])

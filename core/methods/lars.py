@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
-from ..data.outcome import Outcome
-from ..errors import Notice, VarsiftError, quote
+from ..families import Family
+from ..models import LINKS, LinearPredictor, Predictor
 from ..path import Knob, Option, Path, Run
-from ..predictors import Equations, Predictor
+from ..support.arrays import Floats
+from ..support.errors import Notice, VarsiftError, quote
 from .shrinkage import Partialled, interpolated
+
+EXACT_FIT = 1e-6  # a shorter residual, as wide data leaves, is rounding and correlates with nothing
 
 
 class Lars(Path):
@@ -23,32 +25,24 @@ class Lars(Path):
     tuning = "1se"
 
     @classmethod
-    def offers(cls, outcome: Outcome) -> Sequence[Option]:
+    def offers(cls, family: Family) -> Sequence[Option]:
         about = "Drop a variable when its coefficient reaches zero. The path is then exactly the lasso's."
         return [Option("lasso", "Lasso modification", about, False)]
 
     @classmethod
-    def fits(cls, outcome: Outcome) -> bool:
-        return not outcome.classes
+    def fits(cls, family: Family) -> bool:
+        return family.least_squares_link == family.link
 
     def __init__(self, run: Run, lasso: bool) -> None:
         from .solvers.homotopy import homotopy
 
         super().__init__(run)
-        rows = self.rows
-        outcome = rows.outcome
-        if len(outcome.classes) > 2:
+        if self.family.least_squares_link is None:
             raise VarsiftError(
-                f"LARS fits one least-squares equation, and {quote(outcome.name)} has {len(outcome.classes)} "
-                "classes. Use the lasso, or set one class against the rest."
+                f"LARS fits one least-squares equation, which cannot model {quote(self.family.outcome.name)} "
+                f"in the {self.family.name} family. Use the lasso, or set one class against the rest."
             )
-        if outcome.classes:
-            message = (
-                f"LARS is a least-squares method, so it fits the 0/1 indicator of {quote(outcome.event)}, "
-                "and reads the fit as a probability. The lasso has a logistic path."
-            )
-            self.notices.append(Notice("indicator", message))
-        self._basis = basis = Partialled(rows)
+        self._basis = basis = Partialled(self.rows)
         _, self._columns, self._path = homotopy(basis.vectors, basis.y, basis.rank, bool(lasso))
 
     @property
@@ -63,12 +57,23 @@ class Lars(Path):
 
     def predictor(self, knobs: Floats) -> Predictor:
         coefficients = self._basis.coefficients(interpolated(self.knobs, self._path, knobs), self._columns)
-        return Equations.of(self.rows, coefficients, link="indicator" if self.rows.outcome.classes else None)
+        kind = LINKS.get(str(self.family.least_squares_link), LinearPredictor)
+        return kind.of(self.family, self.rows, coefficients)
+
+    def _notices_at(self, knob: float) -> list[Notice]:
+        if self.fits(self.family):
+            return []
+        message = (
+            "LARS is a least-squares method, so it fits the 0/1 indicator of "
+            f"{quote(self.family.outcome.event)}, and reads the fit as a probability. The lasso has a "
+            "logistic path."
+        )
+        return [Notice("indicator", message)]
 
     def correlations(self, knobs: Floats) -> pd.DataFrame:
         """Each design column's absolute correlation with the residual, by step."""
         basis = self._basis
         residuals = basis.y - interpolated(self.knobs, self._path, knobs) @ basis.vectors[self._columns]
-        lengths = np.maximum(np.linalg.norm(residuals, axis=1, keepdims=True), 1e-6)  # wide data fits exactly
+        lengths = np.maximum(np.linalg.norm(residuals, axis=1, keepdims=True), EXACT_FIT)
         correlations = np.abs(residuals @ basis.vectors.T) / lengths
         return pd.DataFrame(correlations, pd.Index(knobs, name="step"), self.rows.encoding.columns[1:])

@@ -5,15 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
-from ..data.outcome import Outcome
-from ..errors import Notice, quote
+from ..families import Family
 from ..path import Knob, Option, Run
-from .criteria import UserCriterion, named_criterion, user_criterion
+from ..support.arrays import Floats, Ints, Mask
+from ..support.errors import Notice, quote
+from .criteria import UserCriterion, UserFunction, named_criterion
 from .search import STOP, Choice, SearchPath
 
 TIE = 1e-9  # of the full model's criterion; tied deletions go to the first column
-MUCH_WORSE = 1.1
+ROUNDING = 1e-14  # of the criterion: a smaller loss is none
+MUCH_WORSE = 1.1  # times the full model's scatter
+CRITERIA = {"adj_r2": "adjusted R²", "aic": "AIC", "loo": "leave-one-out"}
 
 
 class Pac(SearchPath):
@@ -25,13 +27,8 @@ class Pac(SearchPath):
     preferred = 0.01
 
     @classmethod
-    def offers(cls, outcome: Outcome) -> Sequence[Option]:
-        # A fraction of a linear model's AIC would depend on the outcome's units.
-        criteria = {
-            "adj_r2": "adjusted R²",
-            **({"aic": "AIC"} if outcome.classes else {}),
-            "loo": "leave-one-out",
-        }
+    def offers(cls, family: Family) -> Sequence[Option]:
+        criteria = {name: CRITERIA[name] for name in family.unitless_criteria}
         rules = {"least_loss": "least loss", "smallest_coefficient": "smallest coefficient"}
         return [
             Option(
@@ -59,16 +56,16 @@ class Pac(SearchPath):
     def __init__(
         self,
         run: Run,
-        criterion: str | UserCriterion = "adj_r2",
+        criterion: str | UserFunction = "adj_r2",
         rule: str = "least_loss",
         better: str | None = None,
     ) -> None:
         super().__init__(run)
         self.against_full = rule == "least_loss"
         self.criterion = (
-            user_criterion(self.fitter, criterion, better)
+            UserCriterion(self.fitter, criterion, better)
             if callable(criterion)
-            else named_criterion(self.fitter, criterion)
+            else named_criterion(criterion, self.family, self.fitter)
         )
         self._scores: dict[bytes, float] = {}
 
@@ -77,7 +74,8 @@ class Pac(SearchPath):
         return self.criterion.name
 
     def score(self, kept: Mask) -> float:
-        if (key := kept.tobytes()) not in self._scores:
+        key = kept.tobytes()
+        if key not in self._scores:
             self._scores[key] = self.criterion.of(kept)
         return self._scores[key]
 
@@ -87,7 +85,7 @@ class Pac(SearchPath):
             return [STOP]
         if not self.against_full:
             terms = terms[[self._coefficient_sizes(kept)[terms].argmin()]]
-        baseline, scores = self._baseline(kept), self.criterion.after(kept, terms, True)
+        baseline, scores = self._baseline(kept), self.criterion.after(kept, terms, best_only=True)
         merit = self.criterion.sign * scores
         best = (merit >= merit.max() - TIE * abs(baseline)).argmax()
         score = float(scores[best])
@@ -96,7 +94,10 @@ class Pac(SearchPath):
     def thresholds(self, kept: Mask, terms: Ints) -> Floats:
         thresholds, inside = np.full(len(terms), np.nan), kept[terms]
         if inside.any():
-            baseline, scores = self._baseline(kept), self.criterion.after(kept, terms[inside], False)
+            baseline, scores = (
+                self._baseline(kept),
+                self.criterion.after(kept, terms[inside], best_only=False),
+            )
             thresholds[inside] = [self._loss(baseline, score) for score in scores.tolist()]
         return thresholds
 
@@ -110,7 +111,7 @@ class Pac(SearchPath):
         if term is None:
             return "Nothing is left that may be deleted."
         return (
-            f"Deleting {quote(self.rows.encoding.terms[term])} was refused: {self.score_name} would be "
+            f"Deleting {quote(self.rows.encoding.names[term])} was refused: {self.score_name} would be "
             f"{score:.7g}, which is {100 * loss:.3g}% worse than the "
             f"{'full' if self.against_full else 'current'} model's {self._baseline(kept):.7g}, and k allows "
             f"{100 * knob:.3g}%."
@@ -118,23 +119,20 @@ class Pac(SearchPath):
 
     def _notices_at(self, knob: float) -> list[Notice]:
         """When R² is near 1, a small share of it is a large share of the error."""
-        allowed = MUCH_WORSE * self._noise(self._origin)
-        stop = self._stop_at(knob)
-        if self._noise(stop.kept) <= allowed or self.fitter.fit(self._origin).escape is not None:
+        stop, full = self._stop_at(knob), self._scatter(self._origin)
+        if self._scatter(stop.kept) <= MUCH_WORSE * full or self.fitter.fit(self._origin).separation:
             return []
-        first = next(move for move in stop.route if self._noise(move.after) > allowed)
         message = (
-            f"This model's {'log loss' if self.rows.outcome.classes else 'residual standard deviation'} is "
-            f"{self._noise(stop.kept):.3g}, against the full model's {self._noise(self._origin):.3g}."
+            f"This model's {self.family.scatter_name} is {self._scatter(stop.kept):.3g}, against the full "
+            f"model's {full:.3g}."
         )
-        advice = f" Keep k below {first.knob:.3g} to stay within 10% of it." if first.knob else ""
-        return [Notice("error_grew", message + advice, serious=True)]
+        first = next(move for move in stop.route if self._scatter(move.after) > MUCH_WORSE * full)
+        if first.knob:
+            message += f" Keep k below {first.knob:.3g} to stay within {MUCH_WORSE - 1:.0%} of it."
+        return [Notice("error_grew", message, serious=True)]
 
-    def _noise(self, kept: Mask) -> float:
-        fit = self.fitter.fit(kept)
-        if self.rows.outcome.classes:
-            return fit.deviance / (2 * self.rows.n)
-        return self.fitter.dispersion(fit) ** 0.5
+    def _scatter(self, kept: Mask) -> float:
+        return self.family.scatter(self.fitter, self.fitter.fit(kept))
 
     @cached_property
     def _full_score(self) -> float:
@@ -146,7 +144,7 @@ class Pac(SearchPath):
     def _loss(self, baseline: float, score: float) -> float:
         """As a share of the baseline's size, so that it means the same for a negative baseline."""
         worse = self.criterion.sign * (baseline - score)
-        if abs(worse) <= 1e-14 * abs(baseline):
+        if abs(worse) <= ROUNDING * abs(baseline):
             return 0.0
         return worse / abs(baseline) if baseline else np.copysign(np.inf, worse)
 
@@ -154,5 +152,5 @@ class Pac(SearchPath):
         """Each term's largest coefficient in the data's units. An aliased term has none, so it goes first."""
         encoding, sizes = self.rows.encoding, np.zeros(len(kept))
         coefficients = encoding.in_data_units(self.fitter.centre, self.fitter.fit(kept).coefficients)
-        np.maximum.at(sizes, encoding.owner, np.abs(coefficients[1:]).max(1))
+        np.maximum.at(sizes, encoding.term_of, np.abs(coefficients[1:]).max(1))
         return sizes

@@ -6,18 +6,21 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
-from ..data.encoding import Encoding
-from ..data.outcome import Outcome
-from ..data.rows import Rows
-from ..errors import Notice
-from ..families import fitter_for
-from ..families.report import UNBOUNDED
-from ..families.sweep import ALIASED
+from ..families import Family
+from ..fitting import Separation
+from ..fitting.separation import COMPLETE
+from ..fitting.sweep import ALIASED
+from ..models import LinearPredictor, Predictor
+from ..models.fit_notices import UNBOUNDED
 from ..path import Knob, Option, Path, Run
-from ..predictors import Equations, Predictor
-from ..progress import report
+from ..rows import LoadedRows
+from ..support.arrays import Floats
+from ..support.errors import Notice
+from ..support.progress import report
+from ..terms import Encoding
 from .shrinkage import Partialled
+
+ROUNDING = 1e-14  # of the first singular value
 
 
 class Pcr(Path):
@@ -30,32 +33,27 @@ class Pcr(Path):
     tuning = "min"
 
     @classmethod
-    def offers(cls, outcome: Outcome) -> Sequence[Option]:
+    def offers(cls, family: Family) -> Sequence[Option]:
         about = "Give each variable the same variance first. Without this, the components depend on units."
         return [Option("scale", "Scale the variables", about, True)]
 
     def __init__(self, run: Run, scale: bool) -> None:
         super().__init__(run)
-        rows = self.rows
-        self._escapes: dict[int, Floats] = {}  # by number of components
-        self._basis = basis = Partialled(rows)
+        self._separations: dict[int, Separation] = {}  # by number of components
+        self._basis = basis = Partialled(self.rows)
         weights = np.ones(len(basis.vectors)) if scale else basis.lengths[:-1]
         loadings, spread, scores = np.linalg.svd(basis.vectors * weights[:, None], full_matrices=False)
         unit_spread = spread if scale else np.linalg.svd(basis.vectors, compute_uv=False)
-        count = int(((unit_spread > ALIASED) & (spread > 1e-14 * spread[0])).sum())
-        self._loadings, self._shares = loadings[:, :count], spread[:count] ** 2 / (spread @ spread or 1.0)
+        count = int(((unit_spread > ALIASED) & (spread > ROUNDING * spread[0])).sum())
+        self._loadings = loadings[:, :count]
+        self._shares = spread[:count] ** 2 / (spread @ spread or 1.0)
         # What each component, at unit length, is made of. A constant column gets exactly nothing.
         recipes = self._loadings.T * (weights * basis.vectors.any(1)) / spread[:count, None]
-        if rows.outcome.classes:
-            self._coefficients = self._logistic(recipes / basis.lengths[:-1])
+        if self.family.least_squares:  # orthogonal components each add their own part
+            parts = recipes * (scores[:count] @ basis.y)[:, None]
+            self._coefficients = basis.coefficients(np.vstack([np.zeros(len(weights)), parts]).cumsum(0))
         else:
-            terms = np.vstack([np.zeros(len(weights)), recipes * (scores[:count] @ basis.y)[:, None]])
-            self._coefficients = basis.coefficients(terms.cumsum(0))
-        message = (
-            "PCR keeps every variable: each component is a blend of them all. It shrinks, but does not "
-            "select."
-        )
-        self.notices.append(Notice("keeps_all", message))
+            self._coefficients = self._refits(recipes / basis.lengths[:-1])
 
     @property
     def knobs(self) -> Floats:
@@ -63,8 +61,8 @@ class Pcr(Path):
 
     def predictor(self, knobs: Floats) -> Predictor:
         counts = knobs.clip(max=self.knobs[-1]).astype(int)
-        escapes = [self._escapes.get(count) for count in counts.tolist()]
-        return Equations.of(self.rows, self._coefficients[counts], escapes=escapes)
+        separations = [self._separations.get(count) for count in counts.tolist()]
+        return LinearPredictor.of(self.family, self.rows, self._coefficients[counts], separations)
 
     @property
     def explained(self) -> pd.DataFrame:
@@ -81,23 +79,26 @@ class Pcr(Path):
         return pd.DataFrame(loadings * signs, self.rows.encoding.columns[1:], names)
 
     def _notices_at(self, knob: float) -> list[Notice]:
-        return [UNBOUNDED] if knob in self._escapes else []
+        message = (
+            "PCR keeps every variable: each component is a blend of them all. It shrinks, but does not "
+            "select."
+        )
+        keeps_all = Notice("keeps_all", message)
+        return [UNBOUNDED, keeps_all] if knob in self._separations else [keeps_all]
 
     @cached_property
     def _columns_separate(self) -> bool:
         """If they do not, components only seem to, because a far value is mixed into them all."""
         everything = np.ones_like(self.rows.forced)
-        return self.rows.wide or fitter_for(self.rows).fit(everything).escape is not None
+        return self.rows.wide or bool(self.family.fitter(self.rows).fit(everything).separation)
 
-    def _logistic(self, recipes: Floats) -> Floats:
-        """Logistic fits on the always-kept columns and the first few components."""
+    def _refits(self, recipes: Floats) -> Floats:
+        """Maximum-likelihood fits on the always-kept columns and the first few components."""
         rows, forced = self.rows, np.flatnonzero(self._basis.forced)
         recipes = np.vstack([np.arange(recipes.shape[1]) == forced[:, None], recipes])
-        encoding = Encoding(tuple(map(str, range(len(recipes)))))
+        encoding = Encoding.of_numbers(map(str, range(len(recipes))))
         scores = (rows.X - rows.moments.mean[:-1]) @ recipes.T
-        fitter = fitter_for(
-            Rows.of(encoding, rows.outcome, np.zeros(len(recipes), dtype=bool), scores, rows.y)
-        )
+        fitter = self.family.fitter(LoadedRows(encoding, scores, rows.y))
 
         def on_columns(coefficients: Floats) -> Floats:
             intercept, slopes = coefficients[0], coefficients[1:]
@@ -108,8 +109,9 @@ class Pcr(Path):
             report(size / (len(recipes) + 1))
             fit = fitter.fit(np.arange(len(recipes)) < size)
             models.append(on_columns(fit.coefficients))
-            if fit.escape is not None and self._columns_separate:
-                self._escapes[size - len(forced)] = on_columns(fit.escape)
-                if fit.deviance < 1e-3:  # completely, so more components can add nothing
+            if fit.separation and self._columns_separate:
+                direction = on_columns(fit.separation.direction)
+                self._separations[size - len(forced)] = fit.separation._replace(direction=direction)
+                if fit.deviance < COMPLETE:  # so more components can add nothing
                     break
         return np.array(models)

@@ -15,13 +15,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, Mask
-from ..data.rows import Rows
-from ..errors import Notice, VarsiftError
-from ..families.fitter import toggled
-from ..families.tails import p_value
+from ..fitting import toggled
+from ..fitting.tails import p_value
 from ..path import Run, SubsetPath, steps_frame
-from ..progress import report, standing_at
+from ..problem import Problem
+from ..rows import Rows
+from ..support.arrays import Floats, Ints, Mask
+from ..support.errors import Notice, VarsiftError
+from ..support.progress import report, standing_at
 
 
 class Choice(NamedTuple):
@@ -47,6 +48,21 @@ class Stop(NamedTuple):
     kept: Mask
     route: tuple[Move, ...]
 
+    def continues(self, earlier: "Stop") -> bool:
+        """Whether its route is the other's, and then some more."""
+        shared = all(a is b for a, b in zip(earlier.route, self.route))
+        return shared and len(self.route) >= len(earlier.route)
+
+
+class _Branch(NamedTuple):
+    """A model that the search reaches for an interval of strictness, and from which it has yet to go on."""
+
+    low: float
+    high: float
+    kept: Mask
+    route: tuple[Move, ...]
+    visited: tuple[bytes, ...]  # the models on the way, this one last
+
 
 class SearchPath(SubsetPath):
     def __init__(self, run: Run, max_terms: int | None = None) -> None:
@@ -60,8 +76,8 @@ class SearchPath(SubsetPath):
         self._all_stops: list[Stop] | None = None
 
     @classmethod
-    def suits(cls, rows: Rows) -> bool:
-        return not (cls.from_full and rows.wide)
+    def suits(cls, problem: Problem) -> bool:
+        return not (cls.from_full and problem.rows.wide)
 
     @classmethod
     def needs_full_model(cls, rows: Rows) -> bool:
@@ -94,8 +110,8 @@ class SearchPath(SubsetPath):
     def steps(self) -> pd.DataFrame:
         moves: list[Move] = []
         before = Stop(-inf, self._origin, ())
-        for stop in self._stops()[:: 1 if self.from_full else -1]:
-            if all(a is b for a, b in zip(before.route, stop.route)) and len(stop.route) >= len(before.route):
+        for stop in self._stops() if self.from_full else reversed(self._stops()):
+            if stop.continues(before):
                 moves += stop.route[len(before.route) :]
             else:  # the search took another way: list how its result differs
                 kept, scores = before.kept, {move.term: move.score for move in stop.route}
@@ -121,22 +137,20 @@ class SearchPath(SubsetPath):
         threshold = self.thresholds(kept, terms)
         earns = self.knob.sparser * threshold > self.knob.sparser * knob
         moving = terms == (route[step].term if step < len(route) else -1)
-        fates = {
+        goes_on = step < len(route)
+        too_weak = "stays for now: too weak, but not next" if goes_on else "stays: the search stopped first"
+        fates = {  # the first that holds
             "leaves next": moving & kept,
             "enters next": moving,
             "stays: always kept": kept & self.rows.forced,
             "stays: another term needs it": kept & ~free,
             "out: needs its parents first": ~free,
             "stays: earns its place": kept & earns,
-            "stays for now: too weak, but not next"
-            if step < len(route)
-            else "stays: the search stopped first": kept,
+            too_weak: kept,
             "out: too weak": ~earns,
             "out: this search never adds": np.full(len(kept), self.from_full),
         }
-        otherwise = (
-            "out for now: another is stronger" if step < len(route) else "out: the search stopped first"
-        )
+        otherwise = "out for now: another is stronger" if goes_on else "out: the search stopped first"
         columns = {
             "kept": kept,
             "df": df,
@@ -146,14 +160,15 @@ class SearchPath(SubsetPath):
             "threshold": threshold,
             "fate": np.select(list(fates.values()), list(fates), otherwise),
         }
-        return pd.DataFrame(columns, pd.Index(self.rows.encoding.terms, name="term"))
+        return pd.DataFrame(columns, pd.Index(self.rows.encoding.names, name="term"))
 
     def tests(self, kept: Mask, terms: Ints, best_only: bool = False) -> tuple[Floats, Ints, Floats]:
         """For each term, in or out: its F or likelihood-ratio statistic, degrees of freedom and log p."""
         fit = self.fitter.fit(kept)
         deviance, rank = self.fitter.trials(kept, terms, best_only)
-        df, larger = np.abs(rank - fit.rank), (np.minimum(deviance, fit.deviance), np.maximum(rank, fit.rank))
-        statistic, log_p = self.fitter.test(np.abs(deviance - fit.deviance), df, *larger)
+        gain, df = np.abs(deviance - fit.deviance), np.abs(rank - fit.rank)
+        larger_model = np.minimum(deviance, fit.deviance), np.maximum(rank, fit.rank)
+        statistic, log_p = self.fitter.test(gain, df, *larger_model)
         return statistic, df, log_p
 
     def droppable(self, kept: Mask) -> Ints:
@@ -163,7 +178,8 @@ class SearchPath(SubsetPath):
         return self.fitter.addable(kept) if kept.sum() < self._max_terms else np.zeros(0, dtype=int)
 
     def _notices_at(self, knob: float) -> list[Notice]:
-        if len(self._origin) > self._stop_at(knob).kept.sum() >= self._max_terms:
+        size = self._stop_at(knob).kept.sum()
+        if self._max_terms <= size < len(self._origin):
             message = (
                 f"The search stopped at its limit of {self._max_terms} terms (max_terms), not for lack of "
                 "candidates."
@@ -186,37 +202,47 @@ class SearchPath(SubsetPath):
 
     def _explore(self, wanted: Floats | None) -> list[Stop]:
         """The stops of the search: all, or those whose interval holds a wanted strictness."""
-        sparser, stops, furthest = self.knob.sparser, [], 0
-        lowest = self.knob.low if sparser > 0 else -self.knob.high
-        pending: list[tuple[float, float, Mask, tuple[Move, ...], tuple[bytes, ...]]]
-        pending = [(lowest, inf, self._origin, (), (self._origin.tobytes(),))]
+        lowest = self.knob.low if self.knob.rises_to_simpler else -self.knob.high
+        pending = [_Branch(lowest, inf, self._origin, (), (self._origin.tobytes(),))]
+        stops, furthest = [], 0
         while pending:
-            low, high, kept, route, seen = pending.pop()
-            if seen[-1] not in self._choices:
-                furthest = max(furthest, len(route))
-                with standing_at(min(furthest / min(self._max_terms, len(kept)), 1)):
-                    self._choices[seen[-1]] = self.choices(kept)
-            choices = self._choices[seen[-1]]
-            for choice, end in zip(choices, [*(later.start for later in choices[1:]), inf]):
-                start, end = max(choice.start, low), min(end, high)
-                if start >= end or (
-                    wanted is not None and wanted.searchsorted(start) == wanted.searchsorted(end)
-                ):
+            branch = pending.pop()
+            furthest = max(furthest, len(branch.route))
+            choices = self._choices_from(branch, done=furthest / min(self._max_terms, len(branch.kept)))
+            ends = [*(later.start for later in choices[1:]), inf]
+            for choice, end in zip(choices, ends):
+                start, end = max(choice.start, branch.low), min(end, branch.high)
+                if start >= end or not _holds_any(start, end, wanted):
                     continue
-                after = kept if choice.term is None else toggled(kept, choice.term)
-                if choice.term is None or (key := after.tobytes()) in seen:  # never go round in a circle
-                    stops.append(Stop(start, kept, route))
+                onward = self._followed(branch, choice, start, end)
+                if onward:
+                    pending.append(onward)
                 else:
-                    knob = min(
-                        max(sparser * (start if self.from_full else end), self.knob.low), self.knob.high
-                    )
-                    move = Move(knob, choice.term, choice.score, after)
-                    pending.append((start, end, after, (*route, move), (*seen, key)))
+                    stops.append(Stop(start, branch.kept, branch.route))
         report(1)
         return sorted(stops, key=lambda stop: stop.start)
 
+    def _choices_from(self, branch: _Branch, done: float) -> Sequence[Choice]:
+        key = branch.visited[-1]
+        if key not in self._choices:
+            with standing_at(min(done, 1)):
+                self._choices[key] = self.choices(branch.kept)
+        return self._choices[key]
+
+    def _followed(self, branch: _Branch, choice: Choice, start: float, end: float) -> _Branch | None:
+        """Where the choice leads on that interval; or None if it stops, or would go round in a circle."""
+        if choice.term is None:
+            return None
+        after = toggled(branch.kept, choice.term)
+        key = after.tobytes()
+        if key in branch.visited:
+            return None
+        knob = self.knob.sparser * (start if self.from_full else end)
+        move = Move(min(max(knob, self.knob.low), self.knob.high), choice.term, choice.score, after)
+        return _Branch(start, end, after, (*branch.route, move), (*branch.visited, key))
+
     def _frame(self, moves: Sequence[Move]) -> pd.DataFrame:
-        terms = self.rows.encoding.terms
+        terms = self.rows.encoding.names
         return steps_frame(
             [
                 (m.knob, "add" if m.after[m.term] else "drop", terms[m.term], m.after.sum(), m.score)
@@ -225,9 +251,14 @@ class SearchPath(SubsetPath):
         )
 
 
+def _holds_any(start: float, end: float, wanted: Floats | None) -> bool:
+    return wanted is None or bool(wanted.searchsorted(start) < wanted.searchsorted(end))
+
+
 def _round_number_between(low: float, high: float) -> float:
     """A short decimal near the middle of an interval, on a logarithmic scale where there is one."""
-    high = high if high < inf else 4 * low or 1.0
+    if high == inf:
+        high = 4 * low or 1.0
     middle = sqrt(low) * sqrt(high) or high / 2
     shortened = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
     return next((value for value in shortened if low < value < high), low)

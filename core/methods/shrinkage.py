@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..data.rows import Rows
-from ..families.sweep import ALIASED
+from ..fitting.sweep import ALIASED
+from ..rows import Rows
+from ..support.arrays import Floats, Ints
 
 
 class Partialled:
@@ -12,10 +12,10 @@ class Partialled:
 
     def __init__(self, rows: Rows) -> None:
         self.moments = moments = rows.moments
-        self.forced = rows.forced[rows.encoding.owner]
+        self.forced = rows.forced[rows.encoding.term_of]
         self.lengths = moments.sd * np.sqrt(rows.n)
         vectors = moments.unit
-        self._shares = np.zeros((len(vectors), 0))
+        self._shares = np.zeros((len(vectors), 0))  # of each vector, on the always-kept ones
         if self.forced.any():
             kept = vectors[:-1][self.forced]
             self._shares = vectors @ np.linalg.pinv(kept, rcond=ALIASED)
@@ -25,14 +25,13 @@ class Partialled:
         self.rank = int(min(self.vectors.any(1).sum(), rows.n_distinct - 1))
 
     def coefficients(self, beta: Floats, columns: Ints | slice = slice(None)) -> Floats:
-        """From rows of coefficients of `y` on some of the `vectors` to whole models in the stored basis."""
+        """From rows of coefficients of `y` on some of the `vectors` to whole models as a Fit has them."""
         coefficients = np.zeros((len(beta), len(self.vectors) + 1, 1))
         coefficients[:, 0] = self.moments.mean[-1]
         slopes, to_units = coefficients[:, 1:, 0], self.lengths[-1] / self.lengths[:-1]
         slopes[:, columns] = beta * to_units[columns]
-        slopes[:, self.forced] = (self._shares[-1] - beta @ self._shares[:-1][columns]) * to_units[
-            self.forced
-        ]
+        of_forced = self._shares[-1] - beta @ self._shares[:-1][columns]
+        slopes[:, self.forced] = of_forced * to_units[self.forced]
         return coefficients
 
 

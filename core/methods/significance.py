@@ -5,11 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
-from ..families.report import separating
-from ..families.tails import p_value
+from ..fitting.tails import p_value
 from ..path import Run
-from ..predictors.equations import by_term
+from ..support.arrays import Floats, Ints, Mask
 from .search import STOP, Choice, SearchPath
 from .stepwise import ALPHA
 
@@ -49,7 +47,8 @@ class Significance(SearchPath):
         statistic, log_p = fitter.test(
             wald * fitter.dispersion(fit), df, np.array(fit.deviance), np.array(fit.rank)
         )
-        if len(terms := np.flatnonzero(separating(fitter, fit))):
-            estimable = by_term(fit.estimable, self.rows.encoding)
+        terms = np.flatnonzero(fitter.separating(self._origin))
+        if len(terms):
+            estimable = self.rows.encoding.by_term(fit.estimable)
             statistic[terms], df[terms], log_p[terms] = super().tests(estimable, terms)
         return statistic, df, log_p

@@ -6,13 +6,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
-from ..data.outcome import Outcome
-from ..errors import Notice, quote
-from ..families.tails import p_value
+from ..families import Family
+from ..fitting.tails import p_value
 from ..path import Knob, Option, Run
-from .criteria import named_criterion, penalty
+from ..support.arrays import Floats, Ints, Mask
+from ..support.errors import Notice, quote
+from ..support.formatting import SMALLEST_P
+from .criteria import Aic, named_criterion
 from .search import STOP, Choice, SearchPath
+
+TIE = 1e-12  # of a value
+NEGLIGIBLE_CHARGE = 1e-9  # so that, with no penalty at all, the smaller of two equal models wins
 
 ALPHA = Knob(
     "alpha", "The significance level: a variable needs a p-value below it.", -1, "intervals", high=1.0
@@ -52,8 +56,9 @@ class _Stepping(SearchPath):
     ):
         super().__init__(run, max_terms)
         self.by_p, self.alpha_exit = criterion == "p", alpha_exit or 0.0
-        self.knob, self.preferred = (ALPHA, 0.05) if self.by_p else (PENALTY, penalty(criterion, self.rows.n))
-        self.criterion = named_criterion(self.fitter, "adj_r2" if self.by_p else criterion)
+        self.criterion = named_criterion("adj_r2" if self.by_p else criterion, self.family, self.fitter)
+        self.knob = ALPHA if self.by_p else PENALTY
+        self.preferred = self.criterion.charge if isinstance(self.criterion, Aic) else 0.05
 
     @property
     def score_name(self) -> str:
@@ -94,7 +99,8 @@ class _Stepping(SearchPath):
             choices = [Choice(-inf, int(terms[best]), p), Choice(-p)]
         if leaving:
             worst = _first_least(-log_p[:leaving])
-            if (p := float(p_value(log_p[worst]))) > self.alpha_exit:
+            p = float(p_value(log_p[worst]))
+            if p > self.alpha_exit:
                 choices = [*(c for c in choices if c.start < -p), Choice(-p, int(terms[worst]), p)]
         return choices
 
@@ -102,15 +108,17 @@ class _Stepping(SearchPath):
         """Each move's criterion is a line in the penalty. The choices are their lower envelope."""
         fit = self.fitter.fit(kept)
         deviance, rank = self.fitter.trials(kept, terms, best_only=True)
-        if (redundant := kept[terms] & (rank == fit.rank)).any():
+        redundant = kept[terms] & (rank == fit.rank)
+        if redundant.any():
             return [Choice(-inf, int(terms[redundant.argmax()]), self.score(kept))]
         rank, deviance = np.r_[fit.rank, rank], np.r_[fit.deviance, deviance]  # staying put comes first
         misfit = self.fitter.information(deviance, rank, 0)
-        choices, start, best = [], -inf, _first_least(misfit + 1e-9 * rank)
+        choices, start, best = [], -inf, _first_least(misfit + NEGLIGIBLE_CHARGE * rank)
         while True:
             score = self.fitter.information(deviance[best], rank[best], self.preferred)
             choices.append(Choice(start, int(terms[best - 1]) if best else None, float(score)))
-            if not len(simpler := np.flatnonzero(rank < rank[best])):
+            simpler = np.flatnonzero(rank < rank[best])
+            if not len(simpler):
                 return choices
             crossings = (misfit[simpler] - misfit[best]) / (rank[best] - rank[simpler])
             start, best = max(float(crossings.min()), start), simpler[_first_least(crossings)]
@@ -121,33 +129,25 @@ class _Stepping(SearchPath):
         fit = self.fitter.fit(kept)
         deviance, rank = self.fitter.trials(kept, terms)
         here = self.fitter.information(np.array(fit.deviance), np.array(fit.rank), 0)
-        return np.abs(self.fitter.information(deviance, rank, 0) - here) / np.maximum(
-            np.abs(rank - fit.rank), 1
-        )
+        gain = np.abs(self.fitter.information(deviance, rank, 0) - here)
+        return gain / np.maximum(np.abs(rank - fit.rank), 1)
 
     def stop_reason(self, knob: float) -> str | None:
         kept = self._stop_at(knob).kept
-        reasons = []
-        for _, term, score in self._choices[kept.tobytes()]:
-            if term is not None:
-                move = (
-                    f"{'Dropping' if kept[term] else 'Adding'} {quote(self.rows.encoding.terms[term])} was "
-                    "refused"
-                )
-                side = "not above" if kept[term] else "not below"
-                if self.by_p:
-                    level = max(knob, self.alpha_exit) if kept[term] else knob
-                    reasons.append(
-                        f"{move}: its p-value, {'at most ' * (score <= 1e-300)}{score:.3g}, is {side} "
-                        f"{level:.3g}."
-                    )
-                else:
-                    worth = self.thresholds(kept, np.array([term]))[0]
-                    than = "more" if kept[term] else "no more"
-                    reasons.append(
-                        f"{move}: it is worth {worth:.3g} a parameter, {than} than the penalty of {knob:.3g}."
-                    )
-        return " ".join(reasons) or None
+        moves = (choice for choice in self._choices[kept.tobytes()] if choice.term is not None)
+        return " ".join(self._refusal(kept, move, knob) for move in moves) or None
+
+    def _refusal(self, kept: Mask, move: Choice, knob: float) -> str:
+        assert move.term is not None
+        dropping, name = kept[move.term], quote(self.rows.encoding.names[move.term])
+        refused = f"{'Dropping' if dropping else 'Adding'} {name} was refused"
+        if self.by_p:
+            p = f"at most {move.score:.3g}" if move.score <= SMALLEST_P else f"{move.score:.3g}"
+            limit = f"not above {max(knob, self.alpha_exit):.3g}" if dropping else f"not below {knob:.3g}"
+            return f"{refused}: its p-value, {p}, is {limit}."
+        worth = self.thresholds(kept, np.array([move.term]))[0]
+        than = "more" if dropping else "no more"
+        return f"{refused}: it is worth {worth:.3g} a parameter, {than} than the penalty of {knob:.3g}."
 
     def _notices_at(self, knob: float) -> list[Notice]:
         notices = super()._notices_at(knob)
@@ -163,7 +163,7 @@ class _Stepping(SearchPath):
 def _first_least(values: Floats) -> int:
     """Ties up to rounding go to the first."""
     least = values.min()
-    return int((values <= least + 1e-12 * abs(least)).argmax())
+    return int((values <= least + TIE * abs(least)).argmax())
 
 
 class Backward(_Stepping):
@@ -176,7 +176,7 @@ class Backward(_Stepping):
         super().__init__(run, criterion)
 
     @classmethod
-    def offers(cls, outcome: Outcome) -> Sequence[Option]:
+    def offers(cls, family: Family) -> Sequence[Option]:
         return [CRITERION]
 
 
@@ -190,7 +190,7 @@ class Forward(_Stepping):
         super().__init__(run, criterion, max_terms)
 
     @classmethod
-    def offers(cls, outcome: Outcome) -> Sequence[Option]:
+    def offers(cls, family: Family) -> Sequence[Option]:
         return [CRITERION, MAX_TERMS]
 
 
@@ -200,5 +200,5 @@ class Stepwise(_Stepping):
     summary = "Add the strongest variable, drop any that it has made redundant, and repeat."
 
     @classmethod
-    def offers(cls, outcome: Outcome) -> Sequence[Option]:
+    def offers(cls, family: Family) -> Sequence[Option]:
         return [CRITERION, ALPHA_EXIT, MAX_TERMS]

@@ -1,17 +1,22 @@
-"""A decision tree, grown by scikit-learn and pruned by cost-complexity."""
+"""A decision tree, grown by scikit-learn and pruned by cost-complexity (Breiman et al., 1984)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
-from ..data.outcome import Outcome
-from ..data.rows import Rows
-from ..errors import Notice
+from ..families import Family
+from ..models import Model, Node, Predictor, TreeModel, Trees
 from ..path import Knob, Option, Path, Run
-from ..predictors import Node, Predictor, Trees
+from ..problem import Problem
+from ..rows import Rows
+from ..support.arrays import Floats, Ints, Mask
+from ..support.errors import Notice
 
 QUICK_CELLS = 100_000  # nested cross-validation grows over a hundred trees
+BULK_ROWS = 500  # enough to find a column's quartiles
+RESOLUTION = 1e-3  # of the bulk's spread: the unit in which scikit-learn gets a column
+SINGLE_PRECISION = 1e30  # within its range
 
 
 class Tree(Path):
@@ -23,25 +28,21 @@ class Tree(Path):
     tuning = "1se"
 
     @classmethod
-    def offers(cls, outcome: Outcome) -> Sequence[Option]:
+    def offers(cls, family: Family) -> Sequence[Option]:
         return [
             Option("min_leaf", "Least rows in a leaf", "No split may leave fewer rows on a side.", 5, low=1),
             Option("max_leaves", "Grow to", "The number of leaves before any pruning.", 32, low=2, high=512),
         ]
 
     @classmethod
-    def suits(cls, rows: Rows) -> bool:
+    def suits(cls, problem: Problem) -> bool:
+        rows = problem.rows
         return rows.n * len(rows.encoding.variables) <= QUICK_CELLS and not rows.forced.any()
 
     def __init__(self, run: Run, min_leaf: int, max_leaves: int) -> None:
         super().__init__(run)
-        rows = self.rows
-        self._nodes = _grow(rows, int(min_leaf), int(max_leaves))
+        self._nodes = _grow(self.family, self.rows, int(min_leaf), int(max_leaves))
         self._splits = _prune(self._nodes)[::-1]
-        if rows.forced.any():
-            self.notices.append(
-                Notice("keep", "A tree cannot be made to use a variable, so “always keep” has no effect.")
-            )
 
     @property
     def knobs(self) -> Floats:
@@ -49,35 +50,34 @@ class Tree(Path):
 
     def predictor(self, knobs: Floats) -> Predictor:
         splits = self._splits[self.knobs.searchsorted(knobs, "right") - 1]
-        return Trees.of(self._nodes, splits, len(self.rows.forced))
+        return Trees.of(self.family, self._nodes, splits, len(self.rows.forced))
+
+    def _model(self, knob: float, **fields: Any) -> Model:
+        return TreeModel.of_rule(self.rows, self.predictor(np.array([knob])), **fields)
+
+    def _notices_at(self, knob: float) -> list[Notice]:
+        if not self.rows.forced.any():
+            return []
+        return [Notice("keep", "A tree cannot be made to use a variable, so “always keep” has no effect.")]
 
 
-def _grow(rows: Rows, min_leaf: int, max_leaves: int) -> tuple[Node, ...]:
-    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-
-    classes = len(rows.outcome.classes)
+def _grow(family: Family, rows: Rows, min_leaf: int, max_leaves: int) -> tuple[Node, ...]:
     # scikit-learn works in single precision, with absolute tolerances: give it everything on one scale.
     # It is that of the bulk of the values, so that an outlier cannot make the rest look alike.
-    lower, centre, upper = np.quantile(rows.values[:: max(rows.n // 500, 1)], [0.25, 0.5, 0.75], axis=0)
-    unit = 1e-3 * np.where(upper > lower, upper - lower, np.ptp(rows.ranges, axis=1)).clip(1e-200)
-    X = ((rows.values - centre) / unit).clip(-1e30, 1e30).astype(np.float32)
-    mean, sd = (0.0, 1.0) if classes else (rows.y.mean(), rows.y.std())
-    orders = {j: _level_order(rows, j) for j in rows.encoding.levels}
+    lower, centre, upper = np.quantile(rows.values[:: max(rows.n // BULK_ROWS, 1)], [0.25, 0.5, 0.75], axis=0)
+    spread = np.where(upper > lower, upper - lower, np.ptp(rows.ranges, axis=1))
+    unit = RESOLUTION * np.where(spread > 0, spread, 1.0)
+    X = ((rows.values - centre) / unit).clip(-SINGLE_PRECISION, SINGLE_PRECISION).astype(np.float32)
+    responses = family.responses(rows.y)
+    orders = {j: _level_order(rows, j, responses) for j in rows.encoding.levels}
     for j, order in orders.items():
         X[:, j] = np.argsort(order)[rows.values[:, j].astype(int)]
-    grower = DecisionTreeClassifier if classes else DecisionTreeRegressor
-    tree = (
-        grower(min_samples_leaf=min_leaf, max_leaf_nodes=max_leaves, random_state=0)
-        .fit(X, (rows.y - mean) / sd)
-        .tree_
-    )
-    values = np.zeros((tree.node_count, classes or 1))
-    values[:, np.unique(rows.y).astype(int) if classes else [0]] = tree.value[:, 0] * sd + mean
+
+    settings = {"min_samples_leaf": min_leaf, "max_leaf_nodes": max_leaves, "random_state": 0}
+    tree, means, impurities = GROWERS[family.tree_criterion](X, responses, settings)
     nodes = []
     for i, (j, threshold) in enumerate(zip(tree.feature.tolist(), tree.threshold)):
-        node = Node(
-            int(tree.n_node_samples[i]), tuple(values[i].tolist()), float(max(tree.impurity[i], 0) * sd**2)
-        )
+        node = Node(int(tree.n_node_samples[i]), tuple(means[i].tolist()), float(max(impurities[i], 0)))
         if j >= 0:
             node = node._replace(
                 variable=j, left=int(tree.children_left[i]), right=int(tree.children_right[i])
@@ -90,18 +90,37 @@ def _grow(rows: Rows, min_leaf: int, max_leaves: int) -> tuple[Node, ...]:
     return tuple(nodes)
 
 
-def _level_order(rows: Rows, variable: int) -> Ints:
+def _by_variance(X: Floats, responses: Floats, settings: dict[str, int]) -> tuple[Any, Floats, Floats]:
+    from sklearn.tree import DecisionTreeRegressor
+
+    mean, sd = responses.mean(), responses.std()
+    tree = DecisionTreeRegressor(**settings).fit(X, (responses[0] - mean) / sd).tree_
+    return tree, tree.value[:, 0] * sd + mean, tree.impurity * sd**2
+
+
+def _by_gini(X: Floats, responses: Floats, settings: dict[str, int]) -> tuple[Any, Floats, Floats]:
+    from sklearn.tree import DecisionTreeClassifier
+
+    tree = DecisionTreeClassifier(**settings).fit(X, responses.argmax(0)).tree_
+    shares = np.zeros((tree.node_count, len(responses)))
+    shares[:, responses.any(1)] = tree.value[:, 0]  # these rows may lack a class
+    return tree, shares, tree.impurity
+
+
+# By criterion: scikit-learn's tree, with each node's means and impurity in the outcome's own units.
+GROWERS = {"squared_error": _by_variance, "gini": _by_gini}
+
+
+def _level_order(rows: Rows, variable: int, responses: Floats) -> Ints:
     """Levels by mean outcome, so that one split can part any good grouping of them.
 
     For several classes the order is along the first principal component of the levels' class shares.
     """
     codes, count = rows.values[:, variable].astype(int), len(rows.encoding.levels[variable])
-    outcomes = rows.indicators if rows.outcome.classes else rows.y[None]
     sizes = np.maximum(np.bincount(codes, minlength=count), 1)
-    means = np.array([np.bincount(codes, y - y.mean(), count) for y in outcomes]) / sizes
-    return np.argsort(
-        np.linalg.svd(means * np.sqrt(sizes), full_matrices=False)[0][:, 0] @ means, kind="stable"
-    )
+    means = np.array([np.bincount(codes, y - y.mean(), count) for y in responses]) / sizes
+    first_component = np.linalg.svd(means * np.sqrt(sizes), full_matrices=False)[0][:, 0]
+    return np.argsort(first_component @ means, kind="stable")
 
 
 def _prune(nodes: tuple[Node, ...]) -> Mask:
@@ -109,13 +128,14 @@ def _prune(nodes: tuple[Node, ...]) -> Mask:
     below = np.eye(len(nodes))  # each node's subtree
     gains = np.zeros(len(nodes))
     for i, node in reversed(list(enumerate(nodes))):
-        if node.variable >= 0:
+        if not node.is_leaf:
             below[i] += below[node.left] + below[node.right]
-            gains[i] = node.size * node.impurity - sum(
-                nodes[c].size * nodes[c].impurity for c in (node.left, node.right)
+            gains[i] = (
+                node.total_impurity - nodes[node.left].total_impurity - nodes[node.right].total_impurity
             )
-    prunings = [np.array([node.variable >= 0 for node in nodes])]
-    while (split := prunings[-1]).any():
+    prunings = [np.array([not node.is_leaf for node in nodes])]
+    while prunings[-1].any():
+        split = prunings[-1]
         worth = np.where(split, below @ (gains * split) / np.maximum(below @ split, 1), np.inf)
         prunings.append(split & (below[worth.argmin()] == 0))
     return np.array(prunings)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..support.arrays import Floats
 from . import board
 from .draws import method, repeated, rows_of
 from .lesson import Control, Lesson, Scene, Sweep

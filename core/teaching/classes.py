@@ -5,17 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from ..arrays import Floats
 from ..charts import style
-from ..data.outcome import Outcome
-from ..families import fitter_for
-from ..predictors import Equations
+from ..families import Multinomial, Outcome
+from ..models import LinearPredictor, least_squares_classifier
+from ..support.arrays import Floats
 from . import board
 from .draws import rows_of
 from .lesson import Control, Lesson, Scene
 
 CLASSES = {"A": board.BLUE, "B": board.AMBER, "C": board.GREEN}
-OUTCOME = Outcome("class", "multinomial", tuple(CLASSES), tuple(CLASSES))
+FAMILY = Multinomial(Outcome("class", tuple(CLASSES)))
 EACH, APART = 100, 3
 LABELS = np.repeat([0.0, 1, 2], EACH)
 GRID = np.linspace(-6, 9, 151)
@@ -43,7 +42,7 @@ class Contest:
         return Scene(
             charts,
             f"On new rows the membership lines recognise {lines:.0%} of class "
-            f"{OUTCOME.classes[self.middle]}, and logistic regression {logistic:.0%}. A straight line "
+            f"{FAMILY.classes[self.middle]}, and logistic regression {logistic:.0%}. A straight line "
             "cannot rise and then fall, so whichever class lies in the middle is masked.",
         )
 
@@ -62,19 +61,19 @@ class Contest:
 def contest(centre: float, seed: int) -> Contest:
     rng, centres = np.random.default_rng(seed), np.array([-APART, centre, APART])
     train, test = (
-        rows_of(rng.normal(centres[y.astype(int)])[:, None], y, OUTCOME) for y in (LABELS, LABELS.repeat(20))
+        rows_of(rng.normal(centres[y.astype(int)])[:, None], y) for y in (LABELS, LABELS.repeat(20))
     )
-    grid, everything = rows_of(GRID[:, None], np.zeros(len(GRID)), OUTCOME), ~train.forced
+    grid, everything = rows_of(GRID[:, None], np.zeros(len(GRID))), ~train.forced
 
-    def scored(rule: Equations) -> Classifier:
-        right = rule.classify(rule.predict(test)[0]) == test.y
+    def scored(rule: LinearPredictor) -> Classifier:
+        right = rule.scored(test).predicted == test.y
         return Classifier(rule.predict(grid)[0], right.reshape(len(CLASSES), -1).mean(1))
 
     return Contest(
         train.X[:, 0],
         int(centres.argsort()[1]),
-        scored(Equations.classifier(train, everything, "membership", abstain=False)),
-        scored(Equations.of_fits(fitter_for(train), [everything])),
+        scored(least_squares_classifier(FAMILY, train, everything, "membership", abstain=False)),
+        scored(LinearPredictor.of_fits(FAMILY, FAMILY.fitter(train), [everything])),
     )
 
 

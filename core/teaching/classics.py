@@ -7,14 +7,15 @@ from itertools import compress, product
 import numpy as np
 import plotly.graph_objects as go
 
-from ..arrays import Floats, Mask
 from ..charts import style
-from ..data.rows import Rows
-from ..errors import counted
-from ..formatting import number
+from ..families import Family
 from ..methods import configure
 from ..path import Path
-from ..progress import each
+from ..rows import LoadedRows, Rows
+from ..support.arrays import Floats, Mask
+from ..support.errors import counted
+from ..support.formatting import number
+from ..support.progress import each
 from . import board
 from .lesson import Control, Lesson, Scene
 from .published import EXAMPLES, Example
@@ -112,13 +113,14 @@ class Rescaling:
 
 def compare(example: str) -> Classic:
     chosen, ks = EXAMPLES[example], np.array(TOLERANCES)
-    rows = chosen.problem().rows
-    paths = _paths(chosen, rows)
+    problem = chosen.problem()
+    rows, family = problem.rows, problem.outcome_family
+    paths = _paths(chosen, family, rows)
     kept = each(lambda path: path.predictor(ks).kept, paths)
-    test = configure("significance", {}, rows.outcome)(rows).predictor(np.array([0.05])).kept
+    test = configure("significance", {}, family)(rows).predictor(np.array([0.05])).kept
     scores = np.concatenate([path.scores(ks) for path in paths])
     full, _ = paths[0].full_reference or (np.nan, np.nan)
-    return Classic(chosen, rows.encoding.terms, paths[0].score_name, full, np.vstack([*kept, test]), scores)
+    return Classic(chosen, rows.encoding.names, paths[0].score_name, full, np.vstack([*kept, test]), scores)
 
 
 def rescale(column: str) -> Rescaling:
@@ -128,15 +130,15 @@ def rescale(column: str) -> Rescaling:
 
     def kept(factor: float) -> Mask:
         values = rows.values * np.where(chosen, factor, 1)
-        paths = _paths(RESCALED, Rows.of(rows.encoding, rows.outcome, rows.forced, values, rows.y))
+        paths = _paths(RESCALED, problem.outcome_family, LoadedRows(rows.encoding, values, rows.y))
         return np.vstack([path.predictor(np.array([0.01])).kept for path in paths])
 
     sizes: dict[float, Floats] = {factor: slopes / np.where(chosen, factor, 1) for factor in FACTORS}
-    return Rescaling(column, rows.encoding.terms, dict(zip(FACTORS, each(kept, FACTORS))), sizes)
+    return Rescaling(column, rows.encoding.names, dict(zip(FACTORS, each(kept, FACTORS))), sizes)
 
 
-def _paths(example: Example, rows: Rows) -> list[Path]:
-    return [configure("pac", {"criterion": example.criterion, "rule": r}, rows.outcome)(rows) for r in RULES]
+def _paths(example: Example, family: Family, rows: Rows) -> list[Path]:
+    return [configure("pac", {"criterion": example.criterion, "rule": r}, family)(rows) for r in RULES]
 
 
 def _grid(

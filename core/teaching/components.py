@@ -6,15 +6,13 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy.linalg import toeplitz
 
-from ..arrays import Floats
 from ..charts import style
-from ..data.dealing import FoldSpec
-from ..data.folds import Folds
-from ..data.rows import Rows
-from ..errors import counted
 from ..methods.pcr import Pcr
-from ..problem import Problem
-from ..samples import SAMPLES
+from ..problem import SAMPLES, Problem
+from ..rows import Rows
+from ..splitting import AtRandom, Folds, FoldSpec
+from ..support.arrays import Floats
+from ..support.errors import counted
 from . import board
 from .draws import method, rows_of
 from .lesson import Control, Lesson, Scene
@@ -37,11 +35,11 @@ class Components:
 
     @classmethod
     def of(cls, rows: Rows, folds: FoldSpec) -> "Components":
-        path = method("pcr")(rows, Folds(rows, folds))
+        path = method("pcr")(rows, Folds(rows, AtRandom(), folds))
         assert isinstance(path, Pcr)
         error = path.cv_curve.error.to_numpy()
         variance, fit = path.explained.to_numpy().T
-        return cls(variance, fit, np.sqrt(error))
+        return cls(variance, fit, path.family.shown_error(error))
 
     def charts(self, marked: int) -> list[go.Figure]:
         counts = np.arange(len(self.error))

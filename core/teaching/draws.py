@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..data.encoding import Encoding
-from ..data.outcome import Outcome
-from ..data.rows import Rows
+from ..families import Linear, Outcome
 from ..methods import configure
 from ..path import Method
-from ..progress import each
+from ..rows import LoadedRows, Rows
+from ..support.arrays import Floats
+from ..support.progress import each
+from ..terms import Encoding
 
-LINEAR = Outcome("y", "linear")
+LINEAR = Linear(Outcome("y"))
 
 
-def rows_of(X: Floats, y: Floats, outcome: Outcome = LINEAR) -> Rows:
-    return Rows.of(_encoding(X.shape[1]), outcome, np.zeros(X.shape[1], dtype=bool), X, y)
+def rows_of(X: Floats, y: Floats) -> Rows:
+    return LoadedRows(_encoding(X.shape[1]), X, y)
 
 
 def method(name: str, **options: Any) -> Method:
@@ -34,4 +34,4 @@ def repeated(draw: Callable[[np.random.Generator], Any], times: int, seed: int) 
 
 @cache
 def _encoding(columns: int) -> Encoding:
-    return Encoding(tuple(f"x{j + 1}" for j in range(columns)))
+    return Encoding.of_numbers(f"x{j + 1}" for j in range(columns))

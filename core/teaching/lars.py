@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from ..arrays import Floats
 from ..charts import style
 from ..methods.lars import Lars
-from ..predictors import Equations
-from ..samples import SAMPLES
+from ..models import LinearPredictor
+from ..problem import SAMPLES
+from ..support.arrays import Floats
 from . import board
 from .draws import method
 from .lesson import Control, Lesson, Scene
@@ -76,7 +76,7 @@ def race() -> Race:
     assert isinstance(lars, Lars)
     order = method("forward")(rows).trace(1.0).term.tolist()
     subsets = [np.isin(terms, order[:size]) for size in range(STEPS + 1)]
-    fits = Equations.of_fits(problem.fitter, subsets)
+    fits = LinearPredictor.of_fits(problem.outcome_family, problem.fitter, subsets)
     correlations = np.corrcoef(rows.y - fits.predict(rows)[:, 0], rows.X.T)[: STEPS + 1, STEPS + 1 :]
     return Race(
         terms,

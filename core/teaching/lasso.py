@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
-from ..arrays import Floats, Mask
 from ..charts import style
-from ..errors import counted
-from ..samples import SAMPLES
+from ..problem import SAMPLES
+from ..support.arrays import Floats, Mask
+from ..support.errors import counted
 from . import board
 from .draws import method, rows_of
 from .lesson import Control, Lesson, Scene

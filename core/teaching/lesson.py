@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
-from ..progress import each
+from ..support.progress import each
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

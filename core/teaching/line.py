@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
 from ..charts import style
-from ..families import fitter_for
+from ..fitting import LeastSquares
+from ..support.arrays import Floats
 from . import board
 from .draws import rows_of
 from .lesson import Control, Lesson, Scene
@@ -62,7 +62,7 @@ def scatter(seed: int) -> Points:
     x = np.linspace(-5, 5, 9)
     y = 0.6 * x + np.random.default_rng(seed).uniform(-1.8, 1.8, len(x))
     rows = rows_of(x[:, None], y)
-    return Points(x, y - y.mean(), float(fitter_for(rows).fit(~rows.forced).coefficients[1, 0]))
+    return Points(x, y - y.mean(), float(LeastSquares(rows).fit(~rows.forced).coefficients[1, 0]))
 
 
 LESSONS = [

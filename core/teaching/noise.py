@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
 from ..charts import style
-from ..data.folds import Folds
-from ..families import fitter_for
-from ..predictors import Equations
+from ..models import LinearPredictor
+from ..splitting import AtRandom, Folds
+from ..support.arrays import Floats
 from . import board
-from .draws import method, repeated, rows_of
+from .draws import LINEAR, method, repeated, rows_of
 from .lesson import Control, Lesson, Scene
 
 ROWS, TRUE, EFFECT, FOLDS, REPEATS = 100, 3, 0.6, 5, 200
@@ -64,11 +63,11 @@ def simulate(columns: int, seed: int) -> Discoveries:
         y = X @ effects + rng.standard_normal(ROWS)
         rows = rows_of(X, y)
         model = stepwise(rows).predictor(alpha)
-        assert isinstance(model, Equations)
-        kept, slopes, folds = model.kept[0], model.coefficients[0, 1:, 0], Folds(rows, FOLDS)
+        assert isinstance(model, LinearPredictor)
+        kept, slopes, folds = model.kept[0], model.coefficients[0, 1:, 0], Folds(rows, AtRandom(), FOLDS)
         by_fold = []
         for train, test in map(folds.split, folds.ids):
-            refit = Equations.of_fits(fitter_for(train), [kept])
+            refit = LinearPredictor.of_fits(LINEAR, LINEAR.fitter(train), [kept])
             by_fold.append([refit.errors(test)[0], stepwise(train).predictor(alpha).errors(test)[0]])
         # New rows are independent standard normals, so their expected error is known exactly.
         intercept = model.coefficients[0, 0, 0] - model.centre @ slopes

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..problem import Problem
-from ..samples import SAMPLES
+from ..problem import SAMPLES, Problem
 
 
 @dataclass(frozen=True)

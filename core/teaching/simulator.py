@@ -2,21 +2,24 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from ..data.outcome import FAMILIES
-from ..data.reading import Table, as_table
-from ..errors import VarsiftError, listing
 from ..problem import Problem
+from ..reading import Table, as_table
+from ..support.errors import VarsiftError, listing
 
-MAX_CELLS = 2_000_000
+MIN_ROWS, MAX_VARIABLES, MAX_CELLS = 10, 5_000, 2_000_000
+LABELS = {"linear": (), "logistic": ("no", "yes"), "multinomial": ("A", "B", "C")}  # by family
 
 
 @dataclass(frozen=True)
 class Simulation:
     """Normal columns x1, x2, ..., in which neighbours correlate, and an outcome y that depends on some."""
+
+    families: ClassVar = tuple(LABELS)
 
     rows: int = 200
     true: int = 4
@@ -27,16 +30,18 @@ class Simulation:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        counts = (self.rows - 10, self.true, self.noise, self.true + self.noise - 1, self.seed)
+        counts = (self.rows - MIN_ROWS, self.true, self.noise, self.true + self.noise - 1, self.seed)
         if not all(isinstance(count, int) and count >= 0 for count in counts):
-            raise VarsiftError("A simulation needs at least 10 rows and one variable, in whole numbers.")
-        if self.rows * (self.true + self.noise) > MAX_CELLS or self.true + self.noise > 5_000:
             raise VarsiftError(
-                f"A simulation may have 5,000 variables and {MAX_CELLS:,} cells. Ask for fewer."
+                f"A simulation needs at least {MIN_ROWS} rows and one variable, in whole numbers."
             )
-        if not (0 <= self.correlation < 1 and 0 <= self.signal <= 100 and self.family in FAMILIES):
+        if self.rows * (self.true + self.noise) > MAX_CELLS or self.true + self.noise > MAX_VARIABLES:
             raise VarsiftError(
-                f"Give a correlation below 1, a signal from 0 to 100, and one of {listing(FAMILIES)}."
+                f"A simulation may have {MAX_VARIABLES:,} variables and {MAX_CELLS:,} cells. Ask for fewer."
+            )
+        if not (0 <= self.correlation < 1 and 0 <= self.signal <= 100 and self.family in self.families):
+            raise VarsiftError(
+                f"Give a correlation below 1, a signal from 0 to 100, and one of {listing(self.families)}."
             )
 
     @property
@@ -62,12 +67,12 @@ class Simulation:
         for j in range(1, len(X)):
             X[j] = self.correlation * X[j - 1] + np.sqrt(1 - self.correlation**2) * X[j]
         frame = pd.DataFrame(X.T, columns=[f"x{j + 1}" for j in range(len(X))])
-        shape = (len(self.truth), 2 if self.family == "multinomial" else 1)
+        labels = LABELS[self.family]
+        shape = (len(self.truth), max(len(labels) - 1, 1))
         means = frame[self.truth].to_numpy() @ (rng.uniform(0.5, 1.5, shape) * rng.choice([-1, 1], shape))
         means *= self.signal / np.maximum(means.std(0), 1e-12)
-        if self.family == "linear":
+        if not labels:
             return frame.assign(y=means[:, 0] + rng.standard_normal(self.rows))
+        # The greatest of some scores, each with Gumbel noise, follows the logit model.
         utilities = np.c_[np.zeros(self.rows), means] + rng.gumbel(size=(self.rows, shape[1] + 1))
-        return frame.assign(
-            y=np.array(["no", "yes"] if shape[1] == 1 else ["A", "B", "C"])[utilities.argmax(1)]
-        )
+        return frame.assign(y=np.array(labels)[utilities.argmax(1)])

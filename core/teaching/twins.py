@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
 from ..charts import style
-from ..families import fitter_for
+from ..fitting import LeastSquares
+from ..support.arrays import Floats
 from . import board
 from .draws import method, repeated, rows_of
 from .lesson import Control, Lesson, Scene, Sweep
@@ -83,7 +83,7 @@ def simulate(correlation: float, seed: int) -> Swaps:
         X = (mix @ rng.standard_normal((2, ROWS))).T
         rows = rows_of(X, EFFECT * X.sum(1) + rng.standard_normal(ROWS))
         fates = [run(rows).predictor(np.array([at])).kept[0] @ [1, 2] for run, at in METHODS.values()]
-        return [*fitter_for(rows).fit(~rows.forced).coefficients[1:, 0], *fates]
+        return [*LeastSquares(rows).fit(~rows.forced).coefficients[1:, 0], *fates]
 
     results = repeated(draw, REPEATS, seed)
     return Swaps(correlation, results[:, :2], results[:, 2:])

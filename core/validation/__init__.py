@@ -1,6 +1,18 @@
 """Running methods on other rows than they were fitted to: cross-validation, comparison and stability."""
 
-from .stability import RESAMPLINGS
-from .trials import BASELINES, repeated_folds, trial
+from .assessment import BASELINES, assess, repeated_folds
+from .comparison import Comparison, compare
+from .selection import select
+from .stability import RESAMPLINGS, Stability, stability
 
-__all__ = ["BASELINES", "RESAMPLINGS", "repeated_folds", "trial"]
+__all__ = [
+    "BASELINES",
+    "RESAMPLINGS",
+    "Comparison",
+    "Stability",
+    "assess",
+    "compare",
+    "repeated_folds",
+    "select",
+    "stability",
+]

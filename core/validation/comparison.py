@@ -9,17 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
-from ..data.dealing import FoldSpec
-from ..data.folds import mean_and_se
-from ..data.spec import Test, names_in
-from ..errors import VarsiftError, quote
+from ..families import Scored
 from ..methods import METHODS
-from ..model import Model
-from ..problem import Problem
-from ..progress import Progress, each, reporting
-from .metrics import Scored, accuracy_measures, pooled
-from .trials import BASELINES, Trial, repeated_folds, trial
+from ..models import Model
+from ..problem import Problem, Test, names_in
+from ..splitting import FoldSpec, mean_and_se
+from ..support.arrays import Ints
+from ..support.errors import VarsiftError, quote
+from ..support.progress import Progress, each, reporting
+from .assessment import BASELINES, Assessment, assess, repeated_folds
 from .verdict import Verdict
 
 Methods = Iterable[str] | Mapping[str, str | tuple[str, Mapping[str, Any]]]
@@ -29,12 +27,12 @@ DEFAULT_METHODS = ("pac", "backward", "lasso", "lars", "pcr")
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     problem: Problem
-    trials: Mapping[str, Trial]  # by label, with the baselines
+    assessments: Mapping[str, Assessment]  # by label, with the baselines
 
     @cached_property
     def models(self) -> dict[str, Model]:
         """Of those that could run, fitted to all the training rows."""
-        return {label: result.model for label, result in self.trials.items() if result.model}
+        return {label: result.model for label, result in self.assessments.items() if result.model}
 
     @property
     def folds(self) -> int:
@@ -42,43 +40,41 @@ class Comparison:
 
     @property
     def repeats(self) -> int:
-        """How many times the rows were dealt into folds."""
-        return len(self.trials["intercept"].by_repeat)
+        """How many times the rows were assigned to folds."""
+        return len(self.assessments["intercept"].by_repeat)
 
     @cached_property
     def fold_errors(self) -> pd.DataFrame:
         """A row for each fold, one repeat after another."""
-        return pd.DataFrame({label: self.trials[label].errors.ravel("F") for label in self.models})
+        return pd.DataFrame({label: self.assessments[label].errors.ravel("F") for label in self.models})
 
     @cached_property
     def predictions(self) -> dict[str, Scored]:
         """Each row's, by the model of the folds that left it out, in the first repeat."""
-        return {label: pooled(self.trials[label].by_repeat[0]) for label in self.models}
+        return {label: Scored.pooled(self.assessments[label].by_repeat[0]) for label in self.models}
 
     @cached_property
     def test_predictions(self) -> dict[str, Scored]:
-        return {label: result.on_test for label, result in self.trials.items() if result.on_test}
+        return {label: result.on_test for label, result in self.assessments.items() if result.on_test}
 
     @cached_property
     def test(self) -> pd.DataFrame | None:
         """The measures on the test set, if there is one."""
-        return (
-            self._measures({label: [s] for label, s in self.test_predictions.items()})
-            if self.test_predictions
-            else None
-        )
+        if not self.test_predictions:
+            return None
+        return self._measures({label: [scored] for label, scored in self.test_predictions.items()})
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """By label. A method that could not run has NaN and a `note`."""
-        trials = {label: self.trials[label] for label in self.models}
-        table = self._measures({label: list(chain(*t.by_repeat)) for label, t in trials.items()})
-        table.insert(1, "se", [mean_and_se(t.errors, self._fold_sizes)[1].mean() for t in trials.values()])
+        ran = {label: self.assessments[label] for label in self.models}
+        table = self._measures({label: list(chain(*t.by_repeat)) for label, t in ran.items()})
+        table.insert(1, "se", [mean_and_se(t.errors, self._fold_sizes)[1].mean() for t in ran.values()])
         table.insert(2, "size", [len(model.selected) for model in self.models.values()])
-        table["fold_size"] = [t.mean_size for t in trials.values()]
-        table = table.join(self._verdict.differences).reindex(pd.Index(list(self.trials), name="label"))
+        table["fold_size"] = [t.mean_size for t in ran.values()]
+        table = table.join(self._verdict.differences).reindex(pd.Index(list(self.assessments), name="label"))
         table["as_good"] = self._verdict.as_good.reindex(table.index, fill_value=False)
-        table["note"] = [result.note for result in self.trials.values()]
+        table["note"] = [result.note for result in self.assessments.values()]
         return table if self.test is None else table.assign(test_error=self.test.error)
 
     @cached_property
@@ -106,17 +102,17 @@ class Comparison:
     @cached_property
     def _verdict(self) -> Verdict:
         """On the models that have an error: a classifier that gives no probabilities has none."""
-        errors = {label: self.trials[label].errors for label in self.models}
+        errors = {label: self.assessments[label].errors for label in self.models}
         errors = {label: by_fold for label, by_fold in errors.items() if not np.isnan(by_fold).any()}
         return Verdict(errors, self._fold_sizes, {label: self.models[label].selected for label in errors})
 
     @cached_property
     def _fold_sizes(self) -> Ints:
-        return np.array([len(part.actual) for part in self.trials["intercept"].by_repeat[0]])
+        return np.array([len(part.actual) for part in self.assessments["intercept"].by_repeat[0]])
 
     def _measures(self, parts: Mapping[str, list[Scored]]) -> pd.DataFrame:
-        outcome = self.problem.rows.outcome
-        return pd.DataFrame({label: accuracy_measures(scored, outcome) for label, scored in parts.items()}).T
+        family = self.problem.outcome_family
+        return pd.DataFrame({label: family.measures(scored) for label, scored in parts.items()}).T
 
 
 def compare(
@@ -132,12 +128,12 @@ def compare(
     """Nested cross-validation of each method, beside the full and the intercept-only model.
 
     Besides its own options, a method takes `at` (a fixed point), and `classifier` with `abstain`.
-    `repeats` is how often the rows are dealt into folds: by default 5 times for a small table.
+    `repeats` is how often the rows are assigned to folds: by default 5 times for a small table.
     """
     if test is not None:
         problem = problem.holding_out(test, seed)
     if methods is None:
-        methods = [name for name in DEFAULT_METHODS if METHODS[name].fits(problem.rows.outcome)]
+        methods = [name for name in DEFAULT_METHODS if METHODS[name].fits(problem.outcome_family)]
     if not isinstance(methods, Mapping):
         methods = {name: name for name in names_in(methods)}
     if clash := set(BASELINES) & methods.keys():
@@ -145,7 +141,7 @@ def compare(
     entries: list[tuple[str, Mapping[str, Any]]] = [
         (entry, {}) if isinstance(entry, str) else entry for entry in (*methods.values(), *BASELINES)
     ]
-    shared = repeated_folds(problem.rows, problem.for_rows_used(folds), repeats, seed)
+    shared = repeated_folds(problem, folds, repeats, seed)
     with reporting(progress):
-        trials = each(lambda entry: trial(problem, shared, *entry), entries)
-    return Comparison(problem, dict(zip([*methods, *BASELINES], trials)))
+        results = each(lambda entry: assess(problem, shared, *entry), entries)
+    return Comparison(problem, dict(zip([*methods, *BASELINES], results)))

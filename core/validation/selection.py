@@ -2,13 +2,14 @@
 
 from typing import Any, Literal
 
-from ..data.dealing import FoldSpec
-from ..data.folds import Folds
 from ..methods import configure
 from ..path import Path
 from ..problem import Problem
-from ..progress import Progress, reporting, stage
-from ..threads import one_thread
+from ..splitting import FoldSpec
+from ..support.progress import Progress, reporting, stage
+from ..support.threads import one_thread
+
+PATH_SHARE = 0.1  # of the work, if the path is cross-validated too
 
 
 @one_thread()
@@ -26,17 +27,17 @@ def select(
     `folds` is a count or a label for each row. By default a method is cross-validated, on 10 folds, only if
     it needs that to pick its default point. With None, that is put off until the default is asked for.
     """
-    configured = configure(method, options, problem.rows.outcome)
-    given = None if isinstance(folds, str) and folds == "auto" else folds
-    now = given is not None or (folds is not None and configured.kind.tuning is not None)
-    split = Folds(problem.rows, problem.for_rows_used(given), seed)
+    configured = configure(method, options, problem.outcome_family)
+    if isinstance(folds, str) and folds == "auto":
+        folds, validate_now = None, configured.kind.tuning is not None
+    else:
+        validate_now = folds is not None
+    split = problem.folds(folds, seed)
     with reporting(progress):
-        with stage(0, 0.1 if now else 1):
-            if now:
-                split.summarise()
-            path = configured(problem.rows, split, wants_cv=now)
+        with stage(0, PATH_SHARE if validate_now else 1):
+            path = configured(split.all_rows if validate_now else problem.rows, split, validate_now)
             path.prepare()
-        if now:
-            with stage(0.1, 1):
+        if validate_now:
+            with stage(PATH_SHARE, 1):
                 _ = path.cv
     return path

@@ -9,25 +9,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask
-from ..data.dealing import seeded
-from ..data.folds import Folds
-from ..data.resampling import bootstrap_sample, half_sample, shuffled
-from ..data.rows import Rows
-from ..errors import VarsiftError, counted, listing
 from ..methods import configure
-from ..model import Model
-from ..path import Knob, Option, Path
+from ..models import Model
+from ..path import Method, Path
+from ..path.knob import check_choice, checked_number
 from ..problem import Problem
-from ..progress import Progress, each, reporting, standing_at
-from ..threads import one_thread
+from ..rows import Rows
+from ..splitting import Folds, Splitter, seeded
+from ..support.arrays import Floats, Mask
+from ..support.errors import VarsiftError, counted, listing
+from ..support.progress import Progress, each, reporting, standing_at
+from ..support.threads import one_thread
 from .selection import select
 
-MAX_KNOBS = 60
+MAX_KNOBS = 60  # points of the path at which each resample is tallied
+MAX_RESAMPLES = 100_000
 STEADY = 0.8
+UNSURE = 0.05, 0.95  # only terms that are kept this often can stand in for another
+CLEARLY_OPPOSED, STANDARD_ERRORS = 0.3, 3.5  # a correlation of inclusions must be beyond both
 RESAMPLINGS = {"halves": "half-samples", "bootstrap": "bootstrap samples"}
-RESAMPLING = Option("resampling", "", "", "halves", RESAMPLINGS)
-RESAMPLES = Knob("resamples", "", 1, "whole", 2, 100_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +85,8 @@ class Stability:
                 f"{np.mean(sizes > 0):.0%} of {repeats:,} tries: {sizes.mean():.1f} variables on average, "
                 f"against {len(self.model.selected) - self.forced.sum()} on the real outcome."
             )
-        steady = self.inclusion.index[
-            (self.inclusion >= STEADY - 0.005) & ~self.forced
-        ]  # as rounded for show
+        as_shown = self.inclusion + 0.005  # they are rounded to whole percentages
+        steady = self.inclusion.index[(as_shown >= STEADY) & ~self.forced]
         return (
             f"The same model came up in {self.own_share:.0%} of {self.repeats}, among "
             f"{counted(len(self.models), 'different model')}. Chosen at least {STEADY:.0%} of the time: "
@@ -97,19 +96,14 @@ class Stability:
     @cached_property
     def substitutes(self) -> pd.DataFrame:
         """Pairs that stand in for each other: when one is kept, the other tends not to be."""
-        unsure = self.kept.loc[:, self.inclusion.between(0.05, 0.95)]
+        unsure = self.kept.loc[:, self.inclusion.between(*UNSURE)]
         kept, names = unsure.to_numpy(), unsure.columns
         correlation = np.triu(unsure.corr().to_numpy(), 1)
-        pairs = [
-            (
-                names[i],
-                names[j],
-                correlation[i, j],
-                np.mean(kept[:, i] ^ kept[:, j]),
-                np.mean(kept[:, i] & kept[:, j]),
-            )
-            for i, j in np.argwhere(correlation < -max(0.3, 3.5 / np.sqrt(len(kept))))
-        ]
+        limit = max(CLEARLY_OPPOSED, STANDARD_ERRORS / np.sqrt(len(kept)))
+        pairs = []
+        for i, j in np.argwhere(correlation < -limit):
+            exactly_one, both = np.mean(kept[:, i] ^ kept[:, j]), np.mean(kept[:, i] & kept[:, j])
+            pairs.append((names[i], names[j], correlation[i, j], exactly_one, both))
         table = pd.DataFrame(pairs, columns=["first", "second", "correlation", "exactly_one", "both"])
         return table.sort_values("correlation", ignore_index=True)
 
@@ -135,39 +129,43 @@ def stability(
     With `shuffle`, repeat it on the real rows with the outcome shuffled, which leaves only noise to find.
     There, unless `at` is given, the method also chooses its own point each time.
     """
-    RESAMPLES.check(resamples)
-    RESAMPLING.check(resampling)
-    rows, rng = problem.rows, seeded(seed)
-    run = configure(method, options, rows.outcome)
-    errors: list[VarsiftError] = []
-
-    def draw() -> Rows:
-        if shuffle:
-            return shuffled(rows, rng)
-        if resampling == "bootstrap":
-            return bootstrap_sample(rows, rng)
-        return half_sample(rows, rng, run.kind.needs_full_model(rows))
-
-    def repeat(_: int) -> tuple[Mask, Floats] | None:
-        sample = draw()
-        try:
-            again = run(sample, Folds(sample, None, seed))
-            predictor = again.predictor(np.r_[again.default_knob if shuffle and at is None else point, knobs])
-        except VarsiftError as error:
-            errors.append(error)
-            return None
-        tally[:] += predictor.kept[1:]
-        return predictor.kept[0].copy(), predictor.first().effects(sample)[0]
-
+    checked_number("resamples", resamples, 2, MAX_RESAMPLES, whole=True)
+    check_choice("resampling", resampling, RESAMPLINGS)
+    if shuffle:
+        resampling = "shuffle"
+    rng, configured = seeded(seed), configure(method, options, problem.outcome_family)
     with reporting(progress), standing_at(0):
         path = select(problem, method, folds=None, seed=seed, **options)
         point = path.default_knob if at is None else path.knob.check(at)
     knobs = path.knobs[np.unique(np.linspace(0, len(path.knobs) - 1, MAX_KNOBS).round().astype(int))]
     tally = np.zeros((len(knobs), len(problem.terms)))
+    errors: list[VarsiftError] = []
+
+    def repeat(_: int) -> tuple[Mask, Floats] | None:
+        rows = _resample(problem.rows, problem.splitter, resampling, configured, rng)
+        try:
+            again = configured(rows, Folds(rows, problem.splitter, seed=seed))
+            own_point = again.default_knob if shuffle and at is None else point
+            predictor = again.predictor(np.r_[own_point, knobs])
+        except VarsiftError as error:
+            errors.append(error)
+            return None
+        tally[:] += predictor.kept[1:]
+        return predictor.kept[0].copy(), predictor[:1].effects(rows)[0]
+
     with reporting(progress):
         results = [result for result in each(repeat, range(int(resamples))) if result]
     if not results:
         raise VarsiftError(f"The method could not run on any resample. {errors[0]}")
     kept, effects = (pd.DataFrame(np.array(part), columns=problem.terms) for part in zip(*results))
     along = pd.DataFrame(tally / len(results), pd.Index(knobs, name=path.knob.name), problem.terms)
-    return Stability(path, point, "shuffle" if shuffle else resampling, kept, effects, along, len(errors))
+    return Stability(path, point, resampling, kept, effects, along, len(errors))
+
+
+def _resample(rows: Rows, splitter: Splitter, kind: str, method: Method, rng: np.random.Generator) -> Rows:
+    if kind == "shuffle":
+        return rows.with_outcome(rows.y[splitter.shuffle(rows, rng)])
+    if kind == "bootstrap":
+        index = splitter.bootstrap(rows, rng)
+        return rows.take(index, copies=len(index) - len(np.unique(index)))
+    return rows.take(splitter.half_sample(rows, rng, method.kind.needs_full_model(rows)))

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..arrays import Floats, Ints
-from ..data.folds import mean_and_se
-from ..errors import counted, quote
+from ..splitting import mean_and_se
+from ..support.arrays import Floats, Ints
+from ..support.errors import counted, quote
 
 NEGLIGIBLE = 0.01  # of the best error: with enough rows, any difference is many standard errors
 ROUNDING = 1e-9  # of the intercept's error: two routes to one model differ by less
@@ -122,7 +122,7 @@ class Verdict:
         rival, count = others.most_common(1)[0]
         return (
             f"It is a close call between {_named(self.recommended)} and {_named(rival)}: {count} of "
-            f"{repeats} ways of dealing the folds would recommend {self._with_size(rival)}."
+            f"{repeats} ways of assigning the folds would recommend {self._with_size(rival)}."
         )
 
     def _of_repeat(self, repeat: int) -> "Verdict":

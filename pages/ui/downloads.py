@@ -47,7 +47,7 @@ def offer(study: Study, recipe: Recipe) -> None:
     )
     source = study.space.source
     comparison = study.comparison(recipes, folds) if whole and recipes else None
-    stability = study.stability(recipe, *lineup.resampling(study)) if whole else None
+    stability = study.stability(recipe, *lineup.resampling()) if whole else None
     study.notices()  # now, with progress, and not while the report downloads
     credit = study.space.name + (f". Data: {source.credit}." if isinstance(source, Sample) else "")
     with report:

@@ -74,22 +74,23 @@ def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Pane
 def _choose_method(space: Workspace, methods: tuple[str, ...]) -> str:
     if len(methods) == 1:
         return methods[0]
-    if (linked := links.arrived("method")) in methods:
-        space.picks["search"] = linked
-    default = None
+    linked, suitable = links.arrived("method"), methods[0]
+    if linked in methods:
+        st.session_state["search"] = linked
     with suppress(VarsiftError):
-        rows = Study(space).problem.rows
-        default = next((name for name in methods if METHODS[name].suits(rows)), None)
-    return show.pick(
-        "Method", methods, default, name="search", format_func=lambda name: METHODS[name].title, width=210
+        problem = Study(space).problem
+        suitable = next((name for name in methods if METHODS[name].suits(problem)), suitable)
+    st.session_state.setdefault("search", suitable)
+    titles = {name: METHODS[name].title for name in methods}
+    return st.selectbox(
+        "Method", methods, format_func=titles.__getitem__, key="search", width=210, **show.KEPT
     )
 
 
 def _choose_options(study: Study, name: str) -> Recipe:
-    setting, offered = study.space.settings[name], METHODS[name].offers(study.problem.rows.outcome)
-    setting.options |= {
-        option.name: value for option in offered if (value := links.arrived(option.name)) is not None
-    }
+    setting, offered = study.space.settings[name], METHODS[name].offers(study.problem.outcome_family)
+    linked = {option.name: links.arrived(option.name) for option in offered}
+    setting.options |= {name: value for name, value in linked.items() if value is not None}
     current = study.recipe(name).options
     key = study.space.key(f"{name}-{study.problem.family}")
     setting.options = {o.name: _ask(o, current.get(o.name, o.default), f"{key}-{o.name}") for o in offered}

@@ -21,23 +21,25 @@ SEARCHES = ("backward", "forward", "stepwise", "significance")  # they share a p
 
 def suitable(study: Study) -> list[str]:
     """The methods that suit the data, with one of the searches: the visitor's, if it does."""
-    names = [name for name, method in METHODS.items() if method.suits(study.problem.rows)]
-    search = next(name for name in (study.space.picks.get("search"), *SEARCHES) if name in names)
+    names = [name for name, method in METHODS.items() if method.suits(study.problem)]
+    search = next(name for name in (st.session_state.get("search"), *SEARCHES) if name in names)
     return [name for name in names if name not in SEARCHES or name == search]
 
 
 def offered(study: Study) -> dict[str, Recipe]:
     recipes = study.recipes()
-    if study.problem.rows.outcome.classes:  # on the variables that the first method keeps
-        base = study.recipe(suitable(study)[0])
-        recipes |= {label: replace(base, options=base.options | more) for label, more in CLASSIFIERS.items()}
+    base = study.recipe(suitable(study)[0])  # a classifier takes the variables that the first method keeps
+    for label, options in CLASSIFIERS.items():
+        if options["classifier"] in study.problem.outcome_family.classifiers:
+            recipes[label] = replace(base, options=base.options | options)
     return recipes
 
 
 def labels(study: Study) -> list[str]:
     """The visitor's choice or, until there is one, the suitable methods; and all the pinned models."""
     default = [METHODS[name].title for name in suitable(study)]
-    default += list(CLASSIFIERS)[:2] * (study.problem.family == "multinomial")
+    if len(study.problem.outcome_family.classes) > 2:  # with two, they give the same answers
+        default += [label for label, options in CLASSIFIERS.items() if "abstain" not in options]
     recipes = offered(study)
     chosen = [label for label in study.space.picks.get("compared", default) if label in recipes]
     return list(dict.fromkeys([*chosen, *study.space.pins]))
@@ -55,7 +57,7 @@ def current(study: Study) -> tuple[dict[str, Recipe], int]:
             named[recipe.label(knob.name) if label == METHODS[recipe.method].title else label] = recipe
         elif METHODS[recipe.method].tuning or replace(recipe, at=default) not in space.pins.values():
             named[label] = recipe  # unless a pin repeats it
-    return named, min(study.space.picks.get("Folds", 10), study.problem.n_rows)
+    return named, min(st.session_state.get("folds", 10), study.problem.n_rows)
 
 
 def choose(study: Study) -> tuple[dict[str, Recipe], int]:
@@ -71,7 +73,7 @@ def choose(study: Study) -> tuple[dict[str, Recipe], int]:
         "its method."
     )
     st.multiselect("Methods", list(offered(study)), chosen, key=key, on_change=change, help=about, wrap=True)
-    show.pick("Folds", [5, 10, 20], 10, width=80)
+    st.selectbox("Folds", [5, 10, 20], 1, key="folds", width=80, **show.KEPT)
     return current(study)
 
 
@@ -80,12 +82,12 @@ def choose_model(study: Study) -> Recipe:
     space, recipes = study.space, study.recipes()
     latest = space.last_method or suitable(study)[0]
     if space.picks.get("model follows") != latest:
-        space.picks["model follows"], space.picks["Model"] = latest, METHODS[latest].title
+        space.picks["model follows"], st.session_state["model"] = latest, METHODS[latest].title
     about = "A method as you left it on its page, or a model that you pinned there."
-    return recipes[show.pick("Model", list(recipes), help=about, width=300)]
+    return recipes[st.selectbox("Model", list(recipes), key="model", help=about, width=300, **show.KEPT)]
 
 
-def resampling(study: Study) -> tuple[str, int, int]:
+def resampling() -> tuple[str, int, int]:
     """The kind of resample, their number and the seed, as left on the Stability page."""
-    picks = study.space.picks
-    return picks.get("Drawn as", "halves"), picks.get("Resamples", 200), picks.get("Seed", 0)
+    state = st.session_state
+    return state.get("resampling", "halves"), state.get("resamples", 200), state.get("seed", 0)

@@ -8,13 +8,12 @@ from typing import Any
 
 import streamlit as st
 
-from core import SAMPLES, Sample, Simulation, VarsiftError
+from core import ROLES, SAMPLES, Sample, Simulation, VarsiftError
 
 from .workspace import FROM_COMMAND, Upload, Workspace
 
-NAME_LISTS = dict.fromkeys(("exclude", "include", "keep", "categorical"), list)
 # What a link may set, and as what.
-SETUP: dict[str, Any] = NAME_LISTS | {
+SETUP: dict[str, Any] = dict.fromkeys(ROLES, list) | {
     "event": str | int | float,
     "family": str,
     "missing": str,
@@ -50,7 +49,8 @@ def arrived(name: str) -> Any:
     """A value from the opening link, the first time that it is asked for; otherwise None."""
     value = st.session_state.get("link", {}).pop(name, None)
     with suppress(TypeError, ValueError, RecursionError):
-        if isinstance(parsed := json.loads(value), int | float):
+        parsed = json.loads(value)
+        if isinstance(parsed, int | float):
             return parsed
     return value
 
@@ -78,9 +78,8 @@ def _data_part(space: Workspace) -> dict[str, Any]:
     link: dict[str, Any] = (
         {"sample": source.name} if isinstance(source, Sample) else {"simulation": asdict(source)}
     )
-    if (space.target, space.options) != (
-        (source.target, source.options) if isinstance(source, Sample) else ("y", {})
-    ):
+    own_setup = (source.target, source.options) if isinstance(source, Sample) else ("y", {})
+    if (space.target, space.options) != own_setup:
         setup = {key: value for key, value in space.options.items() if not isinstance(value, Upload)}
         link |= {"target": space.target, "setup": setup} if space.target else {}
     return link
@@ -88,7 +87,8 @@ def _data_part(space: Workspace) -> dict[str, Any]:
 
 def _checked(setup: Mapping[str, Any]) -> dict[str, Any]:
     for key, value in setup.items():
-        parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        parts = list(value.values()) if isinstance(value, dict) else value
+        parts = parts if isinstance(parts, list) else []
         kind = {"degree": int, "cut": int | float, "test": str | int | float}.get(key, str)
         if not isinstance(value, SETUP[key]) or not all(isinstance(part, kind) for part in parts):
             raise TypeError(key)

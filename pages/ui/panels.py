@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from core import Model, Scored, charts, diagnostics, export, formatting
+from core import Model, charts, export, formatting, inspection
 
 from . import show
 from .study import Study
@@ -41,7 +41,8 @@ def steps(point: Point) -> None:
     path, trace = point.path, point.model.trace
     if path.from_full and path.full_reference:
         st.caption(
-            f"The search starts from the full model, whose {path.score_name} is {path.full_reference[0]:.7g}."
+            f"The search starts from the full model, whose {path.score_name} is "
+            f"{path.full_reference.score:.7g}."
         )
     if trace.empty:
         st.write("No variable has moved at this point.")
@@ -100,7 +101,7 @@ def model_table(point: Point) -> None:
     )
     if textbook.open:
         with textbook, show.refusals():
-            st.code(point.remember("textbook", lambda: diagnostics.textbook_summary(model)), None)
+            st.code(point.remember("textbook", lambda: inspection.textbook_summary(model)), None)
 
 
 def cross_validation(point: Point) -> None:
@@ -118,27 +119,16 @@ def cross_validation(point: Point) -> None:
     show.csv_button(export.cv_table(path).csv, "cross-validation")
 
 
-def residuals(point: Point) -> None:
-    model, scored = point.model, point.remember("scored", lambda: Scored.in_sample(point.model))
-    left, right = st.columns(2)
-    with left:
-        show.chart(
-            charts.roc(scored, model.outcome) if model.outcome.classes else charts.residuals(scored), "fit"
-        )
-    with right:
-        show.chart(
-            charts.confusion_map(scored, model.outcome)
-            if model.outcome.classes
-            else charts.normal_quantiles(scored),
-            "errors",
-        )
-    checks = (
-        {} if model.outcome.classes else point.remember("checks", lambda: diagnostics.residual_checks(model))
-    )
-    tests = "".join(
-        f" Test of {name}: p {'= ' * (p > 1e-300)}{formatting.p_text(max(p, 1e-300))}."
-        for name, p in checks.items()
-    )
+def fit(point: Point) -> None:
+    family, scored = point.model.family, point.remember("scored", point.model.in_sample)
+    figures = charts.fit_charts(scored, family)
+    for column, figure, name in zip(st.columns(len(figures)), figures, family.fit_charts):
+        with column:
+            show.chart(figure, name)
+    tests = ""
+    for name, p in point.remember("checks", lambda: family.residual_checks(scored)).items():
+        relation = "= " if p > formatting.SMALLEST_P else ""  # the text of a smaller one has its own
+        tests += f" Test of {name}: p {relation}{formatting.p_text(p)}."
     st.caption(
         "These are the rows that the model was fitted to, so it looks better here than it will on new "
         f"ones.{tests}"
@@ -149,12 +139,9 @@ def fitted_curve(point: Point) -> None:
     if not point.model.selected:
         st.write("This model has no variables, so its prediction is flat.")
         return
-    variables = point.model.encoding.variables
-    strongest = next(
-        (term for term in point.model.importance.sort_values(ascending=False).index if term in variables),
-        None,
-    )
-    variable = show.pick("Variable", variables, strongest, width=300)
+    variables = list(point.model.encoding.variable_names)
+    strongest = int(point.model.importance.reindex(variables, fill_value=0).argmax())
+    variable = st.selectbox("Variable", variables, strongest, key="curve-variable", width=300, **show.KEPT)
     show.chart(charts.curve(point.model, variable), "curve")
 
 
@@ -162,7 +149,9 @@ def classifier(point: Point) -> None:
     """Least squares on the selected variables, used to classify."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         kinds = {"membership": "One regression per class", "pairwise": "Pairwise regressions and a vote"}
-        kind = show.pick("Classifier", list(kinds), format_func=kinds.get, width=280)
+        kind = st.selectbox(
+            "Classifier", list(kinds), 0, kinds.__getitem__, key="classifier", width=280, **show.KEPT
+        )
         about = (
             "To win outright is to have a membership above one half, or to beat every other class in its "
             "pair."
@@ -172,7 +161,7 @@ def classifier(point: Point) -> None:
             "Row", 1, point.study.problem.n_rows, key=point.study.space.key("row"), width=130
         )
     voter = point.remember(("classifier", kind, abstain), lambda: point.model.as_classifier(kind, abstain))
-    equations, verdict = diagnostics.classifier_workings(voter, row - 1)
+    equations, verdict = inspection.classifier_workings(voter, row - 1)
     show.table(export.ResultTable(equations), "equations")
     target = (
         "1 for its class and 0 for the rest; the largest value wins"
@@ -192,8 +181,8 @@ def standard_panels(model: Model) -> dict[str, Panel]:
         "Steps": steps,
         "Model": model_table,
         "Cross-validation": cross_validation,
-        "ROC and errors" if model.outcome.classes else "Residuals": residuals,
+        model.family.fit_title: fit,
         "Fitted curve": fitted_curve,
-        **({"Regression as a classifier": classifier} if model.outcome.classes else {}),
+        **({"Regression as a classifier": classifier} if model.family.classifiers else {}),
         "Code": code,
     }

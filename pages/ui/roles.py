@@ -6,20 +6,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core import Problem, Table, VarsiftError, overview
+from core import FAMILIES, ROLES, Problem, Table, VarsiftError, inspection
 
 from . import show
-from .memory import private
+from .cache import private
 from .workspace import Workspace
 
 CANDIDATE, KEEP, LEAVE_OUT = "candidate", "always keep", "leave out"
-KINDS = {
-    None: "Decide from the values",
-    "linear": "A quantity (linear)",
-    "logistic": "Two classes (logistic)",
-    "multinomial": "Several classes (multinomial)",
-    "cut": "Cut the numbers into classes",
-}
+KINDS: dict[str | None, str] = {None: "Decide from the values"}
+KINDS |= {name: family.title for name, family in FAMILIES.items()}
+KINDS |= {"cut": "Cut the numbers into classes"}
+LONG_NAME = 22  # characters, from which the column of names is widened
 
 
 def _about(space: Workspace, table: Table, key: object, work: Callable[[], Any]) -> Any:
@@ -31,7 +28,7 @@ def _about(space: Workspace, table: Table, key: object, work: Callable[[], Any])
 def choose_outcome(space: Workspace, table: Table) -> None:
     names = table.frame.columns.tolist()
     if space.target not in names:
-        space.aim_at(overview.guess_target(table))
+        space.aim_at(inspection.guess_target(table))
     target, options = str(space.target), space.options
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = space.key("target")
@@ -59,9 +56,10 @@ def choose_outcome(space: Workspace, table: Table) -> None:
             help=about,
             width=260,
         )
-        levels = _about(space, table, ("levels", target), lambda: overview.class_levels(table, target))
+        levels = _about(space, table, ("levels", target), lambda: inspection.class_levels(table, target))
         event = None
-        if levels and (kind == "logistic" or (kind is None and len(levels) == 2)):
+        takes_event = FAMILIES[kind].takes_event if kind in FAMILIES else kind is None and len(levels) == 2
+        if levels and takes_event:
             start = levels.index(options["event"]) if options.get("event") in levels else len(levels) - 1
             about = "The class whose probability is modelled, against all the others."
             event = st.selectbox("Event", levels, start, key=space.key("event"), help=about, width=200)
@@ -105,9 +103,9 @@ def _choose_cuts(space: Workspace) -> tuple[int | list[float], str | None]:
 
 
 def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> None:
-    described: pd.DataFrame = _about(space, table, "described", lambda: overview.describe_columns(table))
+    described: pd.DataFrame = _about(space, table, "described", lambda: inspection.describe_columns(table))
     described = described[described.column != space.target].reset_index(drop=True)
-    lists = {key: list(space.options.get(key, ())) for key in ("exclude", "include", "keep", "categorical")}
+    lists = {key: list(space.options.get(key, ())) for key in ROLES}
     names, reasons = described.column, problem.left_out if problem else {}
     role = pd.Series(CANDIDATE, names.index).mask(names.isin(lists["keep"]), KEEP)
     shown = described.assign(
@@ -127,12 +125,14 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
                     "include": edits["role"] == CANDIDATE,
                 }
             if "type" in edits:
-                wanted["categorical"] = edits["type"] == "category" != described.type[int(row)]
-                if not wanted["categorical"] and edits["type"] != described.type[int(row)]:
+                differs = edits["type"] != described.type[int(row)]  # from the type that was read
+                wanted["categorical"] = differs and edits["type"] == "category"
+                if differs and not wanted["categorical"]:
                     st.toast(f"{show.literal(name)} cannot be read as a {edits['type']}.")
                     space.picks["column edits"] = space.picks.get("column edits", 0) + 1  # undo it on screen
             for option, member in wanted.items():
-                lists[option] = [other for other in lists[option] if other != name] + [name] * member
+                others = [other for other in lists[option] if other != name]
+                lists[option] = [*others, name] if member else others
         space.set(**lists)
         _keep_products_valid(space)
 
@@ -155,7 +155,7 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
                 required=True,
                 help="A method may drop a candidate, but never one that is always kept.",
             ),
-            "column": config.TextColumn(width="large" if names.str.len().max() > 22 else None),
+            "column": config.TextColumn(width="large" if names.str.len().max() > LONG_NAME else None),
             "note": config.TextColumn(width="large" if reasons else "small"),
         },
     )
@@ -175,7 +175,7 @@ def choose_terms(space: Workspace, table: Table) -> None:
         help=about,
         horizontal=True,
     )
-    described = _about(space, table, "described", lambda: overview.describe_columns(table))
+    described = _about(space, table, "described", lambda: inspection.describe_columns(table))
     described = described[~described.column.isin([space.target, *options.get("exclude", ())])]
     numeric = described.column[
         (described.type == "number") & ~described.column.isin(options.get("categorical", ()))
@@ -210,8 +210,8 @@ def choose_terms(space: Workspace, table: Table) -> None:
         )
     space.set(
         missing=missing,
-        degree=degree > 1 and (dict.fromkeys(curved, degree) or degree),
-        interactions=pairs and (among or True),
+        degree=(dict.fromkeys(curved, degree) or degree) if degree > 1 else None,
+        interactions=(among or True) if pairs else None,
     )
 
 

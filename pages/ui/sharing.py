@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable
-from math import log2
+from math import log
 from threading import Lock, Thread
 from time import monotonic, sleep, thread_time
 from typing import ClassVar
@@ -11,8 +11,8 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 SHORT = 0.05  # seconds of work that need no turn
-SLICE = 0.25
-COLLECT_EVERY = 20
+SLICE, POLL, COLLECT_EVERY = 0.25, 0.02, 20  # seconds
+BAND = 4  # jobs that have been served within this factor go in their order of arrival
 
 
 @st.cache_resource(show_spinner=False)
@@ -43,25 +43,28 @@ class Job:
         self._arrived, self._clock = monotonic(), thread_time()
 
     def take_turn(self, meanwhile: Callable[[], None]) -> None:
-        if (Job._turn[0] is self and monotonic() < Job._turn[1]) or (
-            served := thread_time() - self._clock
-        ) < SHORT:
+        """Returns when the job may go on. `meanwhile` is called as it waits, and may raise to give up."""
+        holder, until = Job._turn
+        served = thread_time() - self._clock
+        if served < SHORT or (holder is self and monotonic() < until):
             return
+        band = int(log(served / SHORT, BAND))
         try:
-            while True:
-                with Job._lock:
-                    Job._waiting[self] = int(log2(served / SHORT) / 2), self._arrived
-                    if (
-                        monotonic() >= Job._turn[1]
-                        and min(Job._waiting, key=Job._waiting.__getitem__) is self
-                    ):
-                        Job._turn = self, monotonic() + SLICE
-                        return
+            while not self._claim((band, self._arrived)):
                 meanwhile()
-                sleep(0.02)
+                sleep(POLL)
         finally:
             with Job._lock:
                 Job._waiting.pop(self, None)
+
+    def _claim(self, place: tuple[int, float]) -> bool:
+        with Job._lock:
+            Job._waiting[self] = place
+            is_next = min(Job._waiting, key=Job._waiting.__getitem__) is self
+            if is_next and monotonic() >= Job._turn[1]:
+                Job._turn = self, monotonic() + SLICE
+                return True
+            return False
 
     def finish(self) -> None:
         with Job._lock:

@@ -5,7 +5,7 @@ import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -13,10 +13,8 @@ import streamlit as st
 
 from core import Notice, VarsiftError, charts, export
 
-from .workspace import workspace
-
-T = TypeVar("T")
 MAX_OPEN_NOTICES = 4
+KEPT: dict[str, Any] = {"persist_state": "session"}  # for a widget whose value outlasts a change of page
 
 
 def literal(text: object) -> str:
@@ -99,15 +97,3 @@ def download(label: str, make: Callable[[], str | bytes], file: str, **settings:
     st.download_button(
         label, make, file, kind, f"download-{file}", on_click="ignore", icon=":material/download:", **settings
     )
-
-
-def pick(
-    label: str, options: Sequence[T], default: T | None = None, name: str | None = None, **settings: Any
-) -> T:
-    """A select box that remembers its choice across pages, for as long as that is on offer."""
-    space, name = workspace(), name or label
-    current = space.picks.get(name, default)
-    start = current if current in options else default if default in options else options[0]
-    key = space.key(f"{name}-{hash(tuple(options))}")
-    space.picks[name] = st.selectbox(label, options, list(options).index(start), key=key, **settings)  # type: ignore[arg-type]
-    return space.picks[name]

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from core import FAMILIES, SAMPLES, Sample, Simulation
+from core import SAMPLES, Sample, Simulation
 
 from .workspace import Upload, Workspace
 
@@ -72,7 +72,7 @@ def _simulator(space: Workspace, old: Simulation) -> None:
                 "Signal", 0.0, 100.0, float(old.signal), 0.25, key=space.key("signal"), help=signal
             ),
             "family": st.selectbox(
-                "Outcome type", FAMILIES, FAMILIES.index(old.family), key=space.key("type")
+                "Outcome type", old.families, old.families.index(old.family), key=space.key("type")
             ),
         }
         again = st.button("Draw again", icon=":material/casino:")

@@ -17,11 +17,11 @@ from core import (
     VarsiftError,
     charts,
     export,
-    overview,
+    inspection,
     validation,
 )
 
-from .memory import PUBLIC, private
+from .cache import PUBLIC, private
 from .workspace import Recipe, Upload, Workspace
 
 T = TypeVar("T")
@@ -39,18 +39,18 @@ def table_of(space: Workspace) -> Table:
         raise VarsiftError(BROKEN if space.picks.get("broken link") else LOST)
     if isinstance(source, Sample):
         return PUBLIC.get(("table", source.name), source.table, "Reading the sample")
-    memory = private("table", 1, (repr(source), reading))
+    cache = private("table", 1, (repr(source), reading))
     if isinstance(source, Simulation):
-        return memory.get("table", source.table, "Simulating")
-    return memory.get(
+        return cache.get("table", source.table, "Simulating")
+    return cache.get(
         "table", lambda: vs.read_table(io.BytesIO(source.content), **reading), "Reading the file"
     )
 
 
 def other_table(upload: Upload, purpose: str, read: Callable[..., Table], scope: object = None) -> Table:
     """A second file, by `read` with the visitor's options. `scope` is whatever else that depends on."""
-    memory = private(purpose, 1, (upload.token, dict(upload.reading), scope))
-    return memory.get(purpose, lambda: read(io.BytesIO(upload.content), **upload.reading), "Reading the file")
+    cache = private(purpose, 1, (upload.token, dict(upload.reading), scope))
+    return cache.get(purpose, lambda: read(io.BytesIO(upload.content), **upload.reading), "Reading the file")
 
 
 class Study:
@@ -59,7 +59,7 @@ class Study:
     def __init__(self, space: Workspace) -> None:
         self.space, self.table, source = space, table_of(space), space.source
         if space.target is None or (space.target not in self.table.frame and space.reading):
-            space.aim_at(overview.guess_target(self.table))
+            space.aim_at(inspection.guess_target(self.table))
         target, options = str(space.target), dict(space.options)
         self._key = repr(
             (
@@ -77,7 +77,7 @@ class Study:
         own = private("results", 60, self._key)
         self._validated: set[str] = private("validated", 1, self._key).get("all", set, "Working")
         shipped = isinstance(source, Sample) and (target, options) == (source.target, source.options)
-        self._memory = PUBLIC if shipped else own
+        self._cache = PUBLIC if shipped else own
         if isinstance(test := options.get("test"), Upload):
             options["test"] = other_table(test, "test", vs.read_table)
         self.problem = self.remember(
@@ -86,7 +86,7 @@ class Study:
         self.truth = source.truth if isinstance(source, Simulation) and target == "y" else None
 
     def remember(self, key: object, work: Callable[[], T], doing: str = "Working") -> T:
-        return self._memory.get((self._key, key), work, doing)
+        return self._cache.get((self._key, key), work, doing)
 
     def notices(self) -> list[vs.Notice]:
         return self.remember("notices", lambda: self.problem.notices, "Checking the data")
@@ -145,21 +145,21 @@ class Study:
         return private("point", 20, (self._key, recipe)).get(key, work, "Working")
 
     def comparison(self, recipes: dict[str, Recipe], folds: int) -> Comparison:
-        """Each method's trial is remembered by itself, so that changing one does not rerun the others."""
-        shared = self.remember(("folds", folds), lambda: validation.repeated_folds(self.problem.rows, folds))
+        """Each method's assessment is remembered by itself, so changing one does not rerun the others."""
+        shared = self.remember(("folds", folds), lambda: validation.repeated_folds(self.problem, folds))
         entries = comparison_arguments(recipes, folds)["methods"] | {
             name: (name, {}) for name in validation.BASELINES
         }
-        trials = {
+        assessments = {
             label: self.remember(
-                ("trial", folds, entry),
-                partial(validation.trial, self.problem, shared, *entry),
+                ("assessment", folds, entry),
+                partial(validation.assess, self.problem, shared, *entry),
                 f"Comparing: {label}",
             )
             for label, entry in entries.items()
         }
         return private("comparison", 1, (self._key, folds, entries)).get(
-            "all", lambda: Comparison(self.problem, trials), "Comparing"
+            "all", lambda: Comparison(self.problem, assessments), "Comparing"
         )
 
     def stability(

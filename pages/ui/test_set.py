@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from core import overview, read_table
+from core import inspection, read_table
 
 from . import reading, show, sources
 from .study import other_table, table_of
@@ -24,7 +24,7 @@ def choose(space: Workspace) -> None:
         percent = min(max(round(100 * test), 5), 50) if isinstance(test, float) else 25
         test = st.slider("Share of the rows", 5, 50, percent, 5, "%d%%", key=space.key("share")) / 100
     elif way == 2:
-        markers = overview.test_markers(table, str(space.target))
+        markers = inspection.test_markers(table, str(space.target))
         if not markers:
             st.caption("No column has just a few values that could mark rows.")
             test = None
@@ -38,7 +38,7 @@ def choose(space: Workspace) -> None:
             )
             test = None
             if column is not None:
-                levels = overview.class_levels(table, column)
+                levels = inspection.class_levels(table, column)
                 level = level if level in levels else markers[column]
                 level = st.selectbox(
                     "Test rows have",

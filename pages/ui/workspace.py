@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from uuid import uuid4
 
 import streamlit as st
 
-from core import METHODS, SAMPLES, Knob, Problem, Sample, Simulation, VarsiftError, formatting
+from core import METHODS, ROLES, SAMPLES, Knob, Problem, Sample, Simulation, VarsiftError, formatting
 
 FIRST_SAMPLE = "pima"
 FROM_COMMAND = "command"  # the token of the file in `varsift FILE`, which a refresh does not lose
@@ -67,11 +68,12 @@ class Workspace:
         self.options = {}
         self.settings.clear()
         self.last_method = None
+        st.session_state.pop("search", None)  # it may not suit the new data
         self.aim_at(source.target if isinstance(source, Sample) else None)
 
     def aim_at(self, target: str | None) -> None:
         """Choose the outcome. The columns' roles stay; what depended on the old outcome goes."""
-        roles = {key: self.options.get(key, ()) for key in ("exclude", "include", "keep", "categorical")}
+        roles = {key: self.options.get(key, ()) for key in ROLES}
         self.options = {
             key: self.options[key] for key in ("missing", "test") if target and key in self.options
         }
@@ -91,12 +93,12 @@ class Workspace:
         """As the visitor left the method, less any option that this outcome does not allow."""
         setting = self.settings[method]
         valid: dict[str, Any] = {}
-        for option in METHODS[method].offers(problem.rows.outcome):
-            try:
-                option.check(value := setting.options.get(option.name, option.default))
-            except VarsiftError:
-                continue
-            valid |= {option.name: value} if value != option.default else {}
+        for option in METHODS[method].offers(problem.outcome_family):
+            value = setting.options.get(option.name, option.default)
+            with suppress(VarsiftError):
+                option.check(value)
+                if value != option.default:
+                    valid[option.name] = value
         return Recipe(method, valid, setting.knob)
 
     def key(self, name: str) -> str:

@@ -47,10 +47,10 @@ def test_a_cluster_gives_the_same_results_as_memory(frame, parts, cluster):
     options = {"categorical": ["size"], "keep": ["x3"]}
     with Client(cluster):
         ours, expected = vs.Problem(parts, "y", **options), vs.Problem(frame, "y", **options)
-        assert (ours.terms, ours.left_out, ours.losses) == (
+        assert (ours.terms, ours.left_out, ours.dropped) == (
             expected.terms,
             expected.left_out,
-            expected.losses,
+            expected.dropped,
         )
         assert set(ours.left_out) == {"n", "flat", "twin", "ref"}
         assert [n for n in expected.notices if n.kind != "merged_labels"] and set(ours.notices) <= set(

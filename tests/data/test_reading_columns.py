@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.reading import Table
+from core.reading import Table
 
 from .test_reading_text import cells, kinds, read
 

@@ -10,8 +10,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from core.data.reading import as_table, limits
-from core.errors import VarsiftError
+from core.reading import as_table, limits
+from core.support.errors import VarsiftError
 
 from .test_reading_text import EXPECTED, cells, kinds, read
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.errors import VarsiftError
+from core.support.errors import VarsiftError
 
 from .test_reading_text import read
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.reading import Reading, Table, limits, read_table
-from core.errors import VarsiftError
+from core.reading import Reading, Table, limits, read_table
+from core.support.errors import VarsiftError
 
 ROOT = Path(__file__).parents[2]
 CLEAN = "city,x,y\nYork,1.5,10\nSão Paulo,-2.25,20\nNone,1234.5,35\nYork,4,41\n"

@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import core as vs
-from core.data.moments import Moments
-from core.families import fitter_for
-from core.families.sweep import Sweep
-from core.families.tails import log_p_chi2, log_p_f
+from core.fitting.sweep import Sweep
+from core.fitting.tails import log_p_chi2, log_p_f
+from core.rows import Moments
 
 from ..support import kinds, problem, r_name, random_frame, reference, refit, seeds
 
@@ -40,7 +39,7 @@ def test_summaries_match_r(name):
     )
     assert table.index[table.estimate.isna()].tolist() == expected["aliased"]
     for column, ours in COLUMNS.items():  # R takes a logistic fit's errors from the iteration before the last
-        tolerance = 1e-3 if model.outcome.classes and column != "estimate" else 1e-7
+        tolerance = 1e-3 if model.family.classes and column != "estimate" else 1e-7
         assert table[ours].dropna().to_dict() == approx(
             theirs[column].rename(r_name).to_dict(), rel=tolerance, abs=1e-4 * (tolerance > 1e-7)
         )
@@ -49,14 +48,14 @@ def test_summaries_match_r(name):
         {key: expected[key] for key in STATS if key in expected}
     )
     if "press" in expected:
-        loo = fitter_for(model.rows).leave_one_out(model.training()[1])[0]
-        assert (1 - loo) * model.rows.null_deviance == approx(expected["press"])
+        loo = model.family.fitter(model.rows).leave_one_out(model.training()[1])[0]
+        assert (1 - loo) * model.family.null_deviance(model.rows) == approx(expected["press"])
 
 
 def test_multinomial_matches_nnet():
     expected, task = reference("multinomial")["abalone_sex"], problem("abalone_sex")
     model = task.full
-    assert list(model.outcome.classes) == expected["classes"]
+    assert list(model.family.classes) == expected["classes"]
     assert model.coefficients.T.to_numpy() == approx(np.array(expected["coef"]), abs=1e-4)
     for key in ("deviance", "aic", "bic", "parameters"):
         assert model.stats[key] == approx(expected[key])

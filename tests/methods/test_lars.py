@@ -36,7 +36,7 @@ def test_keeps_active_correlations_tied_and_ends_at_least_squares(seed, lasso, k
     )
     for step in path.knobs[:-1] + 0.5:
         model = path.at(step)
-        correlations = X.corrwith(pd.Series(task.rows.y - model.fitted_values()[0])).abs()
+        correlations = X.corrwith(pd.Series(task.rows.y - model.in_sample().means[0])).abs()
         active = (model.coefficients.reindex(columns, fill_value=0) != 0) & ~columns.isin(keep)
         assert correlations[active].to_numpy() == approx(correlations.max(), rel=1e-5)
         assert path.correlations(np.array([step])).iloc[0].to_numpy() == approx(

@@ -51,12 +51,14 @@ def test_predicts_the_lectures_car():
 def test_meets_its_optimality_conditions_at_every_lambda(seed, family, l1_ratio, shape, keep):
     task = vs.Problem(random_frame(seed, family, *shape), "y", keep=keep)
     rows, path = task.rows, vs.select(task, "lasso", l1_ratio=l1_ratio, folds=None)
-    Z, free = (rows.X - rows.X.mean(0)) / rows.X.std(0), ~rows.forced[rows.encoding.owner]
+    Z, free = (rows.X - rows.X.mean(0)) / rows.X.std(0), ~rows.forced[rows.encoding.term_of]
     knobs = np.r_[path.knobs, path.knobs[50] * 1.01]
     predictor = path.predictor(knobs)
     for lam, stored, fitted in zip(knobs, predictor.coefficients, predictor.predict(rows)):
         beta = stored[1:] * rows.X.std(0)[:, None]
-        residual = rows.y[None] - fitted if family == "linear" else rows.indicators - fitted
+        residual = (
+            rows.y[None] - fitted if family == "linear" else task.outcome_family.responses(rows.y) - fitted
+        )
         if family == "logistic":
             residual = residual[1:]
         elif family == "multinomial":  # a coefficient for every class, summing to zero

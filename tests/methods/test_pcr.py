@@ -56,5 +56,5 @@ def test_two_classes_match_a_scikit_learn_pipeline():
         rows.X, rows.y
     )
     path = vs.select(problem("pima"), "pcr", folds=None)
-    assert approx(pipeline.predict_proba(rows.X), abs=1e-6) == path.at(3).fitted_values().T
+    assert approx(pipeline.predict_proba(rows.X), abs=1e-6) == path.at(3).in_sample().means.T
     assert path.loadings.iloc[:, :3].T.to_numpy() == approx(pipeline[1].components_)

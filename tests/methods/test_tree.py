@@ -22,7 +22,7 @@ def test_prunings_match_scikit_learn(family):
         tree = grower(ccp_alpha=alpha * (1 + 1e-9), **settings).fit(X, y)
         model = path.at(tree.get_n_leaves())
         expected = tree.predict(X)[:, None] if family == "linear" else tree.predict_proba(X)
-        assert approx(expected) == model.fitted_values().T
+        assert approx(expected) == model.in_sample().means.T
         assert model.selected == list(X.columns[tree.feature_importances_ > 0])
         assert model.coefficients is None
     assert path.at(12).importance.sum() == approx(path.at(12).stats["r2"]) or family != "linear"

@@ -29,7 +29,7 @@ def test_every_method_page_runs_on_every_sample(sample):
 @pytest.mark.parametrize("sample", ["hitters", "wine"])
 def test_every_tab(sample, page):
     visitor = Visitor(sample=sample)
-    visitor.space.picks |= {"Resamples": 50, "Folds": 5}
+    visitor.app.session_state["resamples"], visitor.app.session_state["folds"] = 50, 5
     visitor.open(page)
     assert visitor.app.tabs or (sample, page) == ("wine", "lars")
     for shown in visitor.every_tab():
@@ -40,7 +40,7 @@ def test_every_tab(sample, page):
 def test_hard_cases_give_no_traceback(name):
     visitor = Visitor().upload((HERE / "cases" / f"{name}.csv").read_bytes())
     assert visitor.space.target == TARGETS[name]
-    visitor.space.picks |= {"Resamples": 50, "Folds": 5}
+    visitor.app.session_state["resamples"], visitor.app.session_state["folds"] = 50, 5
     for page in ["data", *METHOD_PAGES, *RESULT_PAGES]:
         visitor.open(page)
         for shown in visitor.every_tab() if page in ("data", "pac", "compare") else [visitor]:

@@ -5,7 +5,7 @@ from pytest import approx
 from sklearn.metrics import roc_auc_score
 
 import core as vs
-from core.data.dealing import DECK, Dealing
+from core.rows.assignment import STRETCH, FoldAssignment
 
 from ..support import problem, random_frame
 
@@ -19,7 +19,7 @@ def holed(family):
 
 def row_errors(model, held):
     predictions = model.predict(held)
-    if not model.outcome.classes:
+    if not model.family.classes:
         return (predictions.prediction - held.y) ** 2
     return -2 * np.log(
         np.clip([row[f"p_{y}"] for y, (_, row) in zip(held.y, predictions.iterrows())], 1e-5, 1 - 1e-5)
@@ -126,12 +126,19 @@ def test_regression_classifiers_are_compared_out_of_sample():
 
 def test_folds_are_seeded_balanced_and_stratified():
     classes = np.repeat([0.0, 1.0], [90, 10])
-    labels = Dealing.of(100, 10, 0, classes).labels(0, 100)
+    labels = (
+        vs.Problem(pd.DataFrame({"x": np.sin(np.arange(100)), "y": classes}), "y")
+        .folds()
+        .assignment.labels(0, 100)
+    )
     assert np.bincount(labels, classes).tolist() == [1] * 10
-    long = Dealing.of(2 * DECK + 5, 7, seed=3)
+    long = FoldAssignment(2 * STRETCH + 5, 7, seed=3)
     assert np.bincount(long.labels(0, long.n)).tolist() == long.sizes.tolist()
-    assert long.labels(DECK - 4, DECK + 4).tolist() == long.labels(0, long.n)[DECK - 4 : DECK + 4].tolist()
-    assert long.labels(0, 50).tolist() != Dealing.of(long.n, 7, seed=4).labels(0, 50).tolist()
+    assert (
+        long.labels(STRETCH - 4, STRETCH + 4).tolist()
+        == long.labels(0, long.n)[STRETCH - 4 : STRETCH + 4].tolist()
+    )
+    assert long.labels(0, 50).tolist() != FoldAssignment(long.n, 7, seed=4).labels(0, 50).tolist()
 
 
 @pytest.mark.parametrize("folds", [1, 443, [1, 2], [1] * 442, "ten"])

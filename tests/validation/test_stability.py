@@ -4,7 +4,6 @@ import pytest
 from pytest import approx
 
 import core as vs
-from core.data.resampling import half_sample
 
 from ..support import fault, problem, random_frame
 
@@ -74,8 +73,11 @@ def test_equals_a_plain_loop_over_half_samples(method, size):
 
 def test_half_samples_keep_the_classes_in_proportion_and_lose_none():
     frame = pd.DataFrame({"x": np.sin(np.arange(101)), "y": np.repeat(list("abc"), [80, 20, 1])})
-    half = half_sample(vs.Problem(frame, "y").rows, np.random.default_rng(0), for_full_model=False)
-    assert half.class_sizes.tolist() == [40, 10, 1]
+    task = vs.Problem(frame, "y")
+    half = task.rows.take(
+        task.splitter.half_sample(task.rows, np.random.default_rng(0), for_full_model=False)
+    )
+    assert np.bincount(half.y.astype(int)).tolist() == [40, 10, 1]
     assert len(np.unique(half.values)) == half.n
 
 

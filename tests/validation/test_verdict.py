@@ -78,5 +78,5 @@ def test_repeats_average_the_errors_and_begin_with_the_seeds_own_folds():
 def test_lars_is_not_compared_on_classes_unless_asked_for():
     task = vs.Problem(random_frame(0, "logistic", p=2), "y")
     assert "lars" not in vs.compare(task, folds=3, repeats=1).table.index
-    assert not vs.METHODS["lars"].suits(task.rows)
+    assert not vs.METHODS["lars"].suits(task)
     assert vs.compare(task, ["lars"], folds=3).table.note["lars"] == ""

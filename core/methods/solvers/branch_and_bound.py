@@ -1,4 +1,4 @@
-"""The best subset of every size, by branch and bound over deletions.
+"""The best subset of every size, by branch and bound over deletions (Furnival and Wilson, 1974).
 
 A node is a model and the terms that its descendants may still delete, dearest first. Child i deletes the
 i-th and may go on to delete only later ones, so every subset occurs once, and the large subtrees have the
@@ -12,8 +12,8 @@ import numpy as np
 from numba import njit
 from numba.extending import overload
 
-from ...arrays import Floats, Ints, Mask
-from ...families import Fitter
+from ...fitting import Fitter
+from ...support.arrays import Floats, Ints, Mask
 
 
 class Search(NamedTuple):
@@ -102,7 +102,7 @@ def advance(search: Search, fits: Any, hierarchy: Ints, slack: float, quota: int
             if d >= 0:
                 inside[free[d, child[d]]] = True
             continue
-        promising, total = False, cost[d, i]
+        promising, total = False, cost[d, i]  # whether some size below this child might be improved
         for more in range(m - i):
             if deviance[d] + max(cost[d, i], total / overlap[d]) < best[size - 1 - more] - slack:
                 promising = True
@@ -141,7 +141,7 @@ def _open_inverse(fits: Inverse, search: Search, d: int) -> None:
     """The root's deviance is given; any other follows from its parent's inverse."""
     matrix, slopes, first, widths, index = fits
     m, size = search.choices[d], 0
-    for i in range(m + (d > 0)):
+    for i in range(m + 1 if d else m):  # the terms that are still free, then the one just deleted
         term = search.free[d, i] if i < m else search.free[d - 1, search.child[d - 1]]
         first[d + 1, term] = size
         for j in range(widths[term]):
@@ -160,7 +160,8 @@ def _open_inverse(fits: Inverse, search: Search, d: int) -> None:
         else:
             search.cost[d, i] = _delete(matrix, slopes, d + 1, len(matrix) - 1, index, width, 0)
     # The largest eigenvalue of the inverse's correlation form, bounded as Gershgorin does.
-    overlap, scale = 1.0 if left == m else 1e300, slopes[-1]
+    overlap = 1.0 if left == m else 1e300  # the bound holds only if every term has one column
+    scale = slopes[-1]  # scratch
     for i in range(left):
         scale[i] = 1 / np.sqrt(matrix[d + 1, i, i])
     for i in range(left):

@@ -1,72 +1,98 @@
-"""Block coordinate descent for a quadratic with an elastic-net penalty on groups."""
+"""Block coordinate descent for a quadratic with a penalty on groups.
+
+Plain descent crawls along correlated columns, so every few sweeps the iterates are extrapolated (Bertrand and
+Massias, 2021, "Anderson acceleration of coordinate descent").
+"""
 
 import numpy as np
 from numba import njit
+from numba.extending import overload
 
-from ...arrays import Floats, Mask
+from ...penalties import Penalty
+from ...support.arrays import Floats
 
-MEMORY = 6  # sweeps between extrapolations
-MAX_SWEEPS = 20_000
+HISTORY = 6  # cycles between extrapolations
+MAX_CYCLES = 20_000
+FLAT = 1e-200  # a group with less curvature is constant in these rows
+RIDGE = 1e-14  # keeps the extrapolation's small system solvable
+
+
+def _value(penalty: Penalty, length: float) -> float:
+    return penalty.value(length)
+
+
+def _proximal(penalty: Penalty, length: float, step: float) -> float:
+    return penalty.proximal(length, step)
+
+
+# Numba sees only a NamedTuple's fields. In compiled code, these two calls stand for its class's methods.
+overload(_value, strict=False)(lambda penalty, length: penalty.instance_class.value)
+overload(_proximal, strict=False)(lambda penalty, length, step: penalty.instance_class.proximal)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def descend(
-    H: Floats, slope: Floats, start: Floats, penalised: Mask, l1: float, l2: float, tolerance: float
+    H: Floats, slope: Floats, start: Floats, penalty: Penalty, weights: Floats, tolerance: float
 ) -> Floats:
-    """Minimise the quadratic with this Hessian and this gradient at `start`, plus l1 |b| + l2 |b|² / 2.
+    """Minimise the quadratic with this Hessian and this gradient at `start`, plus the penalty.
 
-    Each row b of `start` is a group. Plain descent crawls along correlated columns, so every few sweeps
-    the iterates are extrapolated (Anderson acceleration).
+    Each row of `start` is a group, of k coefficients.
     """
     groups, k = start.shape
-    origin, gradient = start.ravel(), slope.ravel().copy()
-    beta, history, target = origin.copy(), np.zeros((MEMORY, start.size)), np.zeros(k)
-    curvature = np.full(groups, 1e-300)
+    beta, gradient = start.ravel().copy(), slope.ravel().copy()
+    history, target = np.zeros((HISTORY, start.size)), np.zeros(k)
+    curvature = np.zeros(groups)  # at least each group's largest eigenvalue, as Gershgorin bounds it
     for i in range(start.size):
-        curvature[i // k] = max(curvature[i // k], np.abs(H[i, i - i % k : i - i % k + k]).sum())
-    for sweep in range(MAX_SWEEPS):
+        g = i // k
+        curvature[g] = max(curvature[g], np.abs(H[i, g * k : (g + 1) * k]).sum())
+    for cycle in range(MAX_CYCLES):
         largest = 0.0
         for g in range(groups):
-            norm = 1e-300
+            if curvature[g] < FLAT:
+                continue
+            step, square = 1 / curvature[g], 0.0
             for a in range(k):
-                target[a] = curvature[g] * beta[g * k + a] - gradient[g * k + a]
-                norm += target[a] * target[a]
-            shrink = (
-                max(1 - l1 / np.sqrt(norm), 0.0) / (curvature[g] + l2) if penalised[g] else 1 / curvature[g]
-            )
+                target[a] = beta[g * k + a] - step * gradient[g * k + a]
+                square += target[a] ** 2
+            length = np.sqrt(square)
+            shrinkage = _proximal(penalty, length, weights[g] * step) / length if length else 0.0
             for a in range(k):
                 i = g * k + a
-                change = shrink * target[a] - beta[i]
+                change = shrinkage * target[a] - beta[i]
                 if change != 0:
-                    beta[i] = shrink * target[a]
+                    beta[i] = shrinkage * target[a]
                     largest = max(largest, abs(change) * curvature[g])
                     for j in range(len(beta)):
                         gradient[j] += change * H[i, j]
         if largest < tolerance:
             break
         for j in range(len(beta)):
-            history[sweep % MEMORY, j] = beta[j]
-        if sweep % MEMORY == MEMORY - 1:
-            moves = history[1:] - history[:-1]
-            products = moves @ moves.T
-            weights = np.linalg.solve(
-                products / np.trace(products) + 1e-14 * np.eye(MEMORY - 1), np.ones(MEMORY - 1)
-            )
-            leap = weights / weights.sum() @ history[1:] - beta
+            history[cycle % HISTORY, j] = beta[j]
+        if cycle % HISTORY == HISTORY - 1:
+            leap = _extrapolated(history) - beta
             bend = H @ leap
-            gain = penalty(beta, penalised, l1, l2) - penalty(beta + leap, penalised, l1, l2)
-            if gain > leap @ gradient + leap @ bend / 2:
+            saving = total_penalty(penalty, weights, beta) - total_penalty(penalty, weights, beta + leap)
+            if saving > leap @ gradient + leap @ bend / 2:
                 beta += leap
                 gradient += bend
     return beta.reshape(groups, k)
 
 
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _extrapolated(history: Floats) -> Floats:
+    """The mix of the iterates whose moves, mixed alike, are shortest."""
+    moves = history[1:] - history[:-1]
+    products = moves @ moves.T
+    mix = np.linalg.solve(products / np.trace(products) + RIDGE * np.eye(len(moves)), np.ones(len(moves)))
+    return mix / mix.sum() @ history[1:]
+
+
 @njit(cache=True, fastmath=True)
-def penalty(beta: Floats, penalised: Mask, l1: float, l2: float) -> float:
-    total, k = 0.0, len(beta) // len(penalised)
-    for g in range(len(penalised)):
+def total_penalty(penalty: Penalty, weights: Floats, flat_beta: Floats) -> float:
+    total, k = 0.0, len(flat_beta) // len(weights)
+    for g in range(len(weights)):
         square = 0.0
-        for a in range(k if penalised[g] else 0):
-            square += beta[g * k + a] ** 2
-        total += l1 * np.sqrt(square) + l2 * square / 2
+        for a in range(k):
+            square += flat_beta[g * k + a] ** 2
+        total += weights[g] * _value(penalty, np.sqrt(square))
     return total

@@ -1,15 +1,22 @@
-"""The exact piecewise-linear path of least angle regression, and of the lasso."""
+"""The exact piecewise-linear path of least angle regression, and of the lasso (Efron et al., 2004)."""
 
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from ...arrays import Floats, Ints
-from ...errors import VarsiftError
-from ...families.sweep import ALIASED
+from ...fitting.sweep import ALIASED
+from ...rows import Rows
+from ...support.arrays import Floats, Ints
+from ...support.errors import VarsiftError
+from ..shrinkage import Partialled, interpolated
 
 OUTSIDE, ACTIVE, REDUNDANT = 0, 1, 2
+KNOTS_PER_COLUMN = (3, 12, 50)  # room is tried in this order: the lasso may drop and add many times
+TIE = 1e-12  # of the first level: events that are closer than this coincide
+NOT_CLOSING = 1e-11  # a column that catches up more slowly never will
+LITTLE_CANCELLED = 0.01  # of a unit vector's square: if more is left, one orthogonalisation is enough
 
 
 class Knots(NamedTuple):
@@ -18,12 +25,39 @@ class Knots(NamedTuple):
     coefficients: Floats  # by knot and such column
 
 
+class LassoHomotopy:
+    """The linear lasso at any lambdas. The path is followed only as far down as it has been asked for."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._basis, self._scale = Partialled(rows), float(rows.moments.sd[-1])
+        self._knots: Knots | None = None
+        self._floor = np.inf
+        self._lock = Lock()
+
+    def largest_lambda(self) -> float:
+        return float(np.abs(self._basis.vectors @ self._basis.y).max()) * self._scale
+
+    def coefficients(self, lambdas: Floats) -> Floats:
+        basis, levels = self._basis, lambdas / self._scale
+        with self._lock:
+            if self._knots is None or levels.min() < self._floor:
+                self._knots = homotopy(basis.vectors, basis.y, basis.rank, True, levels.min())
+                self._floor = levels.min()
+            knots = self._knots
+        return basis.coefficients(interpolated(-knots.levels, knots.coefficients, -levels), knots.columns)
+
+    def converged(self, lam: float) -> bool:
+        return True
+
+
 def homotopy(vectors: Floats, y: Floats, rank: int, lasso: bool, floor: float = 0.0) -> Knots:
     """Follow the path of y on the vectors (rows) down to `floor`. At most `rank` are active at once."""
-    for room in (3 * rank + 2, 12 * rank + 2, 50 * rank + 2):  # the lasso may drop and add many times
+    for knots_per_column in KNOTS_PER_COLUMN:
+        room = knots_per_column * rank + 2
         levels, slots = np.zeros(room), np.full(len(vectors), -1)
         path = np.zeros((room, min(room, len(vectors))))
-        if (count := _follow(vectors, y, rank, lasso, floor, levels, slots, path)) > 0:
+        count = _follow(vectors, y, rank, lasso, floor, levels, slots, path)
+        if count > 0:
             columns = np.flatnonzero(slots >= 0)
             return Knots(levels[:count], columns, path[:count, slots[columns]])
     raise VarsiftError("The path does not end: too many variables tie exactly. Leave out redundant ones.")
@@ -40,14 +74,20 @@ def _follow(
     slots: Ints,
     path: Floats,
 ) -> int:
-    """Takes one event at a time. Ties are events with no distance between them, and make no knot."""
+    """Takes one event at a time. Ties are events with no distance between them, and make no knot.
+
+    It fills `levels`, `slots` and `path`, and returns the number of knots, or -1 if they have no room.
+    """
     p, m = vectors.shape
     # The active vectors are L Q, with Q orthonormal. The fit moves along z Q, where L z holds their signs.
     Q, L, z = np.zeros((rank + 1, m)), np.zeros((rank + 1, rank + 1)), np.zeros(rank + 1)
     active, signs, beta = np.zeros(rank + 1, np.int64), np.zeros(rank + 1), np.zeros(rank + 1)
-    state, inner, rates, fresh = np.zeros(p, np.int8), vectors @ y, np.zeros(p), np.zeros(p)
+    # Each column's state, its inner product with the residual, and the rate at which that falls.
+    state, inner, rates = np.zeros(p, np.int8), vectors @ y, np.zeros(p)
+    fresh = np.zeros(p)
     level = levels[0] = np.abs(inner).max()
-    tiny, k, knots, taken = 1e-12 * max(level, np.sqrt(y @ y)), 0, 1, 0
+    tiny = TIE * max(level, np.sqrt(y @ y))
+    k, knots, taken = 0, 1, 0  # active columns, knots made, and slots of `path` in use
     for _ in range(20 * (len(path) + p)):
         if level <= floor + tiny:
             return knots
@@ -60,7 +100,7 @@ def _follow(
         for j in range(p if k < rank else 0):
             for side in (1.0, -1.0):
                 closing, gap = 1 - side * rates[j], max(level - side * inner[j], 0.0)
-                if gap < step * closing and closing > 1e-11 and state[j] == OUTSIDE:
+                if gap < step * closing and closing > NOT_CLOSING and state[j] == OUTSIDE:
                     step, entering, sign = gap / closing, j, side
         for i in range(k if lasso else 0):
             if direction[i] * signs[i] < 0 and abs(beta[i]) < step * abs(direction[i]):
@@ -120,7 +160,7 @@ def _extend(Q: Floats, L: Floats, k: int, vector: Floats) -> bool:
         shares = Q[:k] @ rest
         rest -= shares @ Q[:k]
         L[k, :k] += shares
-        if rest @ rest > 0.01:  # little has cancelled, so once is enough
+        if rest @ rest > LITTLE_CANCELLED:
             break
     L[k, k] = np.sqrt(rest @ rest)
     for j in range(len(rest)):

@@ -1,0 +1,238 @@
+"""A Family: all that depends on the kind of outcome, so that nothing else need ask.
+
+Its defaults are those of a quantity with one equation and a dispersion of 1. `scores` are values of the
+linear predictor, by model, equation and row. `means` are what they predict: by model, then a row for the mean
+or for each class's probability. An *error* is a deviance per row.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from ..fitting import Fit, Fitter, LeastSquares, Likelihood, MaximumLikelihood
+from ..fitting.losses import LikelihoodLoss, Loss
+from ..fitting.tails import log_p_chi2
+from ..reading.codes import Level
+from ..rows import Rows
+from ..splitting import AtRandom, Splitter
+from ..support.arrays import Floats, Ints, Mask
+from ..support.errors import Notice, VarsiftError, quote
+from ..support.formatting import number
+from .outcome import Outcome
+from .scored import Scored, averaged_within
+
+LEAKING_R2 = 0.99
+UPPER_TAIL = 0.975  # of a 95% interval
+
+
+@dataclass(frozen=True)
+class Family(ABC):
+    """A frozen value: the kind of regression, together with the outcome as it reads it."""
+
+    outcome: Outcome
+
+    name: ClassVar[str]
+    title: ClassVar[str]  # for choosing it
+    regression: ClassVar[str]  # its models, in a sentence
+    link: ClassVar[str]
+    r_call: ClassVar[str]  # fits the formula {} to the data frame d
+
+    # Reading the outcome
+
+    takes_event: ClassVar[bool] = False  # whether the user chooses a level to set against the rest
+    splitter: ClassVar[Splitter] = AtRandom()
+
+    @classmethod
+    def of(cls, outcome: Outcome, numeric: bool) -> "Family":
+        """The family for this column, or a refusal. `numeric` is whether it holds uncut numbers."""
+        if not numeric or outcome.event is not None:
+            raise VarsiftError(
+                f"The {cls.name} family needs {quote(outcome.name)} as numbers, not as labels."
+            )
+        return cls(Outcome(outcome.name))
+
+    @classmethod
+    def label_columns(cls, target: str) -> list[str]:
+        """The columns that it takes as they are written, whatever they look like."""
+        return []
+
+    @property
+    def classes(self) -> tuple[Level, ...]:
+        """What it tells apart, the baseline first."""
+        return ()
+
+    def class_sizes(self, rows: Rows) -> dict[Level, int]:
+        return {}
+
+    # Fitting
+
+    least_squares: ClassVar[bool] = False  # if so, the rows' moments are all that a fit needs
+    least_squares_link: ClassVar[str | None] = None  # that reads a least-squares fit of it, if any does
+    classifiers: ClassVar[tuple[str, ...]] = ()  # ways to classify it by least squares
+    tree_criterion: ClassVar[str] = "squared_error"  # scikit-learn's name
+    quick_subsets: ClassVar[int] = 10  # terms, up to which best subsets takes little time
+
+    @abstractmethod
+    def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter: ...
+
+    @abstractmethod
+    def penalised_loss(self, rows: Rows) -> Loss: ...
+
+    @abstractmethod
+    def null_deviance(self, rows: Rows) -> float: ...
+
+    def responses(self, y: Floats) -> Floats:
+        """What `means` are the means of: a row for each of theirs."""
+        return y[None]
+
+    def unpenalised_fit(self, rows: Rows) -> Fitter | None:
+        """A fitter, if terms that no penalty holds back could run to infinity."""
+        return self.fitter(rows)
+
+    def wald_log_p(self, z: Floats, df_residual: int) -> Floats:
+        return log_p_chi2(z**2, np.ones(1, dtype=int))
+
+    def critical_value(self, df_residual: int) -> float:
+        """Standard errors to each side, in a 95% interval."""
+        return float(special.ndtri(UPPER_TAIL))
+
+    def effect_unit(self, rows: Rows) -> float:
+        """What a term's effect is measured in, on the scale of the scores."""
+        return 1.0
+
+    # Predicting
+
+    gives_intervals: ClassVar[bool] = False  # whether a new outcome lies within ± a margin of its mean
+    estimator_type: ClassVar[str] = "regressor"  # to scikit-learn
+
+    @abstractmethod
+    def inverse_link(self, scores: Floats) -> Floats:
+        """The means."""
+
+    @abstractmethod
+    def errors(self, means: Floats, y: Floats) -> Floats:
+        """Each model's deviance per row, on these rows together."""
+
+    def decide(self, means: Floats) -> Floats | Ints:
+        """One model's prediction for each row."""
+        return means[0]
+
+    def prediction_table(self, means: Floats, predicted: Floats | Ints, prefix: str = "p") -> pd.DataFrame:
+        """One model's columns of predictions. Any beyond the first have the prefix."""
+        return pd.DataFrame({"prediction": predicted})
+
+    def textbook_margins(self, stats: Mapping[str, float], root: Floats, centred: Floats) -> Floats | None:
+        """Half of each row's 95% prediction interval, if theory gives one. `root` is the covariance's."""
+        return None
+
+    def r_setup(self, identifier: str) -> list[str]:
+        """Any lines of R that the outcome needs before the fit."""
+        return []
+
+    # Measuring, and the words for it
+
+    r2_name: ClassVar[str] = "deviance R²"
+    loss_name: ClassVar[str] = "mean deviance"  # the measure that can be averaged and subtracted
+    error_name: ClassVar[str] = "mean deviance"  # the measure that people read
+    scatter_name: ClassVar[str] = "mean deviance"
+    impurity_name: ClassVar[str] = "variance"
+    criteria: ClassVar[Mapping[str, str]] = {"adj_r2": "adjusted deviance R²", "aic": "AIC", "bic": "BIC"}
+    unitless_criteria: ClassVar[tuple[str, ...]] = ("adj_r2", "aic")  # a percentage of these has a meaning
+    measure_names: ClassVar[Mapping[str, str]] = {"error": "mean deviance", "correlation": "correlation"}
+    fit_title: ClassVar[str] = "Residuals"
+    fit_charts: ClassVar[tuple[str, ...]] = ("residuals",)  # names in `charts.SCORED`
+    prediction_chart: ClassVar[str] = "predicted_against_actual"
+
+    def loss(self, error: Any) -> Any:
+        return error
+
+    def shown_error(self, error: Any) -> Any:
+        return self.loss(error)
+
+    def scatter(self, fitter: Fitter, fit: Fit) -> float:
+        """What a fit leaves unexplained, in the outcome's own terms."""
+        return float(self.shown_error(fit.deviance / fitter.n))
+
+    def statistics(self, deviance: float, null_deviance: float, n: int) -> dict[str, float]:
+        """Those that need no count of parameters, so that they suit any model."""
+        return {"n": n, "deviance": deviance, "r2": 1 - deviance / null_deviance}
+
+    def measures(self, parts: Sequence[Scored]) -> dict[str, float]:
+        """Of accuracy on some folds, or on a test set. The first is the error."""
+        return {"error": Scored.pooled(parts).error, "correlation": averaged_within(parts, _correlation)}
+
+    @property
+    def equation_names(self) -> list[Any]:
+        return [self.outcome.name]
+
+    @property
+    def mean_title(self) -> str:
+        """What an axis of its means is called."""
+        return self.outcome.name
+
+    def prediction_text(self, prediction: Any) -> str:
+        return number(prediction, 4)
+
+    def node_text(self, means: Sequence[float], impurity: float) -> tuple[str, str]:
+        """What a node of a tree predicts, and how mixed its rows are."""
+        return f"mean {number(means[0])}", f"SD {number(impurity**0.5)}"
+
+    # Checking
+
+    smallest_group: ClassVar[str] = ""  # where `effective_rows` are, if they are not all the rows
+
+    def effective_rows(self, rows: Rows) -> int:
+        """The rows that limit how many slopes can be estimated."""
+        return rows.n
+
+    def leaks(self, rows: Rows, log_odds_against_luck: float) -> tuple[Mask, str]:
+        """The variables that give the outcome away by themselves, and what each does."""
+        fitter, variables = LeastSquares(rows), np.arange(len(rows.encoding.variables))
+        deviance, rank = fitter.trials(np.zeros_like(rows.forced), variables)
+        log_p = fitter.test(fitter.null_deviance - deviance, rank, deviance, rank)[1]
+        found = (fitter.adj_r2(deviance, rank) > LEAKING_R2) & (-log_p > log_odds_against_luck)
+        return found, f"explains over {LEAKING_R2:.0%} of the variance of {quote(self.outcome.name)}"
+
+    def notices(self, rows: Rows) -> Iterator[Notice]:
+        """What is amiss with the outcome."""
+        return iter(())
+
+    def doubts(self, distinct: pd.Series, n: int) -> Iterator[Notice]:
+        """Why this may be the wrong family, if nobody chose it. `distinct` has the outcome's values."""
+        return iter(())
+
+    def residual_checks(self, scored: Scored) -> dict[str, float]:
+        """p-values against what the family assumes."""
+        return {}
+
+    def textbook_summary(self, y: Floats, X: Floats, start: Floats, names: list[str]) -> str:
+        """From statsmodels. `X` has its ones, and `start` is our own fit."""
+        raise VarsiftError(f"There is no textbook summary for the {self.name} family. Use the R script.")
+
+
+class LikelihoodFamily(Family):
+    """One that is fitted by Newton's method."""
+
+    @abstractmethod
+    def likelihood(self, rows: Rows) -> Likelihood: ...
+
+    def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:
+        return MaximumLikelihood(rows, self.likelihood(rows), term_of)
+
+    def penalised_loss(self, rows: Rows) -> Loss:
+        return LikelihoodLoss(rows, self.likelihood(rows))
+
+    def null_deviance(self, rows: Rows) -> float:
+        return self.likelihood(rows).null_deviance
+
+
+def _correlation(part: Scored) -> float:
+    """A constant prediction has none."""
+    if len(part.actual) < 3 or not np.ptp(part.actual):
+        return np.nan
+    return float(np.corrcoef(part.actual, part.predicted)[0, 1]) if np.ptp(part.predicted) else 0.0

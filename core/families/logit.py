@@ -1,0 +1,120 @@
+"""The multinomial logit likelihood, of which two classes are the simplest case.
+
+Each class but the baseline has an equation, for its log odds against the baseline. The fitted values are
+those classes' probabilities.
+"""
+
+from functools import cached_property, reduce
+from itertools import combinations
+
+import numpy as np
+
+from ..fitting import Fit, MaximumLikelihood, SelfConcordant, toggled
+from ..fitting.bounds import Quadratic
+from ..fitting.newton import maximise
+from ..support.arrays import Floats, Ints, Mask
+from ..support.progress import report
+
+OVERFLOW = 300  # log odds beyond which exp needs care
+ABSENT = 1e-3  # the count of a class that these rows lack, so that its log odds are finite
+TINY = 1e-150  # its square is still a number
+
+
+class Logit(SelfConcordant):
+    def __init__(self, y: Floats, equations: int) -> None:
+        super().__init__(y)
+        self.equations = equations
+        self._Y = (y == np.arange(1, equations + 1)[:, None]).astype(float)
+
+    def null_intercepts(self) -> Floats:
+        counts = np.maximum(self._counts, ABSENT)
+        return np.log(counts[1:] / counts[0])
+
+    @cached_property
+    def null_deviance(self) -> float:
+        return float(-2 * self._counts @ np.log(np.maximum(self._counts, 1) / len(self.y)))
+
+    @property
+    def poor_deviance(self) -> float:
+        """That of guessing."""
+        return 2 * len(self.y) * np.log(self.equations + 1)
+
+    def evaluate(self, scores: Floats) -> tuple[float, Floats]:
+        probabilities, log_total = softmax(scores)
+        # Row by row, or a far row's huge score would take the others' digits with it.
+        log_losses = log_total - np.einsum("ij,ij->j", self._Y, scores)
+        return 2 * float(log_losses.sum()), probabilities
+
+    def residuals(self, fitted: Floats) -> Floats:
+        return self._Y - fitted
+
+    def hessian(self, Z: Floats, fitted: Floats) -> Floats:
+        H = np.empty((len(Z), self.equations, len(Z), self.equations))
+        for a, p in enumerate(fitted):
+            H[:, a, :, a] = _weighted_products(Z, p * (1 - p))
+            for b in range(a):
+                H[:, a, :, b] = H[:, b, :, a] = -_weighted_products(Z, p * fitted[b])
+        return H.reshape(len(Z) * self.equations, -1)
+
+    def least_weight_ratio(self, fitted: Floats, earlier: Floats) -> float:
+        """A row's weight between two classes is the product of their probabilities."""
+        ratios = _with_baseline(fitted) / _with_baseline(earlier).clip(TINY)
+        return float(min((a * b).min() for a, b in combinations(ratios, 2)))
+
+    @cached_property
+    def _counts(self) -> Floats:
+        others = self._Y.sum(1)
+        return np.r_[len(self.y) - others.sum(), others]
+
+
+class LogitFitter(MaximumLikelihood):
+    """Adds exact leave-one-out accuracy. Only rows whose class might change without them are refitted."""
+
+    def _leave_one_out(self, kept: Mask, terms: Ints | None) -> Floats:
+        models = [kept] if terms is None else [toggled(kept, term) for term in terms]
+        return np.array([self._accuracy(self.fit(model)) for model in models])
+
+    def _accuracy(self, fit: Fit) -> float:
+        near, y = self._quadratic(fit, np.r_[True, fit.estimable]), self.rows.y
+        scores = np.vstack([np.zeros(self.n), near.coefficients.T @ near.Z])
+        right = scores.argmax(0) == y
+        runner_up, winner = np.sort(scores, axis=0)[-2:]
+        if fit.separation:
+            doubtful, start, hessian = np.ones(self.n, dtype=bool), None, None
+        else:
+            doubtful = winner - runner_up <= _shifts_without_own_row(near)
+            start, hessian = near.coefficients, near.hessian
+        if self.equations == 1:
+            doubtful &= right  # leaving a row out can only move the fit away from it
+        for i in np.flatnonzero(doubtful):
+            report(0)
+            others = Logit(np.delete(y, i), self.equations)
+            refit = maximise(others, np.delete(near.Z, i, axis=1), start, hessian)
+            right[i] = np.argmax([0.0, *near.Z[:, i] @ refit.coefficients]) == y[i]
+        return float(right.mean())
+
+
+def softmax(scores: Floats) -> tuple[Floats, Floats]:
+    """Probabilities of the classes along axis 0, beside a baseline that scores 0; and the log normaliser."""
+    top = scores.max(0, initial=0.0) if scores.max(initial=0.0) > OVERFLOW else 0.0
+    odds = np.exp(scores - top)
+    total = reduce(np.add, odds, np.exp(-top))
+    return np.divide(odds, total, out=odds), top + np.log(total)
+
+
+def _with_baseline(fitted: Floats) -> Floats:
+    return np.vstack([1 - fitted.sum(0), fitted])
+
+
+def _weighted_products(Z: Floats, weights: Floats) -> Floats:
+    weighted = Z * np.sqrt(weights)
+    return weighted @ weighted.T
+
+
+def _shifts_without_own_row(near: Quadratic) -> Floats:
+    """The most that any of a row's log odds can move when the fit leaves that row out."""
+    se, probabilities = near.score_se, _with_baseline(near.fitted)
+    own = probabilities[near.likelihood.y.astype(int), np.arange(len(se))]
+    most_leverage = se**2 * (1 - (probabilities**2).sum(0)) / 2
+    pull = (1 - own) * se * se.max() / np.maximum(1 - most_leverage, TINY)
+    return np.where(pull < 1, -np.log(np.maximum(1 - pull, TINY)) * se / se.max(), np.inf)

@@ -1,0 +1,37 @@
+"""Several classes, each against the first."""
+
+from ..reading.codes import Level
+from ..support.arrays import Floats
+from ..support.errors import VarsiftError
+from .classes import Classes
+from .family import Family
+from .logistic import Logistic
+from .outcome import Outcome
+
+
+class Multinomial(Classes):
+    name = "multinomial"
+    title = "Several classes (multinomial)"
+    r_call = "nnet::multinom({}, d, maxit = 1000, reltol = 1e-14)"
+    quick_subsets = 8
+    mean_title = "probability"
+
+    @classmethod
+    def of(cls, outcome: Outcome, numeric: bool) -> Family:
+        outcome.require_levels(numeric)
+        if len(outcome.levels) == 2:
+            return Logistic.of(outcome, numeric)
+        if outcome.event is not None:
+            raise VarsiftError("An event sets one class against the rest: use the logistic family for it.")
+        return cls(outcome)
+
+    @property
+    def classes(self) -> tuple[Level, ...]:
+        return self.outcome.levels
+
+    def textbook_summary(self, y: Floats, X: Floats, start: Floats, names: list[str]) -> str:
+        from statsmodels.api import MNLogit
+
+        fit = MNLogit(y.astype(int), X).fit(start.ravel("F"), disp=False)
+        equations = [str(name) for name in self.equation_names]
+        return str(fit.summary(yname=self.outcome.name, xname=names, yname_list=equations))

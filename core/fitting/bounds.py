@@ -1,0 +1,97 @@
+"""Rigorous bounds on fits that have not been made, from the quadratic approximation at one that has.
+
+They rest on generalised self-concordance (Bach, 2010, "Self-concordant analysis for logistic regression").
+Along a step of length z in the Hessian's metric, the curvature changes by at most a factor exp(R z), where
+the *reach* R is the largest standard error of any row's score. Integrating that twice bounds the deviance:
+
+- dropping a term with Wald statistic w² raises it by at least 2 (exp(−R w) + R w − 1) / R²;
+- adding one with score statistic s² lowers it by at most 2 (R s + (1 − R s) log(1 − R s)) / R², if R s < 1.
+
+With many rows R is small, and the bounds approach w² and s² themselves.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from ..support.arrays import Floats, Ints, Mask
+from .likelihood import Likelihood
+from .newton import inverse_root
+
+STRONG = 0.999  # from this R s on, the bound on a fall is as good as none
+NO_VARIANCE = 1e-30
+
+
+@dataclass(frozen=True, eq=False)
+class Quadratic:
+    """The likelihood near a fit. `Z` may also have columns that could enter, with coefficients of zero.
+
+    Masks and `term_of` run over the flattened coefficients.
+    """
+
+    likelihood: Likelihood
+    Z: Floats
+    coefficients: Floats
+
+    @cached_property
+    def fitted(self) -> Floats:
+        return self.likelihood.evaluate(self.coefficients.T @ self.Z)[1]
+
+    @cached_property
+    def gradient(self) -> Floats:
+        return self.likelihood.gradient(self.Z, self.fitted)
+
+    @cached_property
+    def hessian(self) -> Floats:
+        return self.likelihood.hessian(self.Z, self.fitted)
+
+    @cached_property
+    def root(self) -> Floats:
+        """Times its transpose, the covariance."""
+        return inverse_root(self.hessian)
+
+    @cached_property
+    def score_se(self) -> Floats:
+        """For each row of data, the largest standard error of a score, or of the difference of two."""
+        by_equation = self.root.reshape(len(self.Z), -1, len(self.root)).transpose(1, 2, 0) @ self.Z
+        contrasts = [*by_equation, *(a - b for a, b in combinations(by_equation, 2))]
+        return np.sqrt(np.max([np.einsum("ij,ij->j", c, c) for c in contrasts], axis=0))
+
+    def least_rises(self, inside: Mask, term_of: Ints, terms: Ints, reach: float) -> Floats:
+        """The least that the deviance can rise when each term leaves."""
+        root = self.root if inside.all() else inverse_root(self.hessian[np.ix_(inside, inside)])
+        wald = _lengths_by_term(self.coefficients.ravel()[inside], root @ root.T, term_of[inside], terms)
+        return 2 * (np.expm1(-reach * wald) + reach * wald) / reach**2
+
+    def greatest_falls(self, inside: Mask, term_of: Ints, terms: Ints, reach: float) -> Floats:
+        """The most that it can fall when each term enters: without limit for a strong one."""
+        H, outside = self.hessian, ~inside
+        shared = H[np.ix_(outside, inside)] @ inverse_root(H[np.ix_(inside, inside)])
+        schur_complement = H[np.ix_(outside, outside)] - shared @ shared.T
+        pull = reach * _lengths_by_term(self.gradient[outside], schur_complement, term_of[outside], terms)
+        fall = 2 * (pull + special.xlog1py(1 - pull, -np.minimum(pull, STRONG))) / reach**2
+        return np.where(pull < STRONG, fall, np.inf)
+
+    def optimum(self, wanted: Mask) -> tuple[Floats, Floats]:
+        """Of the quadratic over some coefficients, the others being zero; and its Hessian there."""
+        H = self.hessian[np.ix_(wanted, wanted)]
+        root = inverse_root(H)
+        target = self.hessian @ self.coefficients.ravel() + self.gradient
+        optimum = root @ (target[wanted] @ root)
+        return optimum.reshape(-1, self.likelihood.equations), H
+
+
+def _lengths_by_term(vector: Floats, matrix: Floats, term_of: Ints, terms: Ints) -> Floats:
+    """For each term, the length of its part of the vector, in the inverse of its block of the matrix."""
+    first = np.searchsorted(term_of, terms)
+    sizes = np.searchsorted(term_of, terms, "right") - first
+    lengths, single = np.zeros(len(terms)), sizes == 1
+    variances = matrix.diagonal()[first[single]].clip(NO_VARIANCE)
+    lengths[single] = np.abs(vector[first[single]]) / np.sqrt(variances)
+    for i in np.flatnonzero(sizes > 1):
+        part = slice(first[i], first[i] + sizes[i])
+        lengths[i] = np.linalg.norm(vector[part] @ inverse_root(matrix[part, part]))
+    return lengths

@@ -1,0 +1,143 @@
+"""What the searches ask of any family: fits of sets of terms, and of their neighbours."""
+
+from abc import ABC, abstractmethod
+from threading import RLock
+from typing import NamedTuple
+
+import numpy as np
+
+from ..rows import Rows
+from ..support.arrays import Floats, Ints, Mask
+from ..support.errors import VarsiftError
+from .separation import Separation
+
+
+class Fit(NamedTuple):
+    """The maximum-likelihood fit of one set of terms."""
+
+    deviance: float  # in the linear family, the residual sum of squares
+    rank: int  # slopes estimated
+    estimable: Mask  # design columns with a coefficient: in the model, and not aliased
+    coefficients: Floats  # the intercept at the fitter's centre, then a row per column; a column per equation
+    separation: Separation | None = None  # if some of them have no finite value
+
+
+class Fitter(ABC):
+    """Fits sets of terms, given as masks, to one set of rows, and remembers the fits.
+
+    `term_of` groups the design columns otherwise than the encoding does. A pickled fitter leaves its fits and
+    its workspace behind.
+    """
+
+    equations = 1
+
+    def __init__(self, rows: Rows, null_deviance: float, term_of: Ints | None) -> None:
+        self.rows, self.n, self.null_deviance = rows, rows.n, null_deviance
+        self.term_of = rows.encoding.term_of if term_of is None else term_of
+        self.centre = rows.moments.mean[:-1]  # the design columns' values at which an intercept is taken
+        self._fits: dict[bytes, Fit] = {}
+        self._lock = RLock()  # a fitter has a workspace, and visitors share the samples' paths
+
+    def fit(self, kept: Mask) -> Fit:
+        key = kept.tobytes()
+        if key not in self._fits:
+            with self._lock:
+                self._fits[key] = self._fit(kept)
+        return self._fits[key]
+
+    def trials(self, kept: Mask, terms: Ints, best_only: bool = False) -> tuple[Floats, Ints]:
+        """The deviance and rank after dropping each of the terms that is kept, or adding each that is not.
+
+        With `best_only`, a term that is surely not the best of its rank may get a lower bound instead,
+        which is above that best deviance.
+        """
+        with self._lock:
+            return self._trials(kept, terms, best_only)
+
+    def addable(self, kept: Mask) -> Ints:
+        """The terms that may enter. No model without residual degrees of freedom is ever ranked."""
+        room = self.rows.n_distinct - 2 - self.fit(kept).rank // self.equations
+        return (self.rows.movable(kept) & ~kept & (self.rows.encoding.widths <= room)).nonzero()[0]
+
+    def covariance_root(self, kept: Mask) -> Floats:
+        """L, shaped like the coefficients with one more axis, such that L Lᵀ is their covariance."""
+        with self._lock:
+            return self._covariance_root(kept)
+
+    def leave_one_out(self, kept: Mask, terms: Ints | None = None) -> Floats:
+        """The exact leave-one-out score of the model, or of the model without each of the terms."""
+        with self._lock:
+            return self._leave_one_out(kept, terms)
+
+    def wald(self, kept: Mask, terms: Ints) -> tuple[Floats, Ints]:
+        """Each term's Wald statistic, on the chi-squared scale, and its degrees of freedom."""
+        fit, root = self.fit(kept), self.covariance_root(kept)
+        statistics, df = np.zeros(len(terms)), np.zeros(len(terms), dtype=int)
+        for i, term in enumerate(terms):
+            rows = 1 + np.flatnonzero(fit.estimable & (self.term_of == term))
+            if len(rows):
+                block, estimate = root[rows].reshape(-1, root.shape[-1]), fit.coefficients[rows].ravel()
+                whitened = np.linalg.solve(np.linalg.qr(block.T).R.T, estimate)
+                statistics[i], df[i] = whitened @ whitened, len(estimate)
+        return statistics, df
+
+    def statistics(self, fit: Fit) -> dict[str, float]:
+        """On R's scale: a linear model's AIC and BIC count its error variance."""
+        deviance, rank = np.array(fit.deviance), np.array(fit.rank)
+        return {
+            "adj_r2": float(self.adj_r2(deviance, rank)),
+            "log_lik": float(-self.information(deviance, rank, 0) / 2),
+            "aic": float(self.information(deviance, rank, 2)),
+            "bic": float(self.information(deviance, rank, np.log(self.n))),
+            "parameters": fit.rank + self.equations,
+            "df_residual": (self.n - 1) * self.equations - fit.rank,
+        }
+
+    def separating(self, kept: Mask) -> Mask:
+        """The terms that have a coefficient with no finite value."""
+        terms = np.zeros_like(kept)
+        if separation := self.fit(kept).separation:
+            terms[self.term_of[separation.direction[1:].any(1)]] = True
+        return terms
+
+    def inverse_correlations(self) -> Floats | None:
+        """If the deviance is exactly quadratic and no column is aliased: the inverse correlation matrix."""
+        return None
+
+    @property
+    @abstractmethod
+    def precision(self) -> float:
+        """Deviances that differ by less cannot be told apart."""
+
+    @abstractmethod
+    def adj_r2(self, deviance: Floats, rank: Ints) -> Floats: ...
+
+    @abstractmethod
+    def information(self, deviance: Floats, rank: Ints, penalty: float) -> Floats:
+        """-2 log likelihood plus the penalty per parameter, on R's scale: AIC for 2, BIC for log n."""
+
+    @abstractmethod
+    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
+        """The statistic and log p of a fall in deviance, given the larger model's deviance and rank."""
+
+    @abstractmethod
+    def dispersion(self, fit: Fit) -> float:
+        """What a fall in deviance is divided by to be chi-squared."""
+
+    @abstractmethod
+    def _fit(self, kept: Mask) -> Fit: ...
+
+    @abstractmethod
+    def _trials(self, kept: Mask, terms: Ints, best_only: bool) -> tuple[Floats, Ints]: ...
+
+    @abstractmethod
+    def _covariance_root(self, kept: Mask) -> Floats: ...
+
+    def _leave_one_out(self, kept: Mask, terms: Ints | None) -> Floats:
+        raise VarsiftError("This family has no leave-one-out criterion. Choose another.")
+
+
+def toggled(kept: Mask, term: int) -> Mask:
+    changed = kept.copy()
+    changed[term] = not kept[term]
+    return changed

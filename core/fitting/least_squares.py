@@ -1,0 +1,149 @@
+"""Least squares, from the rows' moments."""
+
+from typing import Any
+
+import numpy as np
+
+from ..rows import Rows
+from ..support.arrays import Floats, Ints, Mask
+from ..support.progress import report
+from .fitter import Fit, Fitter, toggled
+from .sweep import Sweep
+from .tails import log_p_f, p_value
+
+PERFECT = 1e-20  # a smaller share of the outcome's variance is rounding error, so such fits all tie
+CANCELLATION = 1e-15  # of a deviance: no more can be left when a term takes nearly all of it away
+PRECISION = 1e-11  # of the full model's deviance, after many updates
+FULL_LEVERAGE = 1e-8  # a row whose leverage is this close to 1 is fitted by itself alone
+
+
+class LeastSquares(Fitter):
+    def __init__(self, rows: Rows, term_of: Ints | None = None) -> None:
+        moments = rows.moments
+        super().__init__(rows, moments.total_sum_of_squares, term_of)
+        self._sweep = Sweep(moments.unit)
+        self._lengths = moments.sd[:-1] * np.sqrt(self.n)
+        self._to_units = moments.lengths[-1] / self._lengths
+        self._widths = np.bincount(self.term_of)
+        self._first = np.cumsum(self._widths) - self._widths
+        self._grouped = len(self._widths) < len(self.term_of)
+        self._at = b""  # the set of terms where the sweep stands
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.rows, self.term_of)
+
+    def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
+        return 1 - deviance * ((self.n - 1) / self.null_deviance) / np.maximum(self.n - 1 - rank, 1)
+
+    def information(self, deviance: Floats, rank: Ints, penalty: float) -> Floats:
+        return self.n * (np.log(2 * np.pi * deviance / self.n) + 1) + penalty * (rank + 2)
+
+    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
+        residual_df = self.n - 1 - rank
+        statistic = gain / np.maximum(df, 1) * residual_df / deviance
+        return statistic, log_p_f(statistic, df, residual_df)
+
+    def dispersion(self, fit: Fit) -> float:
+        return fit.deviance / max(self.n - 1 - fit.rank, 1)
+
+    @property
+    def precision(self) -> float:
+        return PRECISION * self.fit(np.ones(len(self._widths), dtype=bool)).deviance
+
+    def statistics(self, fit: Fit) -> dict[str, float]:
+        stats = super().statistics(fit) | {"sigma": self.dispersion(fit) ** 0.5}
+        if not fit.rank:
+            return stats
+        deviance, rank = np.array([fit.deviance]), np.array([fit.rank])
+        f, log_p = self.test(self.null_deviance - deviance, rank, deviance, rank)
+        return stats | {"f": float(f[0]), "f_p": float(p_value(log_p)[0])}
+
+    def inverse_correlations(self) -> Floats | None:
+        everything = np.ones(len(self._widths), dtype=bool)
+        if not self.fit(everything).estimable.all():
+            return None
+        root = self.inflation_root(everything)
+        return root @ root.T
+
+    def inflation_root(self, kept: Mask) -> Floats:
+        """Times its transpose, the inverse correlation matrix, whose diagonal is variance inflation."""
+        unit_columns = self.covariance_root(kept)[1:, 0] * self.rows.moments.lengths[:-1, None]
+        return unit_columns / np.sqrt(self.dispersion(self.fit(kept)))
+
+    def _moved_to(self, kept: Mask) -> Sweep:
+        key = kept.tobytes()
+        if self._at != key:
+            self._sweep.move_to(kept[self.term_of])
+            self._at = key
+        return self._sweep
+
+    def _columns(self, term: int) -> Ints:
+        return self._first[term] + np.arange(self._widths[term])
+
+    def _fit(self, kept: Mask) -> Fit:
+        sweep = self._moved_to(kept)
+        estimable, residual = sweep.inside[:-1].copy(), sweep.table[-1]
+        columns = estimable.nonzero()[0]
+        coefficients = np.zeros((len(sweep.table), 1))
+        coefficients[0] = self.rows.moments.mean[-1]
+        coefficients[1:, 0][columns] = sweep.table[columns] @ sweep.vectors[-1] * self._to_units[columns]
+        unexplained = max(residual @ residual, PERFECT) if len(columns) else 1.0
+        return Fit(unexplained * self.null_deviance, len(columns), estimable, coefficients)
+
+    def _trials(self, kept: Mask, terms: Ints, best_only: bool) -> tuple[Floats, Ints]:
+        fit, sweep, adding = self.fit(kept), self._moved_to(kept), ~kept[terms]
+        change, df = sweep.changes(self._first[terms], adding)
+        of_several_columns = np.flatnonzero(self._widths[terms] > 1) if self._grouped else ()
+        for i in of_several_columns:
+            directions = sweep.directions(self._columns(terms[i]), adding[i])
+            projection = directions @ (sweep.table[-1] if adding[i] else sweep.vectors[-1])
+            change[i], df[i] = projection @ projection, len(directions)
+        sign = 1 - 2 * adding  # of the change in deviance
+        floor = max(PERFECT * self.null_deviance, CANCELLATION * fit.deviance)
+        ranks = fit.rank - sign * df
+        deviances = np.maximum(fit.deviance + sign * change * self.null_deviance, floor)
+        deviances[ranks == 0] = self.null_deviance  # exactly, so that the empty model's R² is 0
+        return deviances, ranks
+
+    def _covariance_root(self, kept: Mask) -> Floats:
+        fit, sweep = self.fit(kept), self._moved_to(kept)
+        columns = np.flatnonzero(fit.estimable)
+        root = np.zeros((len(sweep.table), 1, fit.rank + 1))
+        root[0, 0, 0] = 1 / np.sqrt(self.n)
+        root[1 + columns, 0, 1:] = np.linalg.qr(sweep.table[columns].T).R.T / self._lengths[columns, None]
+        return root * np.sqrt(self.dispersion(fit))
+
+    def _leave_one_out(self, kept: Mask, terms: Ints | None) -> Floats:
+        """Predicted R², 1 − PRESS / TSS. Dropping a term updates residuals and leverages exactly."""
+        fit, sweep, moments = self.fit(kept), self._moved_to(kept), self.rows.moments
+        columns = np.flatnonzero(fit.estimable)
+        centred = (self.rows.X[:, columns] - moments.mean[columns]).T
+        basis, duals = np.linalg.qr(sweep.table[columns].T)
+        scores = (duals / self._lengths[columns]) @ centred  # each row of data, in an orthonormal basis
+        residual = self.rows.y - moments.mean[-1] - fit.coefficients[1 + columns, 0] @ centred
+        slack = 1 - 1 / self.n - np.einsum("ij,ij->j", scores, scores)
+        if terms is None:
+            return np.array([self._predicted_r2(kept, residual, slack)])
+        lost = [sweep.directions(self._columns(term), adding=False) for term in terms]
+        ends = np.cumsum([len(directions) for directions in lost])
+        along_lost = np.split(np.vstack(lost) @ basis @ scores, ends[:-1])
+        results = []
+        for term, directions, along in zip(terms, lost, along_lost):
+            lost_fit = (directions @ moments.root[:, -1]) @ along
+            lost_leverage = (along**2).sum(0)
+            results.append(
+                self._predicted_r2(toggled(kept, term), residual + lost_fit, slack + lost_leverage)
+            )
+        return np.array(results)
+
+    def _predicted_r2(self, kept: Mask, residual: Floats, slack: Floats) -> float:
+        """`slack` is 1 − leverage. A row with none, such as a level's only one, needs a real refit."""
+        alone = slack < FULL_LEVERAGE
+        errors = residual / (slack + alone)
+        for i in np.flatnonzero(alone):
+            report(0)
+            others = self.rows.take(np.delete(np.arange(self.n), i), self.rows.encoding)
+            coefficients = LeastSquares(others, self.term_of).fit(kept).coefficients[:, 0]
+            centred = self.rows.X[i] - others.moments.mean[:-1]
+            errors[i] = self.rows.y[i] - coefficients[0] - centred @ coefficients[1:]
+        return float(1 - errors @ errors / self.null_deviance)

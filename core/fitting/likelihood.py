@@ -1,0 +1,70 @@
+"""What Newton's method and the penalised fits need of a family.
+
+`scores` are values of the linear predictor: a row per equation, and a column per row of data. `Z` has a row
+per parameter of an equation, the intercept's ones first, and a column per row of data. Coefficients have a
+row for each row of `Z`, and a column per equation.
+"""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from ..support.arrays import Floats
+
+
+class Likelihood(ABC):
+    """Of one set of rows, all together: nothing here takes it for a sum over them."""
+
+    def __init__(self, y: Floats) -> None:
+        self.y = y
+
+    @abstractmethod
+    def null_intercepts(self) -> Floats:
+        """Of the model with no variables, one for each equation."""
+
+    @abstractmethod
+    def evaluate(self, scores: Floats) -> tuple[float, Floats]:
+        """The deviance, and fitted values from which the gradient and the Hessian follow."""
+
+    @abstractmethod
+    def residuals(self, fitted: Floats) -> Floats:
+        """The gradient of the log likelihood with respect to the scores."""
+
+    @abstractmethod
+    def hessian(self, Z: Floats, fitted: Floats) -> Floats:
+        """Of minus the log likelihood, with respect to the flattened coefficients."""
+
+    @cached_property
+    def equations(self) -> int:
+        return len(self.null_intercepts())
+
+    @cached_property
+    def null_deviance(self) -> float:
+        scores = np.repeat(self.null_intercepts()[:, None], len(self.y), axis=1)
+        return self.evaluate(scores)[0]
+
+    @property
+    def poor_deviance(self) -> float:
+        """A start that fits worse than this is no help."""
+        return self.null_deviance
+
+    def null_coefficients(self, Z: Floats) -> Floats:
+        coefficients = np.zeros((len(Z), self.equations))
+        coefficients[0] = self.null_intercepts()
+        return coefficients
+
+    def gradient(self, Z: Floats, fitted: Floats) -> Floats:
+        """Of the log likelihood, with respect to the flattened coefficients."""
+        return np.matvec(Z, self.residuals(fitted)).ravel("F")
+
+
+class SelfConcordant(Likelihood):
+    """One whose curvature changes by at most a factor exp(d) when no contrast of scores moves by over d.
+
+    A search can then rule out most candidates without fitting them: see `bounds`.
+    """
+
+    @abstractmethod
+    def least_weight_ratio(self, fitted: Floats, earlier: Floats) -> float:
+        """The least, over the rows, of a row's weight in the Hessian over its weight at an earlier fit."""

@@ -1,0 +1,183 @@
+"""Fits by Newton's method, for any likelihood.
+
+A search needs only the best of its candidate moves, so it does not refit them all. At the current fit:
+
+1. One Hessian gives a lower bound on every candidate's deviance (see `bounds`).
+2. The candidates are fitted in the order of their bounds, each starting from the quadratic's own optimum.
+3. A candidate whose bound is above a deviance that was reached cannot win, and is never fitted.
+
+With many rows the bounds are tight, and a step usually costs one fit.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..rows import Rows
+from ..support.arrays import Floats, Ints, Mask
+from ..support.progress import report
+from .bounds import Quadratic
+from .fitter import Fit, Fitter, toggled
+from .least_squares import LeastSquares
+from .likelihood import Likelihood, SelfConcordant
+from .newton import maximise
+from .separation import Separation
+from .standardising import centre_and_scale, standardised
+from .tails import log_p_chi2
+
+CONVERGENCE = 1e-7  # separated fits whose deviances differ by less differ only in how far they have got
+TIE = 1e-8  # of the null deviance
+SETTLED = 1e-4  # of the largest, in Newton's last step: such a coefficient is not running away
+# The reach of an earlier fit serves until it has grown by this factor, or this share of its columns is left.
+MAX_REACH_GROWTH, LEAST_SHARE_OF_COLUMNS = 1.5, 0.6
+
+
+class MaximumLikelihood(Fitter):
+    """Masks named `used` run over the rows of `Z`: the intercept, then the design columns."""
+
+    def __init__(self, rows: Rows, likelihood: Likelihood, term_of: Ints | None = None) -> None:
+        super().__init__(rows, likelihood.null_deviance, term_of)
+        self.likelihood, self.equations = likelihood, likelihood.equations
+        self.centre, scale = centre_and_scale(rows)
+        self._Z = standardised(rows, self.centre, scale)
+        self._scale = np.r_[1.0, scale][:, None]
+        self._linear = LeastSquares(rows, term_of)  # aliasing and ranks do not depend on the family
+        self._last: Fit | None = None  # a start for the next
+        self._reach_from: tuple[Mask, Quadratic] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.rows, self.likelihood, self.term_of)
+
+    def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
+        return 1 - (deviance + rank) / self.null_deviance
+
+    def information(self, deviance: Floats, rank: Ints, penalty: float) -> Floats:
+        return deviance + penalty * (rank + self.equations)
+
+    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
+        gain = np.where(gain > CONVERGENCE, gain, 0.0)
+        return gain, log_p_chi2(gain, df)
+
+    def dispersion(self, fit: Fit) -> float:
+        return 1.0
+
+    @property
+    def precision(self) -> float:
+        return CONVERGENCE
+
+    def _fit(self, kept: Mask, start: Floats | None = None, nearby_hessian: Floats | None = None) -> Fit:
+        estimable = self._linear.fit(kept).estimable
+        used, is_null = np.r_[True, estimable], not estimable.any()
+        if start is None and self._last is not None:
+            start = self._standardised(self._last, used)
+        optimum = maximise(self.likelihood, self._columns(used), None if is_null else start, nearby_hessian)
+        fit = Fit(
+            deviance=self.null_deviance if is_null else optimum.deviance,
+            rank=int(estimable.sum()) * self.equations,
+            estimable=estimable,
+            coefficients=self._on_all_columns(optimum.coefficients, used),
+        )
+        if optimum.separation is None:  # a separated fit would be a poor start for the next
+            self._last = fit
+            return fit
+        running_away = np.abs(optimum.separation) > SETTLED * np.abs(optimum.separation).max()
+        direction = self._on_all_columns(optimum.separation * running_away, used)
+        return fit._replace(separation=Separation(direction, self.likelihood))
+
+    def _trials(self, kept: Mask, terms: Ints, best_only: bool) -> tuple[Floats, Ints]:
+        fit = self.fit(kept)
+        ranks = self._linear.trials(kept, terms)[1] * self.equations
+        gaining = ranks > fit.rank
+        entering = np.isin(self.term_of, terms[~kept[terms]]) & self._varies
+        used = np.r_[True, fit.estimable | entering]
+        near = self._quadratic(fit, used) if fit.separation is None and used.sum() < self.n else None
+
+        deviances = np.where(gaining, 0.0, fit.deviance)  # lower bounds that always hold
+        if near and best_only and isinstance(self.likelihood, SelfConcordant):
+            reach = self._reach(self.likelihood, near, used)
+            deviances = self._lower_bounds(kept, terms, gaining, near, used, reach)
+
+        tie = TIE * self.null_deviance
+        least: dict[int, float] = {}  # by rank, among those fitted
+        for i in np.argsort(deviances, kind="stable"):
+            # Candidates that tie are all fitted, so that the caller's rule decides between them.
+            to_beat = least.get(ranks[i], np.inf) + tie
+            if best_only and to_beat < 2 * tie:  # but complete separation's ties would go by rounding
+                deviances[i] = max(deviances[i], to_beat)
+            cannot_win = best_only and deviances[i] >= to_beat
+            if ranks[i] != fit.rank and not cannot_win:
+                deviances[i] = self._fit_nearby(toggled(kept, terms[i]), near, used).deviance
+                least[ranks[i]] = min(least.get(ranks[i], np.inf), deviances[i])
+        return deviances, ranks
+
+    def _lower_bounds(
+        self, kept: Mask, terms: Ints, gaining: Mask, near: Quadratic, used: Mask, reach: float
+    ) -> Floats:
+        """On the deviance after each term has moved."""
+        fit, leaving = self.fit(kept), kept[terms]
+        inside = self._parameters(fit.estimable, used)
+        term_of = np.repeat(np.r_[-1, self.term_of][used], self.equations)
+        bounds = np.full(len(terms), fit.deviance)
+        aliased = kept[self.term_of] & self._varies & ~fit.estimable
+        if not aliased.any():  # or one of them might step in for the term that leaves
+            bounds[leaving] += near.least_rises(inside, term_of, terms[leaving], reach)
+        if gaining.any():
+            bounds[gaining] -= near.greatest_falls(inside, term_of, terms[gaining], reach)
+        return bounds.clip(0)
+
+    def _reach(self, likelihood: SelfConcordant, near: Quadratic, used: Mask) -> float:
+        """An upper bound on it. It costs as much as a fit, so an earlier one serves while it is close.
+
+        Dropping columns cannot raise a standard error, so only a fall in the rows' weights can.
+        """
+        if self._reach_from:
+            columns, earlier = self._reach_from
+            covers = not (used & ~columns).any() and used.sum() > LEAST_SHARE_OF_COLUMNS * columns.sum()
+            ratio = likelihood.least_weight_ratio(near.fitted, earlier.fitted) if covers else 0.0
+            if ratio >= MAX_REACH_GROWTH**-2:
+                return float(earlier.score_se.max()) / ratio**0.5
+        self._reach_from = used, near
+        return float(near.score_se.max())
+
+    def _fit_nearby(self, kept: Mask, near: Quadratic | None, used: Mask) -> Fit:
+        """Like `fit`, but from the optimum of a neighbour's quadratic, if that has the columns."""
+        report(0)
+        key = kept.tobytes()
+        if key not in self._fits:
+            columns = self._linear.fit(kept).estimable
+            if near and used[1:][columns].all():
+                self._fits[key] = self._fit(kept, *near.optimum(self._parameters(columns, used)))
+            else:
+                self._fits[key] = self._fit(kept)
+        return self._fits[key]
+
+    def _covariance_root(self, kept: Mask) -> Floats:
+        fit = self.fit(kept)
+        used = np.r_[True, fit.estimable]
+        root = self._quadratic(fit, used).root
+        return self._on_all_columns(root.reshape(used.sum(), self.equations, -1), used)
+
+    @property
+    def _varies(self) -> Mask:
+        return self.rows.moments.lengths[:-1] > 0
+
+    def _quadratic(self, fit: Fit, used: Mask) -> Quadratic:
+        return Quadratic(self.likelihood, self._columns(used), self._standardised(fit, used))
+
+    def _parameters(self, columns: Mask, used: Mask) -> Mask:
+        """Among the flattened coefficients of the used columns, those of the intercept and some columns."""
+        return np.repeat(np.r_[True, columns][used], self.equations)
+
+    def _columns(self, used: Mask) -> Floats:
+        """Without a copy if they are the first few, as principal components are."""
+        count = used.sum()
+        return self._Z[:count] if used[:count].all() else self._Z[used]
+
+    def _standardised(self, fit: Fit, used: Mask) -> Floats:
+        return (fit.coefficients * self._scale)[used]
+
+    def _on_all_columns(self, standardised: Floats, used: Mask) -> Floats:
+        """From standardised coefficients of some columns to slopes on all the design columns."""
+        full = np.zeros((len(used), *standardised.shape[1:]))
+        full[used] = standardised
+        return (full.T / self._scale.T).T

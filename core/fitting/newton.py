@@ -1,0 +1,96 @@
+"""Newton's method for any likelihood. `likelihood` describes the arrays' shapes."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..support.arrays import Floats
+from .likelihood import Likelihood
+
+MAX_ITERATIONS = 500  # a row at 1e100 takes one for each factor of e in its square
+MAX_HALVINGS = 40
+FAST_CONVERGENCE = 0.03  # an old Hessian serves while each step cuts the expected gain to this share
+NO_GAIN = 1e-9  # in deviance, by a fresh Hessian
+ROUNDING = 1e-13  # of the deviance
+NOTICEABLE_MOVE, NOTICEABLE_SHARE = 0.1, 1e-3  # of a score: in itself, and for its size
+FAR = 100.0  # standardised values beyond this are far from the bulk of their column
+
+
+class Iterate(NamedTuple):
+    coefficients: Floats
+    deviance: float
+    fitted: Floats
+
+    @classmethod
+    def at(cls, likelihood: Likelihood, Z: Floats, coefficients: Floats) -> "Iterate":
+        return cls(coefficients, *likelihood.evaluate(coefficients.T @ Z))
+
+
+class Optimum(NamedTuple):
+    coefficients: Floats
+    deviance: float
+    separation: Floats | None = None  # if it lies at infinity, the direction to it
+
+
+def maximise(
+    likelihood: Likelihood, Z: Floats, start: Floats | None = None, nearby_hessian: Floats | None = None
+) -> Optimum:
+    """A Hessian is the costly part, so each is used for as long as it gives fast convergence.
+
+    The first may be that of a similar fit.
+    """
+    here = Iterate.at(likelihood, Z, likelihood.null_coefficients(Z) if start is None else start)
+    if start is not None and not here.deviance <= likelihood.poor_deviance:
+        return maximise(likelihood, Z)
+    root = None if nearby_hessian is None else inverse_root(nearby_hessian)
+    gain = np.inf  # the fall in deviance that a step promises
+    for _ in range(MAX_ITERATIONS):
+        gradient = likelihood.gradient(Z, here.fitted)
+        fresh = root is None or np.sum((gradient @ root) ** 2) > FAST_CONVERGENCE * gain
+        if fresh or root is None:
+            root = inverse_root(likelihood.hessian(Z, here.fitted))
+        whitened = gradient @ root
+        step = (root @ whitened).reshape(here.coefficients.shape)
+        gain = float(whitened @ whitened)
+        negligible = NO_GAIN + ROUNDING * here.deviance if fresh else ROUNDING
+        if gain < negligible:
+            if not fresh or not _still_moves(Z, here.coefficients, step):
+                break
+            # With nothing left to gain, a step that still moves some scores is heading for infinity. Unless
+            # it is tiny, and moves only a far value's row: that row hides the others until its weight fades.
+            if _still_moves(Z.clip(-FAR, FAR), np.zeros_like(step), step):
+                return Optimum(here.coefficients, max(here.deviance, 0.0), step)
+            root = None
+        better = _line_search(likelihood, Z, here, step)
+        if better is None:
+            return Optimum(here.coefficients, here.deviance)
+        here = better
+    return Optimum(here.coefficients + step, here.deviance)
+
+
+def inverse_root(H: Floats) -> Floats:
+    """L with L Lᵀ the inverse of H. Separation flattens H, so its eigenvalues are kept above rounding."""
+    factor, failed = lapack.dpotrf(H)
+    if not failed:
+        return lapack.dtrtri(factor)[0]
+    values, vectors = np.linalg.eigh(H)
+    floor = max(1e-15 * values[-1], 1e-30)
+    return vectors / np.sqrt(np.maximum(values, floor))
+
+
+def _still_moves(Z: Floats, coefficients: Floats, step: Floats) -> bool:
+    moves = np.abs(step.T @ Z)
+    if moves.max() <= NOTICEABLE_MOVE:
+        return False
+    return bool((moves > NOTICEABLE_MOVE + NOTICEABLE_SHARE * np.abs(coefficients.T @ Z)).any())
+
+
+def _line_search(likelihood: Likelihood, Z: Floats, here: Iterate, step: Floats) -> Iterate | None:
+    """The step, halved until the deviance does not rise; or None if no part of it will do."""
+    allowed = here.deviance + 10 * ROUNDING * here.fitted.size
+    for halvings in range(MAX_HALVINGS):
+        there = Iterate.at(likelihood, Z, here.coefficients + step / 2**halvings)
+        if there.deviance <= allowed:
+            return there
+    return None

@@ -1,0 +1,114 @@
+"""The sweep operator in square-root form: a least-squares fit that columns enter and leave cheaply.
+
+Goodnight (1979), "A tutorial on the SWEEP operator", describes the usual form, on cross-products.
+"""
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from ..support.arrays import Floats, Ints, Mask
+
+ALIASED = 1e-7  # a unit column with a shorter residual than this adds nothing to the others, as in R
+REFRESH = 1000  # moves after which rounding errors are cleared by starting afresh
+MANY_MOVES = 8  # beyond which starting afresh is quicker too
+
+
+class Sweep:
+    """Regresses the last of some unit vectors on a changing set of the others.
+
+    Row j of `table` is the residual of vector j if it is outside the fit, and its dual vector (its row of
+    the pseudo-inverse) if it is inside. Either way, moving it changes the residual sum of squares by the
+    outcome's squared projection on that row. Working on vectors, not on their cross-products, keeps twice
+    the digits, and forms no p × p matrix for wide data.
+    """
+
+    def __init__(self, vectors: Floats) -> None:
+        self.vectors = vectors
+        self.live = vectors[:-1].any(1)  # a constant column never enters
+        self.wanted = np.zeros(len(vectors) - 1, dtype=bool)
+        self._start(np.flatnonzero(self.wanted))
+
+    def move_to(self, wanted: Mask) -> None:
+        """Fit these columns. Of those that depend on one another, the latest are aliased and stay outside."""
+        wanted = wanted & self.live
+        changes = (wanted != self.wanted).nonzero()[0]
+        self.wanted = wanted
+        if len(changes) > MANY_MOVES or self._moves > REFRESH:
+            self._start(np.flatnonzero(wanted))
+        elif len(changes):
+            for j in changes:
+                if self.inside[j]:
+                    self._toggle(j)
+            self._admit()
+
+    def changes(self, columns: Ints, adding: Mask) -> tuple[Floats, Ints]:
+        """How far the residual sum of squares and the rank change when each column moves by itself."""
+        # With most columns in play, a product with the whole table is quicker than gathering its rows.
+        most = 4 * len(columns) > len(self.table)
+        rows = self.table if most else self.table[columns]
+        pick = columns if most else slice(None)
+        squares = np.vecdot(rows, rows)[pick]
+        moving = self.inside[columns]
+        if len(self.aliased):  # an aliased column steps in for any that it depends on
+            overlap = (rows @ self.vectors[self.aliased].T)[pick]
+            moving = moving & ((overlap**2).max(1) <= ALIASED**2 * squares)
+        projection = (rows @ self.vectors[-1])[pick]
+        if adding.any():
+            moving = np.where(adding, squares > ALIASED**2, moving)
+            projection = np.where(adding, (rows @ self.table[-1])[pick], projection)
+        return projection**2 * moving / (squares + ~moving), moving.astype(int)
+
+    def directions(self, columns: Ints, adding: bool) -> Floats:
+        """Orthonormal rows that span what the fit gains or loses when the columns move together."""
+        if adding:
+            _, lengths, rows = np.linalg.svd(self.table[columns], full_matrices=False)
+            return rows[lengths > ALIASED]
+        freed = np.linalg.qr(self.table[columns[self.inside[columns]]].T)[0].T
+        stand_ins = np.setdiff1d(self.aliased, columns) if len(self.aliased) else self.aliased
+        if len(stand_ins) and len(freed):
+            _, lengths, rows = np.linalg.svd(self.vectors[stand_ins] @ freed.T)
+            return rows[(lengths > ALIASED).sum() :] @ freed
+        return freed
+
+    def _start(self, columns: Ints) -> None:
+        self.inside = np.zeros(len(self.vectors), dtype=bool)
+        self.table, self._moves = self.vectors.copy(), 0
+        if 0 < len(columns) <= self.vectors.shape[1]:
+            Q, R = np.linalg.qr(self.vectors[columns].T)
+            if np.abs(R.diagonal()).min() > ALIASED:
+                self.table -= (self.vectors @ Q) @ Q.T
+                self.table[columns] = lapack.dtrtri(R)[0] @ Q.T
+                self.inside[columns] = True
+        self._admit()
+
+    def _admit(self) -> None:
+        """Bring in the wanted columns that are outside, in order."""
+        self.aliased = self._wanted_outside()
+        if not len(self.aliased):
+            return
+        for j in self.aliased:
+            if self.table[j] @ self.table[j] <= ALIASED**2:
+                later = j + np.flatnonzero(self.inside[j:])
+                duals = self.table[later]
+                involved = later[(duals @ self.vectors[j]) ** 2 > ALIASED**2 * np.vecdot(duals, duals)]
+                if not len(involved):
+                    continue
+                self._toggle(int(involved[-1]))
+            self._toggle(int(j))
+        self.aliased = self._wanted_outside()
+
+    def _wanted_outside(self) -> Ints:
+        return (self.wanted & ~self.inside[:-1]).nonzero()[0]
+
+    def _toggle(self, j: int) -> None:
+        row = self.table[j]
+        weights = self.table @ row
+        dual = row / weights[j]
+        if self.inside[j]:
+            np.negative(self.vectors @ row, out=weights, where=~self.inside)
+        else:
+            weights[self.inside] = self.table[self.inside] @ self.vectors[j]
+        blas.dger(-1.0, dual, weights, a=self.table.T, overwrite_a=True)
+        self.table[j] = dual
+        self.inside[j] = not self.inside[j]
+        self._moves += 1

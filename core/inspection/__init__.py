@@ -1,0 +1,17 @@
+"""What pages and charts show about a table, a problem or one model, beyond its own results."""
+
+from .diagnostics import classifier_workings, confusion, fitted_curve, roc_curves, textbook_summary
+from .overview import class_levels, correlations, describe_columns, guess_target, test_markers
+
+__all__ = [
+    "class_levels",
+    "classifier_workings",
+    "confusion",
+    "correlations",
+    "describe_columns",
+    "fitted_curve",
+    "guess_target",
+    "roc_curves",
+    "test_markers",
+    "textbook_summary",
+]

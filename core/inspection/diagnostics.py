@@ -1,0 +1,106 @@
+"""A closer look at one model, and at its predictions."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..families import Family, Scored
+from ..families.classes import areas_under_roc
+from ..models import Model
+from ..models.classifiers import Classifier
+from ..rows import LoadedRows
+from ..support.arrays import Floats
+from ..support.errors import VarsiftError, quote
+
+FAR_FROM_ZERO = 1e3  # standard deviations: statsmodels would lose such a column, a timestamp for one
+CURVE_POINTS = 200
+
+
+def textbook_summary(model: Model) -> str:
+    """The statsmodels summary of an ordinary fit of the selected terms."""
+    rows, kept = model.training()
+    encoding, fitter = rows.encoding, model.family.fitter(rows)
+    fit = fitter.fit(encoding.with_parents(kept))
+    if fit.separation:
+        raise VarsiftError(
+            "These variables separate the classes, so the textbook summary would be meaningless."
+        )
+    if fit.estimable.sum() >= rows.n - 1:
+        raise VarsiftError(
+            "These variables leave no residual degrees of freedom, so there is no textbook summary."
+        )
+    mean, sd = rows.moments.mean[:-1], rows.moments.sd[:-1]
+    shift = np.where(np.abs(mean) > FAR_FROM_ZERO * sd, mean, 0.0)
+    is_standardised = np.array([bool(term.expansion) for term in encoding.terms])[encoding.term_of]
+    notes = np.select([is_standardised, shift != 0], [" (standardised)", " (centred)"], "")
+    used = np.r_[True, fit.estimable]
+    names = np.char.add(encoding.columns, ["", *notes])[used].tolist()
+    X = np.c_[np.ones(rows.n), rows.X - shift][:, used]
+    start = fit.coefficients[used]
+    start[0] -= (fitter.centre - shift)[fit.estimable] @ start[1:]
+    with warnings.catch_warnings(action="ignore"):  # it remarks on small samples
+        return model.family.textbook_summary(rows.y, X, start, names)
+
+
+def classifier_workings(model: Model, row: int) -> tuple[pd.DataFrame, str]:
+    """A regression classifier's equations, with their values for one training row, and what they decide."""
+    classifier, classes = model.predictor, model.family.classes
+    assert isinstance(classifier, Classifier)
+    one = model.own_rows().sample(np.array([row]))
+    equations = pd.DataFrame(model.coefficients).set_axis(list(map(str, classifier.equation_names)), axis=1)
+    equations.loc[f"Value for row {row + 1}"] = classifier.scores(one)[0, :, 0]
+    merits = classifier.predict(one)[0]
+    sentences = []
+    if classifier.link == "pairwise":
+        votes = (f"{quote(label)} {round(count)}" for label, count in zip(classes, merits[:, 0].tolist()))
+        sentences.append(f"Votes: {', '.join(votes)}.")
+    winner = classifier.decide(merits)[0]
+    decision = (
+        "No class wins outright, so it abstains" if winner < 0 else f"It predicts {quote(classes[winner])}"
+    )
+    sentences += [
+        f"{decision}; the row is {quote(classes[int(one.y[0])])}.",
+        f"On the training rows it is right for {model.stats['accuracy']:.1%} and abstains for "
+        f"{model.stats['abstained']:.1%}.",
+    ]
+    return equations.reset_index(names="", allow_duplicates=True), " ".join(sentences)
+
+
+class Curve(NamedTuple):
+    x: Floats
+    means: Floats  # a row of means, or a row of probabilities for each class
+    data: Floats  # the variable in the training rows
+
+
+def fitted_curve(model: Model, variable: str) -> Curve:
+    """The prediction along one variable, with the others at their means or commonest levels."""
+    values, encoding = model.own_rows().values, model.encoding
+    j = encoding.variable_names.index(variable)
+    levels, (low, high) = encoding.variables[j].levels, model.ranges[j]
+    x = np.arange(float(len(levels))) if levels else np.linspace(low, high, CURVE_POINTS)
+    grid = np.tile(encoding.typical_values(values), (len(x), 1))
+    grid[:, j] = x
+    return Curve(x, model.predictor.predict(LoadedRows(encoding, grid, np.zeros(len(x))))[0], values[:, j])
+
+
+def confusion(scored: Scored, family: Family) -> pd.DataFrame:
+    """Counts of actual classes (rows) by predicted ones."""
+    labels = [str(label) for label in family.classes]
+    counts = np.zeros((len(labels), len(labels) + 1), dtype=int)
+    np.add.at(counts, (scored.actual.astype(int), scored.predicted.astype(int)), 1)
+    actual, predicted = pd.Index(labels, name="actual"), pd.Index([*labels, "(abstains)"], name="predicted")
+    table = pd.DataFrame(counts, actual, predicted)
+    return table if counts[:, -1].any() else table.iloc[:, :-1]
+
+
+def roc_curves(scored: Scored) -> dict[int, tuple[Floats, Floats, float]]:
+    """For the event, or for each class against the rest: false and true positive rates, and the area."""
+    from sklearn.metrics import roc_curve
+
+    curves = {}
+    for position, area in areas_under_roc(scored).items():
+        false, true, _ = roc_curve(scored.actual == position, scored.means[position])
+        curves[position] = false, true, area
+    return curves

@@ -1,0 +1,75 @@
+"""A table and a problem at a glance."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from ..families.outcome import MAX_CLASSES
+from ..problem import Problem, screening
+from ..problem.census import CONSTANT, OUTCOME_HEAD, Census
+from ..problem.holdout import marking_level
+from ..problem.partition import Partition
+from ..reading import Table
+from ..reading.codes import Level, is_date, is_number, levels_of
+from ..support.errors import VarsiftError
+
+OUTCOME_NAMES, CLASS_NAMES = ("y", "target", "outcome", "response"), ("class", "label")
+
+
+def describe_columns(table: Table) -> pd.DataFrame:
+    """Each column's type, and its number of gaps."""
+    frame = table.frame
+    kinds = {"i": "number", "u": "number", "f": "number", "M": "date"}
+    types = [kinds.get(dtype.kind, "category") for dtype in frame.dtypes]
+    return pd.DataFrame({"column": frame.columns, "type": types, "gaps": frame.isna().sum().to_numpy()})
+
+
+def guess_target(table: Table) -> str:
+    """A column that is named like an outcome, or else the last that could be one."""
+    names = table.frame.columns.tolist()[::-1]
+    named = [name for name in names if _is_named_like_outcome(table, name)]
+    return next((name for name in [*named, *names] if _could_be_outcome(table, name)), names[0])
+
+
+def _is_named_like_outcome(table: Table, name: str) -> bool:
+    word = name.casefold()
+    return word in OUTCOME_NAMES or (word in CLASS_NAMES and bool(class_levels(table, name)))
+
+
+def _could_be_outcome(table: Table, name: str) -> bool:
+    column = table.frame[name]
+    if not is_number(column):
+        return len(class_levels(table, name)) > 1 and column.count() >= len(column) / 2
+    # A constant is taken, so that the user is told why it will not do.
+    reason = screening.unsuitable(Census.of(Partition(column.to_frame(), column))).get(name)
+    return reason in (None, CONSTANT)
+
+
+def class_levels(table: Table, name: str) -> list[Level]:
+    """A column's values, if they are few enough to be classes."""
+    column = table.frame[name]
+    few = column.iloc[:OUTCOME_HEAD].nunique() <= MAX_CLASSES and column.nunique() <= MAX_CLASSES
+    return list(levels_of(column)) if few and not is_date(column) else []
+
+
+def test_markers(table: Table, target: str, most: int = 500) -> dict[str, Level | None]:
+    """Columns that could mark a test set, each with the value that does so, where that is clear."""
+    markers: dict[str, Level | None] = {}
+    for name in table.frame.columns.drop(target, errors="ignore")[-most:]:
+        if len(class_levels(table, name)) > 1:
+            markers[name] = None
+            with suppress(VarsiftError):
+                markers[name] = marking_level(table.frame[name])
+    return markers
+
+
+def correlations(problem: Problem, most: int = 40) -> pd.DataFrame:
+    """Among the outcome and the design columns: those closest to the outcome, if there are too many."""
+    rows = problem.rows
+    unit, names = rows.moments.unit, [*rows.encoding.columns[1:], problem.target]
+    chosen = np.sort(np.argsort(-np.abs(unit[:-1] @ unit[-1]), kind="stable")[:most]).tolist()
+    if len(problem.outcome_family.classes) <= 2:  # the numbering of several classes means nothing
+        chosen.append(len(unit) - 1)
+    labels = [names[j] for j in chosen]
+    return pd.DataFrame(unit[chosen] @ unit[chosen].T, labels, labels)

@@ -1,0 +1,137 @@
+"""Penalised fits for any loss and penalty, by proximal Newton steps (Lee, Sun and Saunders, 2014).
+
+Each step minimises the loss's quadratic approximation plus the penalty, over a working set of the columns.
+"""
+
+from collections.abc import Callable
+from math import prod
+from threading import Lock
+from typing import NamedTuple
+
+import numpy as np
+
+from ...fitting.losses import Loss
+from ...penalties import ElasticNet, Penalty, optimality_gaps
+from ...support.arrays import Floats, Mask
+from ...support.progress import each
+from .descent import descend, total_penalty
+
+TOLERANCE = 1e-8  # on the optimality gaps, for standardised columns
+MAX_STEPS, MAX_HALVINGS = 200, 30
+FAST_CONVERGENCE = 0.1  # an old Hessian serves while each step cuts the gap to this share
+LAST_STEP = 20 * TOLERANCE  # a step gains about that factor, and checking it would cost a pass
+INNER_SHARE, INNER_TOLERANCE = 1e-4, TOLERANCE / 100  # a step is solved to that share of the gap, or to this
+SPARE_COLUMNS = 30  # in the working set, beyond twice those in the model
+ROUNDING = 1e-13  # of the objective
+PROHIBITIVE = ElasticNet(1e30, 0.0)
+
+
+class Solution(NamedTuple):
+    beta: Floats
+    gradient: Floats  # of the loss there
+    converged: bool = True
+
+
+class ProximalNewton:
+    """Each row of beta is a group, with its weight in the penalty. Solutions are kept as later starts."""
+
+    def __init__(
+        self, loss: Loss, penalty_at: Callable[[float], Penalty], weights: Floats, is_ridge: bool = False
+    ) -> None:
+        self._loss, self._penalty_at = loss, penalty_at
+        self._Z, self._weights, start = loss.Z, weights, loss.start
+        self._rotation: Floats | None = None
+        if is_ridge and np.count_nonzero(weights) > loss.Z.shape[1]:
+            self._rotation, self._weights = _narrowing_rotation(loss.Z, weights)
+            self._Z, start = self._rotation.T @ loss.Z, self._rotation.T @ start
+        self._working: Mask = np.zeros(len(self._Z), dtype=bool)
+        self._hessian: Floats = np.zeros((0, 0))  # of the working set
+        self._solutions: dict[float, Solution] = {}
+        self._lock = Lock()
+        self._empty = self._minimise(start, PROHIBITIVE)  # the free columns alone
+
+    def largest_lambda(self) -> float:
+        gradient = self._loss.evaluate(self._loss.Z, self._unrotated(self._empty.beta))[1]
+        return float(np.linalg.norm(gradient, axis=1).max()) * self._loss.outcome_scale
+
+    def coefficients(self, lambdas: Floats) -> Floats:
+        with self._lock:
+            each(self._solve, np.unique(lambdas)[::-1].tolist())  # each is a start for the next
+        betas = (self._unrotated(self._solutions[lam].beta) for lam in lambdas.tolist())
+        return np.array([self._loss.coefficients(beta) for beta in betas])
+
+    def converged(self, lam: float) -> bool:
+        with self._lock:
+            return self._solve(lam).converged
+
+    def _solve(self, lam: float) -> Solution:
+        if lam not in self._solutions:
+            penalty = self._penalty_at(lam / self._loss.outcome_scale)
+            self._solutions[lam] = self._minimise(self._start(lam, penalty), penalty)
+        return self._solutions[lam]
+
+    def _start(self, lam: float, penalty: Penalty) -> Floats:
+        above = sorted(other for other in self._solutions if other > lam)[:3]
+        if not above:
+            return self._empty.beta
+        on_the_grid = len(above) == 3 and above[0] - lam < 2 * (above[1] - above[0])
+        if not on_the_grid or not self._working.any():
+            return self._solutions[above[0]].beta
+        # Extend the parabola through three solutions, and their gradients. A step from there needs no
+        # pass over the data, and finds the coefficients that enter or leave.
+        lagrange = [prod((lam - b) / (a - b) for b in above if b != a) for a in above]
+        beta, gradient = np.tensordot(lagrange, [self._solutions[a][:2] for a in above], 1)
+        return self._step(beta * self._working[:, None], gradient, penalty, INNER_TOLERANCE).beta
+
+    def _minimise(self, beta: Floats, penalty: Penalty) -> Solution:
+        loss, gradient, fitted = self._loss.evaluate(self._Z, beta)
+        last_gap = np.inf
+        for _ in range(MAX_STEPS):
+            gaps = optimality_gaps(penalty, self._weights, beta, gradient)
+            gap = gaps.max()
+            if gap < TOLERANCE:
+                return Solution(beta, gradient)
+            # The Hessian is the costly part: keep it while it covers what moves and converges fast.
+            inside = beta.any(1) | (self._weights == 0)
+            moving = inside | (gaps > TOLERANCE)
+            if gap > FAST_CONVERGENCE * last_gap or (moving & ~self._working).any():
+                self._renew_working_set(inside, gaps, fitted)
+            proposal = self._step(beta, gradient, penalty, max(INNER_SHARE * gap, INNER_TOLERANCE))
+            if gap < LAST_STEP:
+                return proposal
+            allowed = loss + total_penalty(penalty, self._weights, beta.ravel()) + ROUNDING
+            candidate = proposal.beta
+            for _ in range(MAX_HALVINGS):
+                loss, gradient, fitted = self._loss.evaluate(self._Z, candidate)
+                if loss + total_penalty(penalty, self._weights, candidate.ravel()) <= allowed:
+                    break
+                candidate = (beta + candidate) / 2
+            beta, last_gap = candidate, gap
+        return Solution(beta, gradient, converged=False)
+
+    def _renew_working_set(self, inside: Mask, gaps: Floats, fitted: Floats) -> None:
+        """The columns in the model, and those that are nearest to entering it."""
+        nearest = np.argsort(-np.where(inside, np.inf, gaps))[: 2 * inside.sum() + SPARE_COLUMNS]
+        self._working = np.isin(np.arange(len(inside)), nearest)
+        self._hessian = self._loss.hessian(self._Z[self._working], fitted)
+
+    def _step(self, beta: Floats, gradient: Floats, penalty: Penalty, tolerance: float) -> Solution:
+        """To the minimum of the penalised quadratic, with the quadratic's gradient there."""
+        working, step = self._working, Solution(beta.copy(), gradient.copy())
+        start = beta[working]
+        moved = descend(self._hessian, gradient[working], start, penalty, self._weights[working], tolerance)
+        step.beta[working] = moved
+        step.gradient[working] += (self._hessian @ (moved - start).ravel()).reshape(moved.shape)
+        return step
+
+    def _unrotated(self, beta: Floats) -> Floats:
+        return beta if self._rotation is None else self._rotation @ beta
+
+
+def _narrowing_rotation(Z: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Ridge does not mind a rotation, and this one leaves no more columns than rows. With their weights."""
+    free, n = np.flatnonzero(weights == 0), Z.shape[1]
+    rotation = np.zeros((len(Z), len(free) + n))
+    rotation[free, np.arange(len(free))] = 1
+    rotation[weights > 0, len(free) :] = np.linalg.qr(Z[weights > 0])[0]
+    return rotation, np.r_[np.zeros(len(free)), np.ones(n)]

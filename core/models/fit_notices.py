@@ -1,0 +1,65 @@
+"""What a maximum-likelihood fit has to say for itself."""
+
+from itertools import compress
+
+import numpy as np
+
+from ..fitting import Fitter
+from ..fitting.aliasing import combinations
+from ..fitting.separation import COMPLETE
+from ..support.arrays import Mask
+from ..support.errors import Notice, listing, quote
+
+PERFECT = 1e-14  # of the null deviance
+MAX_NAMED = 5  # aliased columns that get a notice of their own
+UNBOUNDED = Notice(
+    "separation",
+    "This model separates the classes, so some of its coefficients have no finite value. Their sizes mean "
+    "nothing.",
+    serious=True,
+)
+
+
+def fit_notices(fitter: Fitter, kept: Mask, target: str) -> list[Notice]:
+    fit, names = fitter.fit(kept), fitter.rows.encoding.names
+    notices = _dependencies(fitter, kept)
+    if separating := tuple(compress(names, fitter.separating(kept))):
+        which = "every row's class" if fit.deviance < COMPLETE else "the class of some rows"
+        verb, have = ("separates", "it has") if len(separating) == 1 else ("together separate", "they have")
+        message = (
+            f"{listing(separating)} {verb} the outcome {quote(target)}: {which} can be told without error. "
+            f"So {have} no finite coefficient or Wald p-value. Likelihood-ratio tests and penalised fits "
+            "still work."
+        )
+        notices.append(Notice("separation", message, separating, serious=True))
+    elif fit.deviance < PERFECT * fitter.null_deviance:
+        terms = tuple(compress(names, kept))
+        message = (
+            f"The fit is perfect: {quote(target)} is an exact function of {listing(terms)}, so p-values "
+            "mean nothing. Leave out any column that was computed from the outcome."
+        )
+        notices.append(Notice("perfect_fit", message, terms, serious=True))
+    return notices
+
+
+def _dependencies(fitter: Fitter, kept: Mask) -> list[Notice]:
+    """Name each aliased column, and the terms that it is a combination of."""
+    encoding, term_of, estimable = fitter.rows.encoding, fitter.term_of, fitter.fit(kept).estimable
+    aliased = np.flatnonzero(kept[term_of] & ~estimable)
+    notices = []
+    for j, weights in zip(aliased[:MAX_NAMED], combinations(fitter.rows, kept[term_of], estimable)):
+        column = quote(encoding.columns[1 + j])
+        sources = tuple(encoding.names[t] for t in np.unique(term_of[weights != 0]))
+        if sources:
+            message = (
+                f"{column} is an exact combination of {listing(sources)}, so it has no coefficient of its "
+                "own beside them."
+            )
+        else:
+            message = f"{column} is constant in these rows, so it has no coefficient of its own."
+        notices.append(Notice("aliased", message, (encoding.names[term_of[j]], *sources)))
+    if rest := [encoding.columns[1 + j] for j in aliased[MAX_NAMED:]]:
+        notices.append(
+            Notice("aliased", f"So too {listing(rest)}: they are redundant, and have no coefficient.")
+        )
+    return notices

@@ -1,0 +1,153 @@
+"""A model with coefficients."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ..families import Family
+from ..fitting import Fitter
+from ..fitting.aliasing import Relations
+from ..fitting.tails import p_value
+from ..rows import Rows
+from ..support.arrays import Floats, Mask
+from ..support.stored import with_arrays
+from .classifiers import CLASSIFIERS, LINKS, least_squares_classifier
+from .fit_notices import fit_notices
+from .linear_predictor import LinearPredictor
+from .model import Model
+
+CANCELLED = 1e-3  # in the data's units, the slopes' separation may cancel the intercept's down to this
+
+
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    """Of a fit's coefficients, in the predictor's form. Arrays run over the intercept, then the columns."""
+
+    root: Floats  # times its transpose, the covariance
+    aliased: Mask
+    separation: Floats  # the direction in which coefficients run to infinity, or zeros
+
+    @classmethod
+    def of(cls, fitter: Fitter, kept: Mask) -> "Uncertainty":
+        fit, used = fitter.fit(kept), np.r_[True, kept[fitter.term_of]]
+        direction = fit.separation.direction if fit.separation else np.zeros_like(fit.coefficients)
+        return cls(fitter.covariance_root(kept)[used], ~np.r_[True, fit.estimable][used], direction[used])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LinearModel(Model):
+    kind = "linear"
+
+    predictor: LinearPredictor
+    uncertainty: Uncertainty | None = None  # only maximum-likelihood fits have one
+
+    @classmethod
+    def of_fit(cls, family: Family, fitter: Fitter, kept: Mask, **fields: Any) -> Self:
+        """The maximum-likelihood fit of some terms."""
+        fit = fitter.fit(kept)
+        return cls.of(
+            fitter.rows,
+            LinearPredictor.of_fits(family, fitter, [kept]),
+            family.statistics(float(fit.deviance), fitter.null_deviance, fitter.n) | fitter.statistics(fit),
+            uncertainty=Uncertainty.of(fitter, kept),
+            relations=Relations.of_fit(fitter.rows, kept, fit.estimable),
+            notices=tuple(fit_notices(fitter, kept, family.outcome.name)),
+            **fields,
+        )
+
+    @classmethod
+    def classifier_of(cls, model: Model, kind: str, abstain: bool) -> Self:
+        rows, kept = model.training()
+        predictor = least_squares_classifier(model.family, rows, kept, kind, abstain)
+        measures = model.family.measures([predictor.scored(rows)])
+        return cls.of(
+            rows,
+            predictor,
+            {"n": rows.n} | {name: float(measures[name]) for name in ("accuracy", "abstained")},
+            description=f"{model.description}, as a {kind} classifier",
+            trace=model.trace,
+            relations=model.relations,
+        )
+
+    @classmethod
+    def restored(cls, family: Family, body: Mapping[str, Any], **fields: Any) -> Self:
+        stored, kept = body["predictor"], np.array([body["kept"]], dtype=bool)
+        centre = np.array(stored["centre"], dtype=float)
+        if len(centre) != fields["encoding"].n_columns:  # a few bytes can describe a design too large to hold
+            raise ValueError("the coefficients are not those of the terms")
+        kind = ({family.link: LinearPredictor} | LINKS)[stored["link"]]
+        options = {"abstain": stored["abstain"]} if stored["link"] in CLASSIFIERS else {}
+        predictor = kind(family, centre, np.array([stored["coefficients"]], dtype=float), kept, **options)
+        uncertainty = Uncertainty(**with_arrays(body["uncertainty"])) if body["uncertainty"] else None
+        return cls(predictor=predictor, uncertainty=uncertainty, **fields)
+
+    @property
+    def link(self) -> str:
+        return self.predictor.link
+
+    @property
+    def regression(self) -> str:
+        return self.predictor.regression
+
+    @property
+    def is_ordinary_fit(self) -> bool:
+        return self.uncertainty is not None
+
+    @property
+    def coefficients(self) -> pd.Series | pd.DataFrame:
+        frame = pd.DataFrame(self._estimates, list(self.encoding.columns), self.predictor.equation_names)
+        needed = np.r_[True, self.predictor.kept[0][self.encoding.term_of]] | self._estimates.any(1)
+        return frame[needed] if frame.shape[1] > 1 else frame[needed].iloc[:, 0].rename("coefficient")
+
+    def table(self) -> pd.DataFrame:
+        equations, estimate = self.predictor.equation_names, self._estimates.ravel()
+        index = pd.MultiIndex.from_product([self.encoding.columns, equations], names=["column", "class"])
+        table = pd.DataFrame({"estimate": estimate}, index if len(equations) > 1 else index.droplevel(1))
+        if self.uncertainty is None:
+            is_intercept = np.arange(len(table)) < len(equations)
+            return table[is_intercept | (estimate != 0)]
+        root = self.encoding.in_data_units(self.predictor.centre, self.uncertainty.root)
+        se = np.where(np.isfinite(estimate), np.linalg.norm(root, axis=2).ravel(), np.nan)
+        statistic, df = estimate / se, int(self.stats["df_residual"])
+        margin = self.family.critical_value(df) * se
+        p = p_value(self.family.wald_log_p(statistic, df))
+        return table.assign(se=se, statistic=statistic, p=p, lower=estimate - margin, upper=estimate + margin)
+
+    def as_classifier(self, kind: str, abstain: bool = False) -> Model:
+        return LinearModel.classifier_of(self, kind, abstain)
+
+    @property
+    def typical_values(self) -> Floats:
+        by_term = np.split(self.predictor.centre, self.encoding.starts[1:])
+        return np.array(
+            [variable.typical(means) for variable, means in zip(self.encoding.variables, by_term)]
+        )
+
+    def _margins(self, rows: Rows) -> Floats | None:
+        """Never less than the textbook's, where there is one."""
+        validated = super()._margins(rows)
+        if self.uncertainty is None:
+            return validated
+        centred = rows.X - self.predictor.centre
+        textbook = self.family.textbook_margins(self.stats, self.uncertainty.root, centred)
+        if validated is None or textbook is None:
+            return textbook if validated is None else validated
+        return np.maximum(validated, textbook)
+
+    def _stored(self) -> dict[str, Any]:
+        return super()._stored() | {"uncertainty": vars(self.uncertainty) if self.uncertainty else None}
+
+    @cached_property
+    def _estimates(self) -> Floats:
+        centre = self.predictor.centre
+        estimates = self.encoding.in_data_units(centre, self.predictor.coefficients[0])
+        if self.uncertainty:
+            direction = self.encoding.in_data_units(centre, self.uncertainty.separation)
+            direction[0, np.abs(direction[0]) < CANCELLED] = 0
+            estimates = np.where(direction == 0, estimates, np.copysign(np.inf, direction))
+            estimates[self.uncertainty.aliased] = np.nan
+        return estimates

@@ -1,0 +1,65 @@
+"""From a model file back to a model."""
+
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from ..families import FAMILIES, Outcome
+from ..fitting.aliasing import Relations
+from ..support.errors import Notice, VarsiftError, quote
+from ..support.stored import with_arrays, with_tuples
+from ..terms import restored_encoding
+from . import model_file
+from .linear_model import LinearModel
+from .model import Model
+from .tree_model import TreeModel
+
+KINDS: dict[str, type[Model]] = {kind.kind: kind for kind in (LinearModel, TreeModel)}
+# A file can be wrong in any of its parts, and they all get the one message.
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, AssertionError, RecursionError)
+
+
+def load_model(source: str | PathLike[str] | IO[bytes] | IO[str]) -> Model:
+    """A model that `Model.save` wrote, from a path or a file object."""
+    try:
+        content = Path(source).read_bytes() if isinstance(source, str | PathLike) else source.read()
+    except OSError as error:
+        raise VarsiftError(f"Cannot read {quote(source)}: {error.strerror}.") from error
+    try:
+        model = _restored(model_file.read(content))
+        _use_every_part(model)
+    except VarsiftError:
+        raise
+    except _DAMAGE as error:
+        raise VarsiftError(model_file.DAMAGED) from error
+    return model
+
+
+def _restored(body: dict[str, Any]) -> Model:
+    family = FAMILIES[body["family"]](Outcome(**with_tuples(body["outcome"])))
+    margin, relations = body["margin"], body["relations"]
+    return KINDS[body["kind"]].restored(
+        family,
+        body,
+        encoding=restored_encoding(body),
+        ranges=np.array(body["ranges"], dtype=float).reshape(-1, 2),
+        term_effects=np.array(body["effects"], dtype=float),
+        stats=body["stats"],
+        notices=tuple(Notice(**with_tuples(notice)) for notice in body["notices"]),
+        description=str(body["description"]),
+        trace=pd.DataFrame(body["trace"]).astype({"knob": float, "score": float}),
+        find_margin=partial(float, np.array(margin["value"], dtype=float)) if margin else None,
+        relations=Relations(**with_arrays(relations)) if relations else None,
+    )
+
+
+def _use_every_part(model: Model) -> None:
+    """So that a file whose parts do not fit fails now, and not later."""
+    model.predict(pd.DataFrame(np.nan, [0], list(model.encoding.variable_names)))
+    _ = model.effects, model.typical_values
+    if model.coefficients is not None:
+        model.table()

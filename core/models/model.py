@@ -1,0 +1,220 @@
+"""One fitted model: what it kept, how it fits, and its predictions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from ..families import Family, Outcome, Scored
+from ..fitting.aliasing import Relations
+from ..reading import Source, Table, read_table, table_from
+from ..rows import LoadedRows, Rows
+from ..support.arrays import Floats, Mask
+from ..support.errors import Notice, VarsiftError, quote
+from ..terms import Encoding
+from . import model_file
+from .new_rows import NewRows
+from .predictor import Predictor
+
+STEP_COLUMNS = ["knob", "action", "term", "size", "score"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(ABC):
+    """Self-contained: its encoding covers only the terms that it needs, and it predicts without `rows`."""
+
+    kind: ClassVar[str]  # in the model file
+
+    encoding: Encoding
+    predictor: Predictor
+    ranges: Floats  # each variable's least and greatest training value
+    term_effects: Floats
+    stats: Mapping[str, float]
+    notices: tuple[Notice, ...] = ()
+    description: str = "Chosen variables"
+    trace: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=STEP_COLUMNS))
+    rows: Rows | None = None  # the training rows, in the problem's encoding; never saved
+    find_margin: Callable[[], float] | None = None  # if the terms were selected: see `margin`
+    relations: Relations | None = None  # that new rows must keep, if its columns depend on one another
+
+    @classmethod
+    def of(cls, rows: Rows, predictor: Predictor, stats: Mapping[str, float], **fields: Any) -> Self:
+        """The first rule of a predictor that was fitted to the rows."""
+        terms = rows.encoding.with_parents(predictor.kept[0])
+        return cls(
+            rows.encoding.only(terms),
+            predictor.only(rows.encoding, terms),
+            rows.ranges[terms[: len(rows.encoding.variables)]],
+            predictor.effects(rows)[0, terms],
+            stats,
+            rows=rows,
+            **fields,
+        )
+
+    @classmethod
+    def of_rule(cls, rows: Rows, predictor: Predictor, **fields: Any) -> Self:
+        """A model that is not a maximum-likelihood fit, with the statistics that still apply."""
+        family, deviance = predictor.family, float(predictor.errors(rows)[0]) * rows.n
+        stats = family.statistics(deviance, family.null_deviance(rows), rows.n)
+        relations = Relations.of_empty_cells(rows, rows.encoding.with_parents(predictor.kept[0]))
+        return cls.of(rows, predictor, stats, relations=relations, **fields)
+
+    def __repr__(self) -> str:
+        return f"<Model of {self.outcome.name!r}: {self.description}; {self.selected}>"
+
+    @property
+    @abstractmethod
+    def coefficients(self) -> pd.Series | pd.DataFrame | None:
+        """In the data's units. NaN for an aliased column, and infinite for one that separates the classes."""
+
+    @abstractmethod
+    def table(self) -> pd.DataFrame:
+        """A row per coefficient. A maximum-likelihood fit adds Wald tests and 95% intervals.
+
+        They hold only as if these variables had been chosen in advance.
+        """
+
+    @abstractmethod
+    def as_classifier(self, kind: str, abstain: bool = False) -> "Model":
+        """Least squares on the selected terms as a classifier: by "membership", or by "pairwise" votes."""
+
+    @property
+    @abstractmethod
+    def typical_values(self) -> Floats:
+        """A plausible value of each variable."""
+
+    @classmethod
+    @abstractmethod
+    def restored(cls, family: Family, body: Mapping[str, Any], **fields: Any) -> Self:
+        """From a model file's body, and the fields that every model has."""
+
+    @property
+    def link(self) -> str | None:
+        """What turns its equations into predictions, if it has equations."""
+        return None
+
+    @property
+    def regression(self) -> str | None:
+        """What kind of regression it is, in a sentence, if it is one."""
+        return None
+
+    @property
+    def is_ordinary_fit(self) -> bool:
+        """Whether it is the maximum-likelihood fit of its terms."""
+        return False
+
+    @property
+    def family(self) -> Family:
+        return self.predictor.family
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.family.outcome
+
+    @property
+    def selected(self) -> list[str]:
+        return list(compress(self.encoding.names, self.predictor.kept[0]))
+
+    @property
+    def effects(self) -> pd.Series:
+        """By selected term: the standardised coefficient, or an unsigned size where there are several."""
+        return pd.Series(self.term_effects[self.predictor.kept[0]], self.selected, dtype=float, name="effect")
+
+    @property
+    def importance(self) -> pd.Series:
+        return self.effects.abs().rename("importance")
+
+    @cached_property
+    def margin(self) -> float | None:
+        """Half the width of a selected model's 95% prediction intervals, from its out-of-fold errors.
+
+        None if nothing was selected, so that the textbook's hold; NaN if it cannot be cross-validated.
+        """
+        return self.find_margin() if self.find_margin and self.family.gives_intervals else None
+
+    def predict(self, data: Table | pd.DataFrame) -> pd.DataFrame:
+        """A row for each of the data's, in order. Where there can be no prediction, `flags` says why."""
+        new = NewRows(self.encoding.habits.applied(table_from(data)), self.encoding, self.ranges)
+        if self.relations:
+            for breaking, reason in self.relations.broken(new.rows):
+                new.refuse(breaking, reason)
+        means = self.predictor.predict(new.rows)[0]
+        new.flag(self.predictor.abstains(means), "no class wins outright")
+        table = self.predictor.prediction_table(means)
+        margins = self._margins(new.rows)
+        if margins is not None:
+            table = table.assign(lower=table.prediction - margins, upper=table.prediction + margins)
+            new.flag(np.isnan(margins), "no interval: too few rows to cross-validate the model")
+        return new.with_flags(table)
+
+    def read_rows(self, source: Source, **options: Any) -> Table:
+        """A file of rows to predict, with every row kept, and read as the training file was.
+
+        The options are those of `read_table`.
+        """
+        return self.encoding.habits.applied(read_table(source, verbatim=True, **options))
+
+    def training(self) -> tuple[Rows, Mask]:
+        """The training rows in the problem's encoding, and which of its terms are selected."""
+        if self.rows is None:
+            raise VarsiftError(
+                "That needs the training rows, which a saved model does not hold. Fit it again."
+            )
+        selected = set(self.selected)
+        return self.rows, np.array([term in selected for term in self.rows.encoding.names])
+
+    def own_rows(self) -> Rows:
+        """The training rows in this model's own encoding."""
+        rows, kept = self.training()
+        used = rows.encoding.with_parents(kept)[: len(rows.encoding.variables)]
+        return LoadedRows(self.encoding, rows.values[:, used], rows.y)
+
+    def in_sample(self) -> Scored:
+        return self.predictor.scored(self.own_rows())
+
+    def without_rows(self) -> Self:
+        """With nothing that holds the training rows, and so without intervals from cross-validation."""
+        return replace(self, rows=None, find_margin=None)
+
+    def to_json(self) -> str:
+        return model_file.write(self._stored())
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """As versioned JSON that holds no training rows."""
+        try:
+            Path(path).write_text(self.to_json(), encoding="utf-8")
+        except OSError as error:
+            raise VarsiftError(f"Cannot write {quote(path)}: {error.strerror}.") from error
+
+    def _margins(self, rows: Rows) -> Floats | None:
+        """Half of each row's prediction interval."""
+        return None if self.margin is None else np.full(rows.n, self.margin)
+
+    def _stored(self) -> dict[str, Any]:
+        """The body of the model file. `loading` reads it back."""
+        margin = None
+        if self.margin is not None:
+            margin = {"value": None if np.isnan(self.margin) else self.margin}
+        return {
+            "kind": self.kind,
+            "description": self.description,
+            "family": self.family.name,
+            "outcome": vars(self.outcome),
+            **self.encoding.stored(),
+            "ranges": self.ranges,
+            "kept": self.predictor.kept[0],
+            "effects": self.term_effects,
+            "predictor": self.predictor.stored(),
+            "margin": margin,
+            "relations": vars(self.relations) if self.relations else None,
+            "stats": dict(self.stats),
+            "notices": [vars(notice) for notice in self.notices],
+            "trace": self.trace.replace([np.inf, -np.inf, np.nan], None).to_dict("list"),
+        }

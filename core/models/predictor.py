@@ -1,0 +1,63 @@
+"""What every kind of fitted rule offers."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from ..families import Family, Scored
+from ..rows import Rows
+from ..support.arrays import Floats, Ints, Mask
+from ..terms import Encoding
+
+MAX_HELD = 2_000_000  # predictions at once
+LEAST_AT_ONCE = 10  # rules, which share the work of reading the rows
+
+
+class Predictor(ABC):
+    """A stack of fitted rules, such as a path's at several knob values, which are scored together."""
+
+    family: Family
+    kept: Mask  # a row per rule, a column per term
+    measure: ClassVar[str]  # what its effects are
+
+    @abstractmethod
+    def predict(self, rows: Rows) -> Floats:
+        """The means, in the family's sense, of each rule."""
+
+    @abstractmethod
+    def effects(self, rows: Rows) -> Floats:
+        """By rule and term: how much the term matters on these rows, signed where it has a direction."""
+
+    @abstractmethod
+    def __getitem__(self, rules: slice) -> Self: ...
+
+    @abstractmethod
+    def only(self, encoding: Encoding, terms: Mask) -> Self:
+        """The first rule, for `encoding.only(terms)`."""
+
+    @abstractmethod
+    def stored(self) -> dict[str, Any]:
+        """The first rule, for the model file."""
+
+    def errors(self, rows: Rows) -> Floats:
+        """Each rule's deviance per row."""
+        size = max(MAX_HELD // rows.n, LEAST_AT_ONCE)
+        batches = (self[start : start + size] for start in range(0, len(self.kept), size))
+        return np.concatenate([self.family.errors(batch.predict(rows), rows.y) for batch in batches])
+
+    def scored(self, rows: Rows) -> Scored:
+        """The first rule's predictions, beside the outcomes."""
+        means = self.predict(rows)
+        return Scored(rows.y, means[0], self.decide(means[0]), float(self.family.errors(means, rows.y)[0]))
+
+    def decide(self, means: Floats) -> Floats | Ints:
+        """Each row's prediction, from one rule's means."""
+        return self.family.decide(means)
+
+    def abstains(self, means: Floats) -> Mask:
+        return np.zeros(means.shape[-1], dtype=bool)
+
+    def prediction_table(self, means: Floats) -> pd.DataFrame:
+        return self.family.prediction_table(means, self.decide(means))

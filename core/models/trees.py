@@ -1,0 +1,90 @@
+"""A decision tree and its prunings."""
+
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ..families import Family
+from ..rows import Rows
+from ..support.arrays import Floats, Mask
+from ..terms import Encoding
+from .predictor import Predictor
+
+
+class Node(NamedTuple):
+    size: int
+    value: tuple[float, ...]  # the mean, or each class's share
+    impurity: float  # the variance, or the Gini index
+    variable: int = -1  # in a leaf, none
+    threshold: float = 0.0  # numbers up to this go left
+    levels: tuple[int, ...] = ()  # for a category, the positions of the levels that go left
+    left: int = -1  # children come after their parent
+    right: int = -1
+
+    @property
+    def is_leaf(self) -> bool:
+        return self.variable < 0
+
+    @property
+    def total_impurity(self) -> float:
+        return self.size * self.impurity
+
+
+@dataclass(frozen=True, eq=False)
+class Trees(Predictor):
+    family: Family
+    nodes: tuple[Node, ...]
+    splits: Mask  # by rule and node: whether that pruning still splits the node
+    kept: Mask
+    measure = "share explained"
+
+    @classmethod
+    def of(cls, family: Family, nodes: tuple[Node, ...], splits: Mask, terms: int) -> Self:
+        kept = np.zeros((len(splits), terms), dtype=bool)
+        for node, split in zip(nodes, splits.T):
+            kept[split, node.variable] = True
+        return cls(family, nodes, splits, kept)
+
+    def predict(self, rows: Rows) -> Floats:
+        reached = np.zeros(rows.n, dtype=int)
+        answers = np.zeros(self.splits.shape, dtype=int)  # the node that answers for each node's rows
+        for i in np.flatnonzero(self.splits.any(0)):
+            node, here = self.nodes[i], np.flatnonzero(reached == i)
+            x = rows.values[here, node.variable]
+            goes_left = np.isin(x, node.levels) if node.levels else x <= node.threshold
+            reached[here] = np.where(goes_left, node.left, node.right)
+            for child in (node.left, node.right):
+                answers[:, child] = np.where(self.splits[:, i], child, answers[:, i])
+        return np.array([node.value for node in self.nodes])[answers].swapaxes(1, 2)[:, :, reached]
+
+    def effects(self, rows: Rows) -> Floats:
+        """The share of the variance (for classes, Gini index) that each variable's splits remove."""
+        effects, total = np.zeros(self.kept.shape), [node.total_impurity for node in self.nodes]
+        for i, node in enumerate(self.nodes):
+            effects[self.splits[:, i], node.variable] += total[i] - total[node.left] - total[node.right]
+        return effects / total[0]
+
+    def __getitem__(self, rules: slice) -> Self:
+        return replace(self, splits=self.splits[rules], kept=self.kept[rules])
+
+    def only(self, encoding: Encoding, terms: Mask) -> Self:
+        is_split = self.splits[0]
+        split_nodes = list(compress(self.nodes, is_split))
+        reached = sorted({0, *(node.left for node in split_nodes), *(node.right for node in split_nodes)})
+        new_node = {old: new for new, old in enumerate(reached)}
+        new_variable = (np.cumsum(terms) - 1).tolist()
+
+        def renumbered(i: int) -> Node:
+            node = self.nodes[i]
+            if not is_split[i]:
+                return Node(node.size, node.value, node.impurity)
+            variable = new_variable[node.variable]
+            return node._replace(variable=variable, left=new_node[node.left], right=new_node[node.right])
+
+        nodes = tuple(map(renumbered, reached))
+        return replace(self, nodes=nodes, splits=self.splits[:1, reached], kept=self.kept[:1, terms])
+
+    def stored(self) -> dict[str, Any]:
+        return {"nodes": [node._asdict() for node in self.nodes]}

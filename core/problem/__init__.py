@@ -1,0 +1,7 @@
+"""From a table and the user's options to a Problem. `preparation` has the steps in order."""
+
+from .problem import Problem
+from .samples import APP_FOLDER, SAMPLES, Sample
+from .spec import MIN_ROWS, ROLES, Test, names_in
+
+__all__ = ["APP_FOLDER", "MIN_ROWS", "ROLES", "SAMPLES", "Problem", "Sample", "Test", "names_in"]

@@ -1,0 +1,162 @@
+"""What a table's columns hold. It is taken in each partition, and those add up to the table's."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..families.outcome import MAX_CLASSES
+from ..reading.codes import is_date, levels_of
+from ..rows.moments import ROUNDING
+from ..support.arrays import Floats, Mask
+from ..support.errors import VarsiftError, listing
+from ..terms import Category, Number, Variable
+from .partition import Partition
+
+CONSTANT = "it is constant"
+HEAD = 32  # most suspicions are cleared by this many rows, which spares a pass over the data
+OUTCOME_HEAD = 200  # and this many show most outcomes to be measurements
+MAX_DISTINCT = 20_001  # labels that are remembered across partitions: more than any design can have
+ID_NAME = re.compile(
+    r"(?:^|[\W_])(?i:id|nr\.?)$|^(?i:id)[\W_]|[a-z](?:Id|ID)$"
+    r"|^(?i:index|key|nr|no\.?|#|obs|row|serial|unnamed: 0)$"
+    r"|^(?i:(?:row|case|record|serial)[ _.]?(?:names?|no|number))$"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Arrays run over the numeric columns."""
+
+    names: list[str]
+    low: Floats  # the least and greatest value of enough rows to tell whether it is constant
+    high: Floats
+    counts_from: Floats  # its first value, if each is one more than the last; otherwise NaN
+    like_identifier: Mask  # it has such a name, and only whole numbers
+
+    @classmethod
+    def of(cls, names: list[str], values: Floats) -> "Numbers":
+        head = values[:HEAD]
+        low, high = _range(head)
+        flat = _is_constant(low, high)
+        low[flat], high[flat] = _range(values[:, flat])
+        counts_from, like_identifier = np.full(len(names), np.nan), np.zeros(len(names), dtype=bool)
+        whole = np.flatnonzero(_is_whole(head)) if len(values) else np.zeros(0, dtype=int)
+        for j, counts in zip(whole.tolist(), _counts(head[:, whole])):
+            if counts and _counts(values[:, j]):
+                counts_from[j] = values[0, j]
+            if ID_NAME.search(names[j]):
+                like_identifier[j] = _is_whole(values[:, j])
+        return cls(names, low, high, counts_from, like_identifier)
+
+    def followed_by(self, later: "Numbers", n: int) -> "Numbers":
+        """With those of the rows that follow these `n`."""
+        if later.names != self.names:
+            unlike = listing(set(later.names) ^ set(self.names)) or "a column"
+            raise VarsiftError(
+                f"In some partitions {unlike} holds numbers, and in others not. Give it one type."
+            )
+        return Numbers(
+            self.names,
+            np.minimum(self.low, later.low),
+            np.maximum(self.high, later.high),
+            np.where(later.counts_from == self.counts_from + n, self.counts_from, np.nan),
+            self.like_identifier & later.like_identifier,
+        )
+
+    def named(self, columns: Mask) -> list[str]:
+        return [self.names[j] for j in np.flatnonzero(columns)]
+
+    @property
+    def constant(self) -> Mask:
+        return _is_constant(self.low, self.high)
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    sizes: list[int]  # of the partitions
+    names: list[str]  # of the candidate columns
+    gaps: dict[str, int]  # in each that has any
+    numbers: Numbers
+    labels: dict[str, pd.Series]  # the distinct values of every other column, and of numbers that are labels
+    outcome: pd.Series  # its distinct values, or enough of them to rule out classes
+    no_outcome: int
+
+    @classmethod
+    def of(cls, partition: Partition, categorical: Collection[str] = ()) -> "Census":
+        candidates, outcome = partition.candidates, partition.outcome
+        labelled = [*partition.other_names, *(name for name in categorical if name in candidates)]
+        outcomes = _distinct(outcome.iloc[:OUTCOME_HEAD])
+        return cls(
+            [len(outcome)],
+            partition.names,
+            {name: int(absent.sum()) for name, absent in partition.gaps.items()},
+            Numbers.of(partition.number_names, partition.numbers),
+            {name: _distinct(candidates[name]) for name in labelled},
+            outcomes if len(outcomes) > MAX_CLASSES else _distinct(outcome),
+            int(partition.no_outcome.sum()),
+        )
+
+    def __add__(self, later: "Census") -> "Census":
+        sizes = self.sizes + later.sizes
+        if not self.n or not later.n:
+            return replace(self if self.n else later, sizes=sizes)
+        return Census(
+            sizes,
+            self.names,
+            dict(Counter(self.gaps) + Counter(later.gaps)),
+            self.numbers.followed_by(later.numbers, self.n),
+            {name: _union(labels, later.labels[name]) for name, labels in self.labels.items()},
+            _union(self.outcome, later.outcome),
+            self.no_outcome + later.no_outcome,
+        )
+
+    @property
+    def n(self) -> int:
+        return sum(self.sizes)
+
+    def constants(self, besides: Collection[str] = ()) -> dict[str, str]:
+        single_labels = [name for name, labels in self.labels.items() if len(labels) <= 1]
+        constants = [*self.numbers.named(self.numbers.constant), *single_labels]
+        return {name: CONSTANT for name in constants if name not in besides}
+
+    def variables(self, names: Sequence[str], categorical: Collection[str] = ()) -> tuple[Variable, ...]:
+        """Dates count as numbers, unless the user has said that they are labels."""
+        categories: dict[str, Variable] = {
+            name: Category(name, levels_of(self.labels[name]))
+            for name in self.labels.keys() & names
+            if name in categorical or not is_date(self.labels[name])
+        }
+        return tuple([categories.get(name) or Number(name) for name in names])
+
+
+def _distinct(column: pd.Series) -> pd.Series:
+    values = column.unique()
+    return pd.Series(values[pd.notna(values)], name=column.name)
+
+
+def _union(some: pd.Series, others: pd.Series) -> pd.Series:
+    if some.empty or others.empty:
+        return others if some.empty else some
+    return _distinct(pd.concat([some, others])).iloc[:MAX_DISTINCT]
+
+
+def _range(values: Floats) -> tuple[Floats, Floats]:
+    return np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+
+
+def _is_constant(low: Floats, high: Floats) -> Mask:
+    """A computed constant, such as 0.1 + 0.2 beside 0.3, is one."""
+    return high - low <= ROUNDING * np.abs(high)
+
+
+def _is_whole(values: Floats) -> Mask:
+    """Gaps aside."""
+    return np.asarray(~(values > np.floor(values)).any(0))
+
+
+def _counts(values: Floats) -> Mask:
+    return np.asarray((np.diff(values, axis=0) == 1).all(0))

@@ -1,0 +1,161 @@
+"""Data checks: ways in which a problem can mislead any model. A clean table gives none of these notices."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from ..families import Family
+from ..fitting import Fitter, LeastSquares
+from ..models.fit_notices import fit_notices
+from ..reading import Table
+from ..rows import Rows
+from ..support.errors import Notice, counted, listing, quote
+from .preparation import DroppedRows
+from .spec import Spec
+
+MAX_NAMED = 3  # columns in a notice, or notices of a kind
+MANY_DROPPED = 0.2  # of the rows
+OVERLAP = 0.05  # of the test rows, beyond what repeats within the training rows
+LUCK = 1e-3  # the chance that any column of noise is taken for a leak
+RARE_LEVEL, RARE_IN_SMALL_TABLE, SMALL_TABLE = 5, 3, 100  # rows
+ROWS_PER_SLOPE = 5
+COLLINEAR_R2 = 0.99
+INVOLVED = 0.1  # a standardised weight in a near combination
+
+
+def reading_notices(table: Table, spec: Spec) -> Iterator[Notice]:
+    """How a column was read matters only if it is used, and its stray text only if it is used as numbers."""
+    for notice in table.notices:
+        moot = {*spec.exclude, *spec.labelled} if notice.kind in ("stray_text", "unit") else {*spec.exclude}
+        if not notice.columns or not moot.issuperset(notice.columns):
+            yield notice
+
+
+def left_out_notices(left_out: Mapping[str, str]) -> Iterator[Notice]:
+    for reason in dict.fromkeys(left_out.values()):
+        names = tuple(name for name, why in left_out.items() if why == reason)
+        why = reason if len(names) == 1 else f"in each case, {reason}"
+        yield Notice("left_out", f"Left out {listing(names)}: {why}.", names)
+
+
+def gap_notices(dropped: DroppedRows, spec: Spec) -> Iterator[Notice]:
+    """Which gaps cost how many rows."""
+    if dropped.no_outcome:
+        message = f"The outcome {quote(spec.target)} is missing in {counted(dropped.no_outcome, 'row')}."
+        yield Notice("missing_outcome", f"{message} No model can use those.", (spec.target,))
+    names = tuple(sorted(dropped.gaps, key=lambda name: -dropped.gaps[name]))
+    detail = ", ".join(
+        f"{quote(name)} has {counted(dropped.gaps[name], 'gap')}" for name in names[:MAX_NAMED]
+    )
+    if len(names) > MAX_NAMED:
+        detail += f", and {counted(len(names) - MAX_NAMED, 'more column')} likewise"
+    lost = dropped.total - dropped.no_outcome - dropped.usable
+    if names and spec.fills:
+        yield Notice("filled", f"Gaps are filled with the mean or the commonest level: {detail}.", names)
+    elif lost:
+        message = (
+            f"Gaps in the variables cost {lost:,} of {counted(dropped.total, 'row')}: {detail}. To get them "
+            f"back, leave {'it' if len(names) == 1 else 'such columns'} out or fill the gaps."
+        )
+        yield Notice("missing", message, names, serious=lost > MANY_DROPPED * dropped.total)
+
+
+def unscored_notices(count: int) -> Iterator[Notice]:
+    if count:
+        message = f"Not scored: {counted(count, 'test row')} with a gap, or a level that training lacks."
+        yield Notice("test_rows", message)
+
+
+def overlap_notices(rows: Rows, test: Rows) -> Iterator[Notice]:
+    """Test rows that are training rows too."""
+    training, held_out = _row_hashes(rows), _row_hashes(test)
+    repeated = held_out.isin(training)
+    if repeated.mean() > training.duplicated(keep=False).mean() + OVERLAP:
+        message = (
+            f"{repeated.sum():,} of the {test.n:,} test rows are also training rows, so the test errors will "
+            "look too good. Take them out of one of the two files."
+        )
+        yield Notice("test_overlap", message, serious=True)
+
+
+def data_notices(family: Family, fitter: Fitter) -> list[Notice]:
+    rows = fitter.rows
+    leaks = list(_leaks(family, rows))
+    notices = [*leaks, *_rare_levels(rows), *family.notices(rows), *_few_rows(family, rows)]
+    if rows.wide:
+        return notices
+    of_full_model = fit_notices(fitter, np.ones_like(rows.forced), family.outcome.name)
+    if leaks:  # they are the cause of any separation or perfect fit
+        of_full_model = [notice for notice in of_full_model if not notice.serious]
+    return [*notices, *of_full_model, *_collinear(rows)]
+
+
+def _row_hashes(rows: Rows) -> pd.Series:
+    return pd.util.hash_pandas_object(pd.DataFrame(np.c_[rows.values, rows.y]), index=False)
+
+
+def _leaks(family: Family, rows: Rows) -> Iterator[Notice]:
+    names = rows.encoding.variable_names
+    found, what = family.leaks(rows, np.log(len(names) / LUCK))
+    for j in np.flatnonzero(found)[:MAX_NAMED]:
+        message = (
+            f"{quote(names[j])} alone {what}. If it is computed from the outcome, or known only afterwards, "
+            "leave it out."
+        )
+        yield Notice("giveaway", message, (names[j],), serious=True)
+
+
+def _rare_levels(rows: Rows) -> Iterator[Notice]:
+    encoding, enough = rows.encoding, RARE_LEVEL if rows.n >= SMALL_TABLE else RARE_IN_SMALL_TABLE
+    for j, levels in encoding.levels.items():
+        dummies = np.rint(rows.n * rows.moments.mean[:-1][encoding.term_of == j]).astype(int)
+        counts = np.r_[rows.n - dummies.sum(), dummies][: len(levels)]
+        if rare := [level for level, count in zip(levels, counts) if count < enough]:
+            message = (
+                f"{quote(encoding.names[j])} has {counted(len(rare), 'rare level')}, {listing(rare)}, with "
+                f"as few as {counted(counts.min(), 'row')}: too few to estimate well. Consider merging "
+                "levels."
+            )
+            yield Notice("rare_level", message, (encoding.names[j],))
+
+
+def _few_rows(family: Family, rows: Rows) -> Iterator[Notice]:
+    slopes, effective = rows.encoding.n_columns, family.effective_rows(rows)
+    if rows.wide:
+        message = (
+            f"There are too many terms for a full model: {slopes:,} slopes for {rows.n:,} rows. Forward "
+            "selection, the lasso, LARS and PCR work; methods that start from the full model do not."
+        )
+        yield Notice("wide", message, serious=True)
+    elif effective < ROWS_PER_SLOPE * slopes:
+        message = (
+            f"There are only {effective / slopes:.1f} rows{family.smallest_group} for each of "
+            f"{counted(slopes, 'slope')}, so which variables are selected owes much to chance. Check its "
+            "stability."
+        )
+        yield Notice("few_rows", message)
+
+
+def _collinear(rows: Rows) -> Iterator[Notice]:
+    """Groups of variables in which the others all but determine one, found from its variance inflation."""
+    fitter, encoding = LeastSquares(rows), rows.encoding
+    variables = np.arange(len(encoding.terms)) < len(encoding.variables)
+    root = fitter.inflation_root(variables)
+    inflation = np.vecdot(root, root)
+    # Adjusted, because with few rows any column is nearly a combination of the others.
+    adjusted = inflation * (rows.n - fitter.fit(variables).rank) / (rows.n - 1)
+    adjusted[encoding.widths[encoding.term_of] > 1] = 0  # a category's dummies explain one another
+    for _ in range(MAX_NAMED):
+        j = int(adjusted.argmax())
+        if adjusted[j] < 1 / (1 - COLLINEAR_R2):
+            return
+        weights = np.abs(root @ root[j]) / inflation[j]
+        group = [i for i in np.argsort(-weights) if weights[i] > INVOLVED and i != j]
+        name, *others = dict.fromkeys(encoding.names[encoding.term_of[i]] for i in (j, *group))
+        message = (
+            f"{quote(name)} is nearly a combination of {listing(others) or 'the other variables'} (variance "
+            f"inflation {inflation[j]:,.0f}). Methods may keep any of them in place of another."
+        )
+        yield Notice("collinear", message, (name, *others))
+        adjusted[[j, *group]] = 0

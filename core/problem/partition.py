@@ -1,0 +1,77 @@
+"""Rows of a table that are in memory together: the whole of it, or one piece on Dask."""
+
+from collections.abc import Collection, Sequence
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from ..families import Outcome
+from ..reading.codes import is_number
+from ..rows import LoadedRows
+from ..support.arrays import Floats, Mask
+from ..support.errors import VarsiftError, quote
+from ..terms import Encoding
+
+HUGE = 1e100  # sums of squares must not overflow
+
+
+class Partition:
+    """Its numeric columns are made one matrix, often without a copy, which serves every later step."""
+
+    def __init__(self, candidates: pd.DataFrame, outcome: pd.Series) -> None:
+        self.candidates, self.outcome = candidates, outcome
+        self.names: list[str] = candidates.columns.tolist()
+        numeric = [dtype.kind in "iuf" for dtype in candidates.dtypes.tolist()]
+        self.number_names = list(compress(self.names, numeric))
+        self.other_names = [] if all(numeric) else list(compress(self.names, np.logical_not(numeric)))
+        numbers = candidates[self.number_names] if self.other_names else candidates
+        self.numbers, self.gaps = find_gaps(self.number_names, numbers.to_numpy(dtype=float))
+        for name in self.other_names:
+            absent = candidates[name].isna().to_numpy()
+            if absent.any():
+                self.gaps[name] = absent
+        self.no_outcome = _gaps_in(outcome)
+
+    def complete_in(self, names: Collection[str]) -> Mask:
+        """The rows that have an outcome, and a value in each of those columns."""
+        return ~np.any([self.no_outcome, *(self.gaps[name] for name in names if name in self.gaps)], axis=0)
+
+    def where(self, rows: Mask, names: Sequence[str]) -> "Partition":
+        """Some of the rows, with at least those columns."""
+        return self if rows.all() else Partition(self.candidates[list(names)][rows], self.outcome[rows])
+
+    def rows(self, encoding: Encoding, outcome: Outcome) -> LoadedRows:
+        return LoadedRows(encoding, self._values(encoding), outcome.read(self.outcome))
+
+    def _values(self, encoding: Encoding) -> Floats:
+        if not encoding.is_plain or not set(self.other_names).isdisjoint(encoding.names):
+            return encoding.read(self.candidates)
+        if len(encoding.names) == len(self.number_names):
+            return self.numbers
+        wanted = set(encoding.names)
+        return self.numbers.T[[name in wanted for name in self.number_names]].T
+
+
+def find_gaps(names: Sequence[str], values: Floats) -> tuple[Floats, dict[str, Mask]]:
+    """The values with infinities made gaps, and where the gaps are in each column that has any."""
+    with np.errstate(all="ignore"):  # one quick pass: a gap or a huge value spoils its column's sum
+        by_column = values.flags.f_contiguous
+        squares = np.vecdot(values.T, values.T) if by_column else np.einsum("ij,ij->j", values, values)
+    suspects = np.flatnonzero(~(squares < HUGE**2)).tolist()
+    if np.isinf(values[:, suspects]).any():
+        values = np.where(np.isinf(values), np.nan, values)
+    gaps = {}
+    for j in suspects:
+        if (np.abs(values[:, j]) > HUGE).any():
+            raise VarsiftError(f"{quote(names[j])} has values beyond {HUGE:g}. Rescale it, or leave it out.")
+        absent = np.isnan(values[:, j])
+        if absent.any():
+            gaps[names[j]] = absent
+    return values, gaps
+
+
+def _gaps_in(column: pd.Series) -> Mask:
+    if not is_number(column):
+        return column.isna().to_numpy()
+    return np.isnan(find_gaps([str(column.name)], column.to_numpy(dtype=float)[:, None])[0][:, 0])

@@ -1,0 +1,153 @@
+"""A table made ready for selection: the family, the candidate terms, and the rows that every model uses."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..families import Family
+from ..fitting import Fitter
+from ..models import LinearModel, Model
+from ..reading import Reading, Table, table_from
+from ..reading.codes import Level
+from ..reading.many_files import ManyFiles, require_same_headers
+from ..reading.matching import matched
+from ..rows import LoadedRows, Rows
+from ..splitting import Folds, FoldSpec, Splitter
+from ..support.errors import Notice, VarsiftError, counted
+from . import checks
+from .in_memory import InMemory
+from .on_dask import OnDask, needs_rows
+from .preparation import prepare
+from .source import Source
+from .spec import Spec, Test, names_in
+
+
+class Problem:
+    """What is to be explained, by what, on which rows.
+
+    `data` is a Table, a DataFrame or a Dask DataFrame. The options, which docs/python.md describes,
+    are exclude, include, keep, categorical, event, family, missing, degree, interactions, cut, cut_by,
+    test and seed.
+    """
+
+    def __init__(self, data: Table | pd.DataFrame | Any, target: str, **options: Any) -> None:
+        source, self._spec = _source(data, target, options)
+        self._prepared = prepared = prepare(source, self._spec)
+        self.table, self.target, self.options = source.table, self._spec.target, self._spec.options
+        self.outcome_family: Family = prepared.family  # `family` is its name
+        self.rows, self.used = prepared.rows, prepared.used
+        self.left_out, self.dropped = prepared.left_out, prepared.dropped
+        self._test = prepared.test if self._spec.test_table is None else self._matched(self._spec.test_table)
+
+    def __repr__(self) -> str:
+        terms = counted(len(self.terms), "term")
+        return f"<Problem: {self.family}, {self.target!r} on {terms}, {self.n_rows:,} rows>"
+
+    @property
+    def terms(self) -> list[str]:
+        return list(self.rows.encoding.names)
+
+    @property
+    def n_rows(self) -> int:
+        return self.rows.n
+
+    @property
+    def family(self) -> str:
+        return self.outcome_family.name
+
+    @property
+    def splitter(self) -> Splitter:
+        return self.outcome_family.splitter
+
+    @property
+    def class_sizes(self) -> dict[Level, int]:
+        return self.outcome_family.class_sizes(self.rows)
+
+    @cached_property
+    def test_rows(self) -> Rows | None:
+        """The held-out rows that every model can score: complete, and with no level unseen in training."""
+        if self._test is None:
+            return None
+        encoding = self.rows.encoding
+        values, y = encoding.read(self._test), self.outcome_family.outcome.read(self._test[self.target])
+        good = encoding.usable(values) & ~np.isnan(y)
+        if not good.any():
+            raise VarsiftError("No test row can be scored: each has a gap, or a level that training lacks.")
+        return LoadedRows(encoding, values[good], y[good], self.rows.forced)
+
+    @cached_property
+    def fitter(self) -> Fitter:
+        return self.outcome_family.fitter(self.rows)
+
+    @cached_property
+    def full(self) -> Model:
+        """The model with every term."""
+        self.rows.require_full_model("The full model")
+        return replace(self.fit(self.terms), description="Full model")
+
+    def fit(self, terms: Collection[str]) -> Model:
+        """The model with these terms, the terms that they need, and those that are always kept."""
+        kept = self.rows.encoding.named(names_in(terms)) | self.rows.forced
+        if self.fitter.fit(kept).rank >= (self.n_rows - 1) * self.fitter.equations:
+            raise VarsiftError(f"Those terms leave no residual degrees of freedom in {self.n_rows} rows.")
+        return LinearModel.of_fit(self.outcome_family, self.fitter, kept)
+
+    def folds(self, folds: FoldSpec | None = None, seed: int = 0) -> Folds:
+        """A count, or a label for each of the table's rows or each row used. A Series goes by its index."""
+        return Folds(self.rows, self.splitter, self._for_rows_used(folds), seed)
+
+    def holding_out(self, test: Test, seed: int = 0) -> "Problem":
+        if "test" in self.options:
+            raise VarsiftError("This problem has a test set already. Give `test` once.")
+        if not self.rows.in_memory:
+            needs_rows("A test set")
+        return Problem(self.table, self.target, **{"seed": seed, **self.options, "test": test})
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        """What the user should know before trusting any model, the most serious first."""
+        spec, prepared = self._spec, self._prepared
+        notices = [
+            *checks.reading_notices(self.table, spec),
+            *checks.left_out_notices(self.left_out),
+            *checks.gap_notices(self.dropped, spec),
+        ]
+        if self._test is not None and self.test_rows:
+            notices += checks.unscored_notices(len(self._test) - self.test_rows.n)
+            if spec.test_table is not None:
+                notices += checks.overlap_notices(self.rows, self.test_rows)
+        notices += checks.data_notices(self.outcome_family, self.fitter)
+        if spec.family is None:
+            notices += self.outcome_family.doubts(prepared.outcome_values, self.n_rows)
+        return sorted(notices, key=lambda notice: not notice.serious)
+
+    def _matched(self, test: Table | pd.DataFrame) -> pd.DataFrame:
+        encoding = self.rows.encoding
+        names, labels = [*encoding.variable_names, self.target], [*encoding.categories, *self._spec.labelled]
+        return matched(encoding.habits.applied(table_from(test)), names, labels)
+
+    def _for_rows_used(self, labels: Any) -> Any:
+        if self.used is None or np.ndim(labels) != 1:
+            return labels
+        index = self.table.frame.index
+        is_keyed = isinstance(labels, pd.Series) and labels.index.is_unique
+        if is_keyed and index[self.used].isin(labels.index).all():
+            return labels.loc[index[self.used]]
+        return np.asarray(labels)[self.used] if len(labels) == len(index) else labels
+
+
+def _source(data: Any, target: str, options: dict[str, Any]) -> tuple[Source, Spec]:
+    if hasattr(type(data), "to_delayed"):
+        require_same_headers(data)
+        data = ManyFiles(data, Reading("frame"))
+    if not isinstance(data, ManyFiles):
+        table = table_from(data)
+        spec = Spec.of(table.frame.columns, target, options)
+        return InMemory.of(table, spec), spec
+    table = replace(table_from(data.frame._meta), reading=data.reading)
+    spec = Spec.of(table.frame.columns, target, options)
+    return OnDask.of(data.frame, table, spec), spec

@@ -1,0 +1,50 @@
+"""Which columns cannot be predictors by default, and why."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..reading.codes import is_date
+from ..support.arrays import Ints
+from ..support.errors import quote
+from .census import CONSTANT, MAX_DISTINCT, Census
+
+MAX_LEVELS = 200
+FEW_LEVELS = 10  # are a category, however few the rows
+MOSTLY_EMPTY = "over half of it is empty"
+
+
+def unsuitable(census: Census) -> dict[str, str]:
+    """By column, the reason. A later rule overrides an earlier one."""
+    numbers, n = census.numbers, census.n
+    reasons = dict.fromkeys(numbers.named(numbers.constant), CONSTANT)
+    reasons |= dict.fromkeys(numbers.named(numbers.like_identifier), "it looks like an identifier")
+    if n > 2:
+        row_numbers = (numbers.counts_from == 0) | (numbers.counts_from == 1)
+        reasons |= dict.fromkeys(numbers.named(row_numbers), "it only counts the rows")
+    for name, labels in census.labels.items():
+        if reason := _label_reason(labels, n - census.gaps.get(name, 0)):
+            reasons[name] = reason
+    return reasons | {name: MOSTLY_EMPTY for name, gaps in census.gaps.items() if gaps > n / 2}
+
+
+def copies(names: Sequence[str], first_equal: Ints) -> dict[str, str]:
+    later = np.flatnonzero(first_equal != np.arange(len(names))).tolist()
+    return {names[j]: f"it is a copy of {quote(names[first_equal[j]])}" for j in later}
+
+
+def _label_reason(labels: pd.Series, present: int) -> str | None:
+    distinct = len(labels)
+    if is_date(labels):
+        return "it holds dates or times"
+    if distinct == 1:
+        return CONSTANT
+    if distinct == present and present > 2:
+        return "it has a different label in every row, like an identifier"
+    all_counted = distinct != MAX_DISTINCT
+    if all_counted and distinct > max(present / 2, FEW_LEVELS):
+        return f"it looks like names or free text ({distinct:,} different values in {present:,} rows)"
+    if distinct > MAX_LEVELS:
+        return f"it has over {MAX_LEVELS} different labels, too many for a category"
+    return None

@@ -1,0 +1,136 @@
+"""What the user asks of a table."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from numbers import Real
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from ..families import family_named
+from ..reading import Table
+from ..reading.codes import Level
+from ..support.errors import VarsiftError, listing, quote
+from ..terms import term_options
+
+MIN_ROWS = 4
+# The options that list columns, and what each asks for.
+ROLES = {
+    "exclude": "leave these columns out",
+    "include": "use these columns although they would be left out",
+    "keep": "never drop these",
+    "categorical": "treat these numbers as labels",
+}
+
+Test: TypeAlias = float | str | tuple[str, Level | None] | Table | pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A Problem's options. docs/python.md describes each."""
+
+    target: str
+    exclude: Collection[str] = ()
+    include: Collection[str] = ()
+    keep: Collection[str] = ()
+    categorical: Collection[str] = ()
+    event: Level | None = None
+    family: str | None = None
+    missing: str = "drop"
+    cut: int | Sequence[float] | None = None
+    cut_by: str = "counts"
+    test: Test | None = None
+    seed: int = 0
+    derived: Mapping[str, Any] = field(default_factory=dict)  # the kinds of term's own, where not the default
+
+    @classmethod
+    def of(cls, columns: pd.Index, target: str, options: Mapping[str, Any]) -> "Spec":
+        """Checked, and with every name spelt as the table spells it."""
+        own, for_terms = _defaults(), term_options()
+        if unknown := options.keys() - own.keys() - for_terms.keys():
+            known = [*own, *for_terms]
+            raise VarsiftError(
+                f"Problem has no option {listing(unknown)}. It has {listing(known, len(known))}."
+            )
+        given = {name: value for name, value in options.items() if name in own}
+        for role in ROLES.keys() & given.keys():
+            may_be_derived = role == "keep"
+            given[role] = [_spelt(name, columns, not may_be_derived) for name in names_in(given[role])]
+        spec = cls(_spelt(target, columns), **given, derived=_changed(options, for_terms))
+        spec._check()
+        test = (spec.test, None) if isinstance(spec.test, str) else spec.test
+        return replace(spec, test=(_spelt(test[0], columns), test[1])) if isinstance(test, tuple) else spec
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What differs from the defaults: enough to state the problem again, in code or on other rows."""
+        return _changed(vars(self), _defaults()) | dict(self.derived)
+
+    @property
+    def marker(self) -> tuple[str, Level | None] | None:
+        """The column that marks the test rows, and with which value if that is given."""
+        return self.test if isinstance(self.test, tuple) else None
+
+    @property
+    def test_table(self) -> Table | pd.DataFrame | None:
+        return self.test if isinstance(self.test, Table | pd.DataFrame) else None
+
+    @property
+    def fills(self) -> bool:
+        return self.missing == "fill"
+
+    @property
+    def labelled(self) -> list[str]:
+        """The columns that the user has said are labels, whatever they look like."""
+        if self.family is None or self.cut is not None:
+            return list(self.categorical)
+        return [*self.categorical, *family_named(self.family).label_columns(self.target)]
+
+    def not_overruled(self, reasons: Mapping[str, str]) -> dict[str, str]:
+        """Of some reasons to leave columns out, by column."""
+        wanted = {*self.include, *self.keep}
+        return {name: why for name, why in reasons.items() if name not in wanted}
+
+    def _check(self) -> None:
+        if self.missing not in ("drop", "fill"):
+            raise VarsiftError(f"`missing` is “drop” or “fill”, not {quote(self.missing)}.")
+        is_pair = isinstance(self.test, tuple) and len(self.test) == 2
+        if not (is_pair or isinstance(self.test, Real | str | Table | pd.DataFrame | None)):
+            raise VarsiftError(
+                "`test` is a share, a column's name, a tuple of a column and a value, or another table. "
+                "To hold out particular rows, mark them in a column."
+            )
+        if both := [name for name in self.keep if name in (*self.exclude, self.target)]:
+            raise VarsiftError(f"Cannot always keep {listing(both)}, which is left out or is the outcome.")
+
+
+def names_in(names: Iterable[object] | None) -> list[str]:
+    """One name, several or none. A DataFrame's may be numbers, and ours are text."""
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return list(map(str, names))
+    return [] if names is None else [str(names)]
+
+
+def _spelt(name: object, columns: pd.Index, required: bool = True) -> str:
+    name = " ".join(str(name).split())
+    alike = [name] if name in columns else [c for c in columns if c.casefold() == name.casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    if required:
+        raise VarsiftError(f"There is no column {quote(name)}. The columns are {listing(columns, 12)}.")
+    return name
+
+
+def _defaults() -> dict[str, Any]:
+    return {
+        option.name: option.default for option in fields(Spec) if option.name not in ("target", "derived")
+    }
+
+
+def _changed(options: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    def is_default(value: object, default: object) -> bool:
+        if isinstance(value, list | tuple | dict):
+            return not value and default in ((), False)
+        return value is default or (isinstance(value, str | int) and value == default)
+
+    return {name: v for name, v in options.items() if name in defaults and not is_default(v, defaults[name])}

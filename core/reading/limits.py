@@ -1,0 +1,33 @@
+"""The sizes past which a file is refused, each checked before the memory is spent."""
+
+from ..support.errors import VarsiftError
+
+MB = 2**20
+MAX_BYTES = 500 * MB
+MAX_COLUMNS = 20_000
+MAX_CELLS = 100_000_000
+MAX_WORKBOOK_BYTES = 500 * MB  # unpacked
+MAX_WORKBOOK_CELLS = 20_000_000  # a sheet is loaded whole, at several times the cost of text
+MAX_PARQUET_BYTES = 2000 * MB  # unpacked
+
+
+def check_size(size: int, most: int, what: str) -> None:
+    if size > most:
+        raise VarsiftError(
+            f"{what} is larger than the limit of {most // MB:,} MB. "
+            "Save a sample of the rows, or only the columns that you need."
+        )
+
+
+def check_shape(rows: int, columns: int, most: int | None = None) -> None:
+    most = most or MAX_CELLS
+    if columns > MAX_COLUMNS:
+        raise VarsiftError(
+            f"The table has more than the limit of {MAX_COLUMNS:,} columns. "
+            "Check that each observation is a row, or save only the columns that you need."
+        )
+    if rows * columns > most:
+        raise VarsiftError(
+            f"The table spans at least {rows:,} rows and {columns:,} columns, more than the limit of "
+            f"{most:,} cells. Delete any stray cells far from the data, or save a sample of the rows."
+        )

@@ -1,0 +1,7 @@
+"""Encoded rows, and their moments: all that least squares needs of them."""
+
+from .assignment import FoldAssignment
+from .moments import Moments
+from .rows import LoadedRows, Rows
+
+__all__ = ["FoldAssignment", "LoadedRows", "Moments", "Rows"]

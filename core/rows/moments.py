@@ -1,0 +1,87 @@
+"""All that least squares needs of a set of rows, in a size that does not depend on their number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..support.arrays import Floats
+
+# Cross-products lose digits as the square of the condition number. Above this, QR is worth its cost.
+WELL_CONDITIONED = 2e3
+ROUNDING = 1e-15  # values that differ by no more than this share of their size are one value
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The count, means and centred cross-products of some columns.
+
+    The cross-products are held as a `root`, with `root.T @ root` equal to them. It has no more rows than
+    the data or than columns, and any regression on it is the regression on the centred data.
+    """
+
+    n: int
+    mean: Floats
+    root: Floats
+
+    @classmethod
+    def of(cls, block: Floats) -> "Moments":
+        """From rows, which are overwritten."""
+        # Shifting by a row first leaves a constant column exactly zero, and a mean of 1e12 harmless.
+        first = block[0].copy()
+        block -= first
+        offset = np.full(len(block), 1 / len(block)) @ block
+        block -= offset
+        return cls(len(block), first + offset, _compress(block))
+
+    @classmethod
+    def merge(cls, parts: Sequence["Moments"]) -> "Moments":
+        """Of the parts' rows together. Roots are stacked and never subtracted, so no digits cancel."""
+        if len(parts) == 1:
+            return parts[0]
+        counts = np.array([part.n for part in parts])
+        shifts = np.array([part.mean for part in parts]) - parts[0].mean
+        offset = counts @ shifts / counts.sum()
+        between = np.sqrt(counts)[:, None] * (shifts - offset)
+        root = _compress(np.vstack([*(part.root for part in parts), between]))
+        return cls(int(counts.sum()), parts[0].mean + offset, root)
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """Each centred column's length: exactly 0 for one that varies only by rounding, or not at all."""
+        lengths = np.sqrt(np.einsum("ij,ij->j", self.root, self.root))
+        return lengths * (lengths > ROUNDING * np.sqrt(self.n) * np.abs(self.mean))
+
+    @property
+    def total_sum_of_squares(self) -> float:
+        """Of the last column, the outcome, about its mean."""
+        return float(self.lengths[-1] ** 2)
+
+    @cached_property
+    def unit(self) -> Floats:
+        """The root's columns at unit length, one to a row: their inner products are correlations."""
+        return np.divide(self.root.T, np.where(self.lengths > 0, self.lengths, np.inf)[:, None], order="C")
+
+    @cached_property
+    def sd(self) -> Floats:
+        """Standard deviations with divisor n, and 1 for a constant, so that it is safe to divide by them."""
+        return np.where(self.lengths > 0, self.lengths / np.sqrt(self.n), 1.0)
+
+
+def _compress(block: Floats) -> Floats:
+    """A matrix with the block's cross-products, and no more rows than columns."""
+    n, p = block.shape
+    if n <= p:
+        return block
+    gram = block.T @ block
+    lengths = np.sqrt(gram.diagonal())
+    constant = lengths == 0
+    scale = lengths + constant
+    gram /= scale * scale[:, None]
+    gram.flat[:: p + 1] = 1.0
+    factor, failed = lapack.dpotrf(gram)
+    if not failed and np.linalg.norm(lapack.dtrtri(factor)[0]) < WELL_CONDITIONED:
+        return factor * lengths
+    return lapack.dtpqrt(0, min(p, 16), np.zeros((p, p), order="F"), block, overwrite_b=True)[0]

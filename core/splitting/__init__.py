@@ -1,0 +1,8 @@
+"""Every division of the rows. Each kind of splitter has a file."""
+
+from .at_random import AtRandom
+from .folds import Folds, mean_and_se
+from .splitter import FoldSpec, Splitter, seeded
+from .within_classes import WithinClasses
+
+__all__ = ["AtRandom", "FoldSpec", "Folds", "Splitter", "WithinClasses", "mean_and_se", "seeded"]

@@ -1,0 +1,115 @@
+"""Folds of a set of rows, and how each training set gets its moments.
+
+One pass over the rows finds the moments of every fold. A training set's moments are then those of its folds,
+merged, so least squares never looks at its rows. That holds for the inner folds of nested cross-validation
+too, which are the outer ones less one.
+
+Where a training set learns its own encoding, or its moments would be no smaller than its rows, the rows are
+copied out instead.
+"""
+
+from copy import copy
+from functools import cached_property
+
+import numpy as np
+
+from ..rows import FoldAssignment, Moments, Rows
+from ..support.arrays import Floats, Ints
+from .splitter import FoldSpec, Splitter
+
+MAX_SAMPLED = 50_000  # rows: enough to place a 95% quantile within 0.2% of coverage
+
+
+class Folds:
+    """The rows are assigned to folds only when that is first needed."""
+
+    def __init__(self, rows: Rows, splitter: Splitter, folds: FoldSpec | None = None, seed: int = 0) -> None:
+        self._rows, self._splitter, self._spec, self._seed = rows, splitter, folds, seed
+        self._held_out: dict[int, Rows] = {}
+
+    @cached_property
+    def assignment(self) -> FoldAssignment:
+        return self._splitter.folds(self._rows, self._spec, self._seed)
+
+    @cached_property
+    def ids(self) -> list[int]:
+        return list(range(self.assignment.count))
+
+    @property
+    def sizes(self) -> Ints:
+        return self.assignment.sizes[self.ids]
+
+    @cached_property
+    def all_rows(self) -> Rows:
+        """With their moments from the folds', so that the one pass serves the whole as well."""
+        if self._fold_moments is None:
+            return self._rows
+        return self._rows.with_moments(Moments.merge(self._fold_moments))
+
+    def split(self, fold: int) -> tuple[Rows, Rows]:
+        """The training rows, and the fold itself as they would encode it."""
+        rows, assignment, others = self._rows, self.assignment, self._other_than(fold)
+        if self._fold_moments is None:
+            train = rows.take(_positions(assignment, others))
+            return train, rows.take(_positions(assignment, [fold]), train.encoding)
+        if fold not in self._held_out:  # kept, because every method is scored on the same rows
+            self._held_out[fold] = MergedFolds(rows, assignment, [fold], self._fold_moments)
+        return MergedFolds(rows, assignment, others, self._fold_moments), self._held_out[fold]
+
+    def without(self, fold: int) -> "Folds":
+        """The folds of that fold's training rows."""
+        inner = copy(self)
+        inner.ids = self._other_than(fold)
+        return inner
+
+    def sampled(self, fold: int, train: Rows) -> Rows:
+        """The fold's rows or, from a very long table, a random sample of them. They are in memory."""
+        sample, labels = self._sample
+        return sample.take(np.flatnonzero(labels == fold), train.encoding)
+
+    def _other_than(self, fold: int) -> list[int]:
+        return [other for other in self.ids if other != fold]
+
+    @cached_property
+    def _fold_moments(self) -> list[Moments] | None:
+        rows = self._rows
+        smaller_than_rows = self.assignment.sizes.min() > rows.encoding.n_columns + 1
+        if rows.in_memory and (rows.learns or not smaller_than_rows):
+            return None
+        return rows.fold_moments(self.assignment)
+
+    @cached_property
+    def _sample(self) -> tuple[Rows, Ints]:
+        n = self._rows.n
+        index = np.sort(np.random.default_rng(0).choice(n, min(n, MAX_SAMPLED), replace=False))
+        return self._rows.sample(index), self.assignment.labels(0, n)[index]
+
+
+class MergedFolds(Rows):
+    """Some folds together. Their moments are merged, and their rows are looked up only if asked for."""
+
+    def __init__(
+        self, whole: Rows, assignment: FoldAssignment, ids: list[int], fold_moments: list[Moments]
+    ) -> None:
+        self._whole, self._assignment, self._ids = whole, assignment, ids
+        self._parts = [fold_moments[fold] for fold in ids]
+        super().__init__(whole.encoding, whole.forced, sum(part.n for part in self._parts))
+
+    @cached_property
+    def moments(self) -> Moments:
+        return Moments.merge(self._parts)
+
+    @cached_property
+    def raw(self) -> tuple[Floats, Floats]:
+        return self._whole.gather(_positions(self._assignment, self._ids))
+
+
+def _positions(assignment: FoldAssignment, ids: list[int]) -> Ints:
+    return np.flatnonzero(np.isin(assignment.labels(0, assignment.n), ids))
+
+
+def mean_and_se(by_fold: Floats, sizes: Ints) -> tuple[Floats, Floats]:
+    """Over folds (axis 0), weighted by their sizes, as glmnet does."""
+    weights = sizes / sizes.sum()
+    mean = weights @ by_fold
+    return mean, np.sqrt(weights @ (by_fold - mean) ** 2 / (len(sizes) - 1))

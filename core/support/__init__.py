@@ -1,0 +1,1 @@
+"""What every part of the engine uses: refusals, progress, array types, and text for people and for R."""

@@ -1,0 +1,67 @@
+"""Progress of long work. A listener abandons the work by raising from its callback."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple, TypeVar
+
+__all__ = ["Progress", "each", "report", "reporting", "stage", "standing_at"]
+
+T = TypeVar("T")
+R = TypeVar("R")
+Progress = Callable[[float], object]
+
+
+class _Span(NamedTuple):
+    """The stretch of the whole job that the running code stands for."""
+
+    listener: Progress
+    start: float
+    width: float
+
+    def part(self, start: float, end: float) -> "_Span":
+        return _Span(self.listener, self.start + self.width * start, self.width * (end - start))
+
+
+_span: ContextVar[_Span | None] = ContextVar("span", default=None)
+
+
+@contextmanager
+def reporting(progress: Progress | None) -> Iterator[None]:
+    """Within the block, call `progress` now and then with the share of the work that is done."""
+    token = _span.set(_Span(progress, 0.0, 1.0) if progress else _span.get())
+    try:
+        yield
+    finally:
+        _span.reset(token)
+
+
+def report(share: float) -> None:
+    if span := _span.get():
+        span.listener(span.start + span.width * min(share, 1.0))
+
+
+@contextmanager
+def stage(start: float, end: float) -> Iterator[None]:
+    """Within the block, reports count toward this stretch of the enclosing work."""
+    outer = _span.get()
+    token = _span.set(outer.part(start, end) if outer else None)
+    try:
+        yield
+        report(1.0)
+    finally:
+        _span.reset(token)
+
+
+def standing_at(share: float) -> AbstractContextManager[None]:
+    """Within the block, reports keep the listener in touch but do not advance the work."""
+    return stage(share, share)
+
+
+def each(work: Callable[[T], R], items: Collection[T]) -> list[R]:
+    """`work` on every item, each an equal stage of the enclosing work."""
+    results = []
+    for i, item in enumerate(items):
+        with stage(i / len(items), (i + 1) / len(items)):
+            results.append(work(item))
+    return results

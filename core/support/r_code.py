@@ -1,0 +1,29 @@
+"""Pieces of R code. A user's text enters them only as a string literal or a plain identifier."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+_RESERVED = re.compile(r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_.*)?")
+
+
+def r_identifiers(names: Iterable[str]) -> list[str]:
+    """A distinct plain identifier for each name, so that none can mean anything in a formula."""
+    identifiers: dict[str, None] = {}
+    for name in names:
+        plain = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
+        if not plain[:1].isalpha() or _RESERVED.fullmatch(plain):
+            plain = f"x_{plain}"
+        while plain in identifiers:
+            plain += "_"
+        identifiers[plain] = None
+    return list(identifiers)
+
+
+def r_strings(values: Iterable[object]) -> str:
+    return f"c({', '.join(json.dumps(str(value), ensure_ascii=False) for value in values)})"
+
+
+def r_factor(column: str, levels: Sequence[object]) -> str:
+    """The statement that gives a column of the data frame `d`, numbered from 0, its labels."""
+    return f"d${column} <- factor(d${column}, 0:{len(levels) - 1}, {r_strings(levels)})"
