@@ -1,7 +1,11 @@
 """Files as people really save them, read into one clean table.
 
 `text` and `workbook` split a file into a `Grid` of cells, `layout` finds the table in the grid, and
-`columns` gives each column its type. Parquet files and DataFrames enter at the last step, through `frames`.
+`columns` gives each column its type, with the rules in `numbers`, `dates` and `labels`. DataFrames and
+Parquet files enter at the last step, through `frames` and `parquet`.
+
+A row is a position in the grid, from 0, and a line is its number in the file or sheet, from 1. A heading is
+a cell of the header, a name is what the column is finally called, and a label is a level of a category.
 """
 
 from .habits import Habits

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from .limits import check_shape
 
 Cells: TypeAlias = pa.ChunkedArray  # one column of strings
-Record = tuple[int, Sequence[str]]  # a row's number in the file, and its cells
+Record = tuple[int, Sequence[str]]  # a row's line in the file, and its cells
 
-_BATCH = 500_000  # cells held as Python strings at a time
+_BATCH_CELLS = 500_000  # held as Python strings at a time
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Grid:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def row(self, index: int, width: int | None = None) -> list[str]:
-        length = min(self.lengths[index], width or len(self.columns))
+    def row(self, index: int, max_cells: int | None = None) -> list[str]:
+        length = min(self.lengths[index], max_cells or len(self.columns))
         return [column[int(index)].as_py().strip() for column in self.columns[:length]]
 
     def blank(self, start: int = 0) -> np.ndarray:
@@ -44,22 +44,28 @@ def is_blank(cells: Cells) -> np.ndarray:
     return pc.equal(pc.utf8_trim_whitespace(cells), "").to_numpy()
 
 
+def are_consecutive(rows: np.ndarray) -> bool:
+    """`rows` must be ascending."""
+    return len(rows) > 0 and rows[-1] - rows[0] + 1 == len(rows)
+
+
 def select(cells: Cells, rows: np.ndarray) -> Cells:
     """The cells at ascending positions, without a copy if there is no hole between them."""
-    if len(rows) and rows[-1] - rows[0] + 1 == len(rows):
+    if are_consecutive(rows):
         return cells.slice(rows[0], len(rows))
     return cells.take(rows)
 
 
-def from_records(records: Iterable[Record], most: int | None = None) -> Grid:
+def from_records(records: Iterable[Record], max_cells: int | None = None) -> Grid:
     grids: list[Grid] = []
     batch: list[Record] = []
     width = 1
     for count, record in enumerate(records, 1):
         batch.append(record)
-        width = max(width, len(record[1]))
-        check_shape(count, width, most)
-        if len(batch) * width > _BATCH:
+        _, cells = record
+        width = max(width, len(cells))
+        check_shape(count, width, max_cells)
+        if len(batch) * width > _BATCH_CELLS:
             grids.append(_transpose(batch))
             batch = []
     return stack([*grids, _transpose(batch)])
@@ -67,23 +73,29 @@ def from_records(records: Iterable[Record], most: int | None = None) -> Grid:
 
 def _transpose(records: list[Record]) -> Grid:
     lengths = np.array([len(row) for _, row in records], dtype=np.int32)
+    lines = np.array([line for line, _ in records], dtype=np.int32)
+    # All the cells end to end, after an empty one at position 0 that pads the short rows.
     flat = pa.array(["", *(cell for _, row in records for cell in row)], pa.string())
-    starts = np.cumsum(lengths) - lengths + 1
-    columns = [
-        pa.chunked_array([flat.take(np.where(j < lengths, starts + j, 0))])
-        for j in range(lengths.max(initial=0))
-    ]
-    return Grid(columns, np.array([line for line, _ in records], dtype=np.int32), lengths)
+    row_starts = np.cumsum(lengths) - lengths + 1
+    columns = []
+    for j in range(lengths.max(initial=0)):
+        positions = np.where(j < lengths, row_starts + j, 0)
+        columns.append(pa.chunked_array([flat.take(positions)]))
+    return Grid(columns, lines, lengths)
 
 
 def stack(grids: list[Grid]) -> Grid:
-    chunks: list[list[pa.Array]] = [[] for _ in range(max(len(grid.columns) for grid in grids))]
+    width = max(len(grid.columns) for grid in grids)
+    column_chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     for grid in grids:
-        padding = [pa.repeat("", len(grid))]
-        for j, column in enumerate(chunks):
-            column += grid.columns[j].chunks if j < len(grid.columns) else padding
+        padding = pa.repeat("", len(grid))
+        for j, chunks in enumerate(column_chunks):
+            if j < len(grid.columns):
+                chunks.extend(grid.columns[j].chunks)
+            else:
+                chunks.append(padding)
     return Grid(
-        [pa.chunked_array(column, pa.string()) for column in chunks],
+        [pa.chunked_array(chunks, pa.string()) for chunks in column_chunks],
         np.concatenate([grid.lines for grid in grids]),
         np.concatenate([grid.lengths for grid in grids]),
     )
@@ -97,6 +109,8 @@ def as_text(value: object) -> str:
         return value.decode(errors="replace")
     text = str(value)
     if isinstance(value, float | np.floating):
-        # A fourth decimal keeps 1.234 from being taken for thousands.
-        return text + "0" if text[-4:-3] == "." and "e" not in text else text.removesuffix(".0")
+        has_three_decimals = text[-4:-3] == "." and "e" not in text
+        if has_three_decimals:
+            return text + "0"  # a fourth keeps 1.234 from being taken for thousands
+        return text.removesuffix(".0")
     return text

@@ -8,17 +8,22 @@ import pyarrow.compute as pc
 from ..support.errors import Notice, VarsiftError, counted, listing, quote
 from .columns import ROW_NAME, unique_names
 from .footer import drop_footer
-from .grid import Cells, Grid, is_blank, select
-from .header import Sample
+from .grid import Cells, Grid, are_consecutive, is_blank, select
+from .header import TopRows, count_filled
+from .notices import QUOTED_CELL_LENGTH, QUOTED_ROW_LENGTH
 from .numbers import Convention, find_convention
 
-_ROWS, _COLUMNS = 100, 200  # the corner of the grid that decides the layout
+# The top left corner of the grid decides the layout, so that a large file costs no more than a small one.
+_CORNER_ROWS = 100
+_CORNER_COLUMNS = 200
+
+_QUOTED_CELLS = 10  # of a row, in a message
 
 
 @dataclass(frozen=True)
 class Layout:
     columns: dict[str, Cells]
-    header: int  # its row in the file, or 0
+    header: int  # its line in the file, or 0
     convention: Convention
     verbatim: dict[str, Cells]  # if asked for: every row below the header, notes and all
 
@@ -33,85 +38,93 @@ def find_table(
     missing: tuple[str, ...],
     verbatim: bool,
 ) -> Layout:
+    rows = _filled_rows(grid, header)
+    top = _top_rows(grid, rows, missing)
+    if header is None:
+        start, has_header = top.find_header()
+        _explain_start(top, start, has_header, int(grid.lines[rows[start]]), notices)
+    else:
+        start, has_header = 0, header > 0
+
+    headings: list[str] = []
+    header_line = 0
+    body_start = rows[start]  # the first row of the grid below any titles and header
+    if has_header:
+        headings = _read_headings(grid, rows[start:], separator)
+        header_line = int(grid.lines[rows[start]])
+        body_start = rows[start] + 1
+        start += 1
+        if top.is_units(start):
+            notices.append(_units_notice(top.rows[start], grid.lines[rows[start]]))
+            start += 1
+    rows = _drop_repeated_headers(grid, rows[start:], headings, notices)
+    _refuse_if_no_data(rows, headings)
+
+    convention = find_convention([select(cells, rows) for cells in grid.columns], decimal, separator, missing)
+    rows = drop_footer(grid, rows, top, convention, notices, keep_totals=verbatim)
+    if has_header:
+        headings = _with_row_name_heading(grid, rows, headings, notices)
+    else:
+        usual_length = int(np.bincount(grid.lengths[rows]).argmax())
+        headings = [""] * usual_length
+    _refuse_long_rows(grid, rows, headings)
+    _report_short_rows(grid, rows, headings, separator, notices)
+
+    used = _columns_in_use(grid, rows, headings)
+    if len(used) == 1:  # in a single column, an empty line is an observation with a missing value
+        rows = _with_empty_rows(grid, rows, body_start)
+    elif separator and not verbatim:
+        _report_empty_rows(grid, rows, notices)
+    first_has_no_heading = has_header and len(used) > 1 and not headings[used[0]]
+    if first_has_no_heading and _are_row_names(select(grid.columns[used[0]], rows)):
+        headings[used[0]] = ROW_NAME
+
+    names = unique_names(headings, notices)
+    whole_columns = {names[j]: grid.columns[j] for j in used}
+    if verbatim:
+        columns, as_given = _every_row(grid, whole_columns, rows, body_start)
+        return Layout(columns, header_line, convention, as_given)
+    columns = {name: select(cells, rows) for name, cells in whole_columns.items()}
+    return Layout(columns, header_line, convention, {})
+
+
+def _filled_rows(grid: Grid, header: int | None) -> np.ndarray:
+    """The rows that hold anything, from the header on if the user chose one."""
     rows = np.flatnonzero(~grid.blank())
     if not len(rows):
         raise VarsiftError("There is nothing in the file or sheet but empty cells. Choose another one.")
-    if header:
-        if header not in grid.lines[rows]:
-            raise VarsiftError(
-                f"Row {header:,} cannot be the header, because it is empty or past the end. "
-                f"Choose a row from {grid.lines[rows[0]]:,} to {grid.lines[rows[-1]]:,} that holds the names."
-            )
-        rows = rows[grid.lines[rows] >= header]
-    corner = (select(column, rows[:_ROWS]).to_pylist() for column in grid.columns[:_COLUMNS])
-    sample = Sample(
-        [[cell.strip() for cell in row[:length]] for row, length in zip(zip(*corner), grid.lengths[rows])],
-        grid.lines[rows[:_ROWS]].tolist(),
-        missing,
-    )
-    start, named = sample.find_header() if header is None else (0, header > 0)
-    top = rows[start]
-    labels = grid.row(top) if named else []
-    if labels[:1] == ["#"] and separator == "whitespace" and len(labels) > grid.lengths[rows[-1]]:
-        del labels[0]  # NumPy and gnuplot write the header as a comment
-    if header is None:
-        _explain_top(sample, start, named, int(grid.lines[top]), notices)
-    start += named
-    if named and sample.is_units(start):
-        cells = listing(filter(None, sample.rows[start]), 3)
-        message = f"Row {grid.lines[rows[start]]:,} was left out as a row of units or descriptions: {cells}."
-        notices.append(Notice("units_row", message))
-        start += 1
-    rows = _drop_repeated_headers(grid, rows[start:], labels, notices)
-    if not len(rows):
+    if not header:
+        return rows
+    lines = grid.lines[rows]
+    if header not in lines:
         raise VarsiftError(
-            f"The file has no data rows below its header, {listing(label[:40] for label in labels)}. "
-            "Check that it was saved completely, and that the header row and separator are right."
+            f"Row {header:,} cannot be the header, because it is empty or past the end. "
+            f"Choose a row from {lines[0]:,} to {lines[-1]:,} that holds the names."
         )
-
-    convention = find_convention([select(c, rows) for c in grid.columns], decimal, separator, missing)
-    rows = drop_footer(grid, rows, sample, convention, notices, keep_totals=verbatim)
-    if named:
-        labels = _name_rows(grid, rows, labels, notices)
-    else:
-        labels = [""] * int(np.bincount(grid.lengths[rows]).argmax())
-    _check_lengths(grid, rows, labels, separator, notices)
-
-    kept = [j for j, label in enumerate(labels) if label or not is_blank(select(grid.columns[j], rows)).all()]
-    if len(kept) == 1:  # in a single column, an empty line is an observation with a gap
-        rows = _with_gaps(grid, rows, rows[0] if not named else top + 1)
-    elif separator and not verbatim:
-        _report_empty_rows(grid, rows, notices)
-    if (
-        named
-        and len(kept) > 1
-        and not labels[kept[0]]
-        and _are_row_names(select(grid.columns[kept[0]], rows))
-    ):
-        labels[kept[0]] = ROW_NAME
-    names = unique_names(labels, notices)
-    line = int(grid.lines[top]) if named else 0
-    if not verbatim:
-        return Layout({names[j]: select(grid.columns[j], rows) for j in kept}, line, convention, {})
-    # Rows that are not data keep their place, but have no say in the columns' types.
-    every = np.union1d(rows, np.flatnonzero(~grid.blank() | (grid.lengths > 1)))
-    every = every[every >= top + named]
-    given, is_data = {names[j]: select(grid.columns[j], every) for j in kept}, np.isin(every, rows)
-    return Layout({name: pc.if_else(is_data, c, "") for name, c in given.items()}, line, convention, given)
+    return rows[lines >= header]
 
 
-def _explain_top(sample: Sample, start: int, named: bool, line: int, notices: list[Notice]) -> None:
+def _top_rows(grid: Grid, rows: np.ndarray, missing: tuple[str, ...]) -> TopRows:
+    rows = rows[:_CORNER_ROWS]
+    columns = [select(cells, rows).to_pylist() for cells in grid.columns[:_CORNER_COLUMNS]]
+    unpadded = []
+    for padded, length in zip(zip(*columns), grid.lengths[rows]):
+        unpadded.append([cell.strip() for cell in padded[:length]])
+    return TopRows(unpadded, grid.lines[rows].tolist(), missing)
+
+
+def _explain_start(top: TopRows, start: int, has_header: bool, line: int, notices: list[Notice]) -> None:
     if start:
-        titles = listing((" ".join(filter(None, row))[:60] for row in sample.rows[:start]), 2)
-        message = f"The table starts on row {line:,}. Left out above it: {titles}."
+        titles = (" ".join(filter(None, row))[:QUOTED_ROW_LENGTH] for row in top.rows[:start])
+        message = f"The table starts on row {line:,}. Left out above it: {listing(titles, 2)}."
         notices.append(Notice("title_rows", message))
-    if not named:
+    if not has_header:
         message = (
             f"Row {line:,} holds values, not names, so the columns are named by their position. "
             "If it is the header, choose it as the header row."
         )
         notices.append(Notice("no_header", message))
-    elif len(sample.values[start]) >= len(sample.words[start]):
+    elif len(top.value_columns[start]) >= len(top.word_columns[start]):
         message = (
             f"Row {line:,} was taken as the header, although it holds numbers. "
             "If it is an observation, choose no header row (0)."
@@ -119,17 +132,33 @@ def _explain_top(sample: Sample, start: int, named: bool, line: int, notices: li
         notices.append(Notice("numeric_header", message))
 
 
+def _read_headings(grid: Grid, rows: np.ndarray, separator: str | None) -> list[str]:
+    """The cells of the first of `rows`, without the # that NumPy and gnuplot put before a header."""
+    headings = grid.row(rows[0])
+    is_comment = separator == "whitespace" and headings[:1] == ["#"]
+    if is_comment and len(headings) > grid.lengths[rows[-1]]:
+        return headings[1:]
+    return headings
+
+
+def _units_notice(cells: list[str], line: int) -> Notice:
+    units = listing(filter(None, cells), 3)
+    return Notice("units_row", f"Row {line:,} was left out as a row of units or descriptions: {units}.")
+
+
 def _drop_repeated_headers(
-    grid: Grid, rows: np.ndarray, labels: list[str], notices: list[Notice]
+    grid: Grid, rows: np.ndarray, headings: list[str], notices: list[Notice]
 ) -> np.ndarray:
     """Files that were joined end to end repeat their header."""
-    repeats = rows if sum(map(bool, labels)) > 1 and not all(x.isdigit() for x in labels) else rows[:0]
-    for column, label in zip(grid.columns, labels):
+    could_be_data = count_filled(headings) <= 1 or all(heading.isdigit() for heading in headings)
+    if could_be_data or not len(rows):
+        return rows
+    repeats = rows
+    for column, heading in zip(grid.columns, headings):
+        cells = pc.utf8_trim_whitespace(select(column, repeats))
+        repeats = repeats[pc.equal(cells, heading).to_numpy()]
         if not len(repeats):
             return rows
-        repeats = repeats[pc.equal(pc.utf8_trim_whitespace(select(column, repeats)), label).to_numpy()]
-    if not len(repeats):
-        return rows
     message = (
         f"The header is repeated in {counted(len(repeats), 'row')}, first in row "
         f"{grid.lines[repeats[0]]:,}. The repeats were left out."
@@ -138,64 +167,119 @@ def _drop_repeated_headers(
     return np.setdiff1d(rows, repeats)
 
 
+def _refuse_if_no_data(rows: np.ndarray, headings: list[str]) -> None:
+    if not len(rows):
+        header = listing(heading[:QUOTED_CELL_LENGTH] for heading in headings)
+        raise VarsiftError(
+            f"The file has no data rows below its header, {header}. "
+            "Check that it was saved completely, and that the header row and separator are right."
+        )
+
+
 def _are_row_names(cells: Cells) -> bool:
     """Distinct labels or whole numbers, not measurements."""
-    fractions = pc.any(pc.match_substring_regex(cells, r"^\s*-?\d*[.,]\d+\s*$")).as_py()
-    return not fractions and not is_blank(cells).any() and len(cells.unique()) == len(cells)
+    has_decimals = pc.any(pc.match_substring_regex(cells, r"^\s*-?\d*[.,]\d+\s*$")).as_py()
+    return not has_decimals and not is_blank(cells).any() and len(cells.unique()) == len(cells)
 
 
-def _name_rows(grid: Grid, rows: np.ndarray, labels: list[str], notices: list[Notice]) -> list[str]:
+def _with_row_name_heading(
+    grid: Grid, rows: np.ndarray, headings: list[str], notices: list[Notice]
+) -> list[str]:
     """R's write.table leaves the row names out of the header."""
-    width = len(labels)
-    if (
-        len(rows) > 1
-        and (grid.lengths[rows] == width + 1).all()
-        and not is_blank(select(grid.columns[width], rows)).all()
-        and _are_row_names(select(grid.columns[0], rows))
-    ):
-        message = "The header is one cell shorter than the rows, so the first column was read as row names."
-        notices.append(Notice("row_names", message, (ROW_NAME,)))
-        return [ROW_NAME, *labels]
-    return labels
+    width = len(headings)
+    one_cell_longer = len(rows) > 1 and (grid.lengths[rows] == width + 1).all()
+    if not one_cell_longer:
+        return headings
+    only_trailing_separator = is_blank(select(grid.columns[width], rows)).all()
+    if only_trailing_separator or not _are_row_names(select(grid.columns[0], rows)):
+        return headings
+    message = "The header is one cell shorter than the rows, so the first column was read as row names."
+    notices.append(Notice("row_names", message, (ROW_NAME,)))
+    return [ROW_NAME, *headings]
 
 
-def _check_lengths(
-    grid: Grid, rows: np.ndarray, labels: list[str], separator: str | None, notices: list[Notice]
+def _headed_width(headings: list[str]) -> int:
+    """The columns up to the last one with a heading, or all of them if none has one."""
+    return max((j + 1 for j, heading in enumerate(headings) if heading), default=len(headings))
+
+
+def _refuse_long_rows(grid: Grid, rows: np.ndarray, headings: list[str]) -> None:
+    """Cells beyond the header are harmless only if they are empty."""
+    is_long = grid.lengths[rows] > len(headings)
+    if not is_long.any():
+        return
+    overflows = ~grid.blank(_headed_width(headings))[rows]
+    long_rows = rows[is_long & overflows]
+    if not len(long_rows):
+        return
+    row = long_rows[0]
+    filled = [cell[:QUOTED_CELL_LENGTH] for cell in grid.row(row) if cell]
+    others_have = "header has" if any(headings) else "other rows have"
+    raise VarsiftError(
+        f"Line {grid.lines[row]:,} has {grid.lengths[row]:,} cells, but the {others_have} {len(headings):,}: "
+        f"it ends in {listing(filled[-3:])}. Put quotation marks around any cell "
+        "that holds the separator, or check the separator and the header row."
+    )
+
+
+def _report_short_rows(
+    grid: Grid, rows: np.ndarray, headings: list[str], separator: str | None, notices: list[Notice]
 ) -> None:
-    lengths = grid.lengths[rows]
-    named = max((j + 1 for j, label in enumerate(labels) if label), default=len(labels))
-    if (lengths > len(labels)).any() and len(
-        long := rows[(lengths > len(labels)) & ~grid.blank(named)[rows]]
-    ):
-        last = [cell[:40] for cell in grid.row(long[0]) if cell][-3:]
-        raise VarsiftError(
-            f"Line {grid.lines[long[0]]:,} has {grid.lengths[long[0]]:,} cells, but the "
-            f"{'header has' if any(labels) else 'other rows have'} {len(labels):,}: it ends in "
-            f"{listing(last)}. Put quotation marks around any cell "
-            "that holds the separator, or check the separator and the header row."
-        )
-    if len(short := rows[lengths < named]):
-        first = quote(" ".join(grid.row(short[0], 10))[:60])
-        message = (
-            f"Cells are lacking in {counted(len(short), 'row')}, first on line {grid.lines[short[0]]:,}: "
-            f"{first}. The last columns were read as missing there. Check that no value has shifted."
-        )
-        notices.append(Notice("short_rows", message, serious=separator == "whitespace"))
+    short_rows = rows[grid.lengths[rows] < _headed_width(headings)]
+    if not len(short_rows):
+        return
+    row = short_rows[0]
+    example = " ".join(grid.row(row, _QUOTED_CELLS))[:QUOTED_ROW_LENGTH]
+    message = (
+        f"Cells are lacking in {counted(len(short_rows), 'row')}, first on line {grid.lines[row]:,}: "
+        f"{quote(example)}. The last columns were read as missing there. Check that no value has shifted."
+    )
+    # Between spaces an empty cell leaves no trace, so the values after it do shift.
+    notices.append(Notice("short_rows", message, serious=separator == "whitespace"))
 
 
-def _with_gaps(grid: Grid, rows: np.ndarray, start: int) -> np.ndarray:
+def _columns_in_use(grid: Grid, rows: np.ndarray, headings: list[str]) -> list[int]:
+    """Those with a heading or any data."""
+    return [
+        j
+        for j, heading in enumerate(headings)
+        if heading or not is_blank(select(grid.columns[j], rows)).all()
+    ]
+
+
+def _with_empty_rows(grid: Grid, rows: np.ndarray, body_start: int) -> np.ndarray:
     """The rows with the empty ones among them, and any written as "" at the end."""
-    blank = np.flatnonzero(grid.blank())
-    written = blank[grid.lengths[blank] == 1] if len(grid.columns) == 1 else blank[:0]
-    end = max(rows[-1], written.max(initial=0))
-    return np.union1d(rows, blank[(blank >= start) & (blank <= end)])
+    empty = np.flatnonzero(grid.blank())
+    last = rows[-1]
+    if len(grid.columns) == 1:
+        with_empty_cell = empty[grid.lengths[empty] == 1]  # an empty line has no cell at all
+        last = max(last, with_empty_cell.max(initial=0))
+    return np.union1d(rows, empty[(empty >= body_start) & (empty <= last)])
 
 
 def _report_empty_rows(grid: Grid, rows: np.ndarray, notices: list[Notice]) -> None:
     """Bare separators among the data may be an observation with nothing recorded."""
-    if rows[-1] - rows[0] + 1 == len(rows):
+    if are_consecutive(rows):
         return
     lines = grid.lines[grid.blank() & (grid.lengths > 1)]
-    if len(lines := lines[(lines > grid.lines[rows[0]]) & (lines < grid.lines[rows[-1]])]):
+    among_data = (lines > grid.lines[rows[0]]) & (lines < grid.lines[rows[-1]])
+    lines = lines[among_data]
+    if len(lines):
         message = f"Left out {counted(len(lines), 'row')} of empty cells, first on line {lines[0]:,}."
         notices.append(Notice("empty_rows", message))
+
+
+def _every_row(
+    grid: Grid, whole_columns: dict[str, Cells], data_rows: np.ndarray, body_start: int
+) -> tuple[dict[str, Cells], dict[str, Cells]]:
+    """The columns from `body_start` on: first with only the data left in, then as they came.
+
+    Rows that are not data keep their place, but have no say in the columns' types.
+    """
+    has_text_or_separator = ~grid.blank() | (grid.lengths > 1)
+    rows = np.union1d(data_rows, np.flatnonzero(has_text_or_separator))
+    rows = rows[rows >= body_start]
+    is_data = np.isin(rows, data_rows)
+    as_given = {name: select(cells, rows) for name, cells in whole_columns.items()}
+    only_data = {name: pc.if_else(is_data, cells, "") for name, cells in as_given.items()}
+    return only_data, as_given

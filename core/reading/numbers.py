@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -10,17 +11,28 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..support.errors import Notice, counted, listing, quote
+from ..support.errors import Notice, quote
 from .grid import Cells
+from .notices import stray_notice
 
-_SPELLINGS = ("NA", "N/A", "N.A.", "NaN", "NaT", "Null", "<NA>", "(null)", r"\N")
-_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
-# Not every mix of cases: Na is sodium and Nan is a name.
-GAPS = frozenset(["", "?", ".", "..", "-", "--", "–", "—", *_ERRORS, *_SPELLINGS]).union(
-    map(str.lower, _SPELLINGS), map(str.upper, _SPELLINGS)
+_NA_SPELLINGS = ("NA", "N/A", "N.A.", "NaN", "NaT", "Null", "<NA>", "(null)", r"\N")
+_SPREADSHEET_ERRORS = (
+    "#N/A",
+    "#DIV/0!",
+    "#VALUE!",
+    "#REF!",
+    "#NAME?",
+    "#NUM!",
+    "#NULL!",
+    "#SPILL!",
+    "#CALC!",
+)
+# The cells that always mean a missing value. Not every mix of cases: Na is sodium and Nan is a name.
+GAPS = frozenset(["", "?", ".", "..", "-", "--", "–", "—", *_SPREADSHEET_ERRORS, *_NA_SPELLINGS]).union(
+    map(str.lower, _NA_SPELLINGS), map(str.upper, _NA_SPELLINGS)
 )
 
-# Three or more, and not the groups of 1 234 567.
+# Three or more numbers in one cell, other than the digit groups of 1 234 567.
 SEVERAL_NUMBERS = (
     r"(?!-?\d{1,3}(?: \d{3})+(?:[.,]\d+)?$)(?:(?:[-+]?[\d.]+(?:[eE][-+]?\d+)?|\?|NA)(?:\s+|$)){3,}$"
 )
@@ -31,41 +43,75 @@ _GROUPED = {  # by decimal mark; the groups of two are India's
     ",": r"[1-9][0-9]{0,2}(?:[. '][0-9]{3})+",
 }
 _UNGROUPED = {mark: rf"(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+){_EXPONENT}" for mark in ".,"}
-_POINT, _COMMA = (re.compile(rf"{_UNGROUPED[m]}|{_GROUPED[m]}(?:[{m}][0-9]*)?") for m in ".,")
+_WITH_DECIMAL_POINT = re.compile(rf"{_UNGROUPED['.']}|{_GROUPED['.']}(?:[.][0-9]*)?")
+_WITH_DECIMAL_COMMA = re.compile(rf"{_UNGROUPED[',']}|{_GROUPED[',']}(?:[,][0-9]*)?")
 _CURRENCY = r"(?:[A-Z]{1,2})?[$£€¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|Rs\.?|kr\.?|zł"
-_CELL = re.compile(
+# A minus may stand in three places: -$5, $-5 and 5-. A unit may stand `before` or `after` the digits.
+_NUMBER = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_CURRENCY})? ?(?P<inner>-?) ?"
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,' ]{{0,60}}[0-9])?\.?{_EXPONENT})(?P<last>-?)"
     r"(?P<space> ?)(?P<after>(?:[^\W\d]|[%‰°$£€¥₹₩₽₺₪])[\w%°$/.^ ]{0,14})?"
 )
-_SIGN = re.compile(rf"{_CURRENCY}|%")
+_CURRENCY_OR_PERCENT = re.compile(rf"{_CURRENCY}|%")
 UNIT = re.compile(
     rf"{_CURRENCY}|[%‰]|°[CF]?|(?:[kcmμn]?[mg]|[mμd]?[lL]|[mμn]?s|mi|ft|in|lbs?|oz|h|hrs?|min|yrs?|ha|mph|hp|cc"
     r"|ppm|bpm|mmHg|mmol|kcal|[kMh]?(?:Wh?|Pa|Hz)|[kKMGT]B)[23]?(?:/\w+)?"
 )
-_FOLLOWING = {"columns": ", following the other columns", "training": ", as in the training file"}
-_TYPOGRAPHY = str.maketrans("−–’", "--'")
+_TO_ASCII = str.maketrans("−–’", "--'")
+_WHY_THAT_MARK = {"columns": ", following the other columns", "training": ", as in the training file"}
+
+FLOAT_EXACT_BELOW = 2**53  # from here on, a float cannot hold every whole number
+QUICK_CHECK_ROWS = 20  # tried first, because a column that fails a check mostly fails it at once
+_LEADING_ZERO_ROWS = 1_000  # codes such as 007 show early, so a long column need not be scanned
+
+# The decimal mark is judged on blocks of rows spread over the file, so that a large file costs no more.
+_SAMPLED_COLUMNS = 200
+_SAMPLED_BLOCKS = 8
+_BLOCK_ROWS = 25
+
+# A column that is mostly text, such as “<0.1”, is still numeric if its distinct cells are mainly numbers.
+_MIN_DISTINCT_NUMBERS = 10
+_MIN_NUMBERS_PER_TEXT = 3
+
+# The share of a column's cells that must carry a unit. An unknown word must be on nearly all of them,
+# or “1 low” and “2 high” would be numbers.
+_KNOWN_UNIT_SHARE = 0.3
+_UNKNOWN_UNIT_SHARE = 0.9
+
+# Why a decimal mark was taken: the user chose it; some columns prove it, here or in a model's training file;
+# or else how far the separator supports it.
+Basis = Literal["chosen", "columns", "training", "likely", "default", "doubtful"]
 
 
 class Number(NamedTuple):
-    point: float | None  # the value if the decimal mark is a point, None if it cannot be
-    comma: float | None
+    """A cell read both ways: 1,234 is 1234 with a decimal point and 1.234 with a decimal comma."""
+
+    with_point: float | None  # None if the cell cannot be read that way
+    with_comma: float | None
     unit: str = ""
-    spaced: bool = False  # a space stands before the unit
+    space_before_unit: bool = False
 
     @property
-    def mark(self) -> str | None:
-        """The decimal mark that this cell proves."""
-        return "." if self.comma is None else "," if self.point is None else None
+    def proven_mark(self) -> str | None:
+        """The decimal mark, if the cell can be read only one way."""
+        if self.with_comma is None:
+            return "."
+        if self.with_point is None:
+            return ","
+        return None
 
     @property
     def ambiguous(self) -> bool:
-        return self.mark is None and self.point != self.comma
+        return self.proven_mark is None and self.with_point != self.with_comma
 
     @property
-    def bare(self) -> bool:
-        """Whether it has no unit but a currency or percent sign."""
-        return not self.unit or bool(_SIGN.fullmatch(self.unit))
+    def unitless(self) -> bool:
+        """A currency or percent sign does not count as a unit."""
+        return not self.unit or bool(_CURRENCY_OR_PERCENT.fullmatch(self.unit))
+
+    def value(self, default_mark: str) -> float | None:
+        mark = self.proven_mark or default_mark
+        return self.with_point if mark == "." else self.with_comma
 
 
 @dataclass(frozen=True)
@@ -73,9 +119,7 @@ class Convention:
     """How a file's numbers are read where a column does not settle it."""
 
     decimal: str = "."
-    # Why that mark: the user chose it; some columns prove it, here or in a model's training file; or else
-    # how far the separator supports it.
-    basis: Literal["chosen", "columns", "training", "likely", "default", "doubtful"] = "default"
+    basis: Basis = "default"
     missing: tuple[str, ...] = ()
 
     @property
@@ -85,73 +129,103 @@ class Convention:
 
 def parse(cell: str) -> Number | None:
     if not cell.isascii():
-        cell = unicodedata.normalize("NFKC", cell).translate(_TYPOGRAPHY)
+        cell = unicodedata.normalize("NFKC", cell).translate(_TO_ASCII)
     if cell.lstrip("+-").lower() in ("inf", "infinity", "∞"):
         return Number(np.inf, np.inf)
-    bracketed = cell.endswith(")") and "(" in cell[:3]
-    match = _CELL.fullmatch(cell.replace("(", "", 1)[:-1] if bracketed else cell)
+
+    minuses = 0
+    if cell.endswith(")") and "(" in cell[:3]:  # accountants write -5 as (5) or $ (5)
+        cell = cell.replace("(", "", 1)[:-1]
+        minuses = 1
+    match = _NUMBER.fullmatch(cell)
     if not match or (match["before"] and match["after"]):
         return None
-    minuses = bracketed + (match["sign"] + match["inner"] + match["last"]).count("-")
-    digits, sign = match["digits"], -1 if minuses else 1
-    packed = digits.replace(" ", "").replace("'", "")
-    point = sign * float(packed.replace(",", "")) if _POINT.fullmatch(digits) else None
-    comma = sign * float(packed.replace(".", "").replace(",", ".")) if _COMMA.fullmatch(digits) else None
-    if minuses > 1 or (point is None and comma is None):
+    minuses += (match["sign"] + match["inner"] + match["last"]).count("-")
+    if minuses > 1:
         return None
-    return Number(point, comma, match["before"] or match["after"] or "", bool(match["space"]))
+    sign = -1 if minuses else 1
+
+    digits = match["digits"]
+    compact = digits.replace(" ", "").replace("'", "")
+    with_point = with_comma = None
+    if _WITH_DECIMAL_POINT.fullmatch(digits):
+        with_point = sign * float(compact.replace(",", ""))
+    if _WITH_DECIMAL_COMMA.fullmatch(digits):
+        with_comma = sign * float(compact.replace(".", "").replace(",", "."))
+    if with_point is None and with_comma is None:
+        return None
+    unit = match["before"] or match["after"] or ""
+    return Number(with_point, with_comma, unit, bool(match["space"]))
 
 
 def find_convention(
     columns: list[Cells], decimal: str | None, separator: str | None, missing: tuple[str, ...]
 ) -> Convention:
-    """The decimal mark that most columns prove, in cells taken from all their length."""
+    """The decimal mark that most columns prove, or else the one that the separator suggests."""
     if decimal:
         return Convention(decimal, "chosen", missing)
-    votes: Counter[str | None] = Counter()
-    commas = False
-    for cells in columns[:: len(columns) // 200 + 1]:
-        starts = range(0, len(cells), max(25, len(cells) // 8))
-        for cell in (cell for start in starts for cell in cells.slice(start, 25).to_pylist()):
-            if ("." in cell or "," in cell) and (number := parse(cell.strip())):
-                commas |= "," in cell
-                if number.mark and number.bare:
-                    votes[number.mark] += 1
-                    break
+    votes: Counter[str] = Counter()
+    saw_comma = False
+    column_step = len(columns) // _SAMPLED_COLUMNS + 1
+    for cells in columns[::column_step]:
+        for cell in _sampled_cells(cells):
+            if "." not in cell and "," not in cell:
+                continue
+            number = parse(cell.strip())
+            if number is None:
+                continue
+            if "," in cell:
+                saw_comma = True
+            if number.proven_mark and number.unitless:
+                votes[number.proven_mark] += 1
+                break  # one vote a column
     if votes:
         return Convention("," if votes[","] > votes["."] else ".", "columns", missing)
     if separator == ";":  # a sign of a country that writes 1.234,5
-        return Convention("," if commas else ".", "doubtful", missing)
+        return Convention("," if saw_comma else ".", "doubtful", missing)
     return Convention(".", "likely" if separator == "," else "default", missing)
 
 
+def _sampled_cells(cells: Cells) -> Iterator[str]:
+    step = max(_BLOCK_ROWS, len(cells) // _SAMPLED_BLOCKS)
+    for start in range(0, len(cells), step):
+        yield from cells.slice(start, _BLOCK_ROWS).to_pylist()
+
+
 def cast(cells: Cells, convention: Convention) -> np.ndarray | None:
-    """The values, at compiled speed, if every cell is a gap or a plain number in the file's convention."""
-    point = convention.decimal == "." and convention.basis != "doubtful"
-    if point and (values := _cast(cells)) is not None:
-        return values
+    """The values, at compiled speed, if every cell is missing or a plain number in the file's convention."""
+    point_is_decimal = convention.decimal == "." and convention.basis != "doubtful"
+    if point_is_decimal:
+        values = _arrow_cast(cells)
+        if values is not None:
+            return values
+
     cells = pc.utf8_trim_whitespace(cells)
-    gaps = pa.array([*GAPS, *convention.missing], cells.type)
-    cells = pc.if_else(pc.is_in(cells, gaps), None, cells)
-    if point and (values := _cast(cells)) is not None:
-        return values
+    missing_codes = pa.array([*GAPS, *convention.missing], cells.type)
+    cells = pc.if_else(pc.is_in(cells, missing_codes), None, cells)
+    if point_is_decimal:
+        values = _arrow_cast(cells)
+        if values is not None:
+            return values
+
+    # While the decimal mark is in doubt, only whole numbers are safe.
     digits = _UNGROUPED[convention.decimal] if convention.settled else "[0-9]+"
     if not pc.all(pc.match_substring_regex(cells, f"^-?{digits}$")).as_py():
         return None
-    return _cast(pc.replace_substring(cells, convention.decimal, "."))
+    return _arrow_cast(pc.replace_substring(cells, convention.decimal, "."))
 
 
 def has_leading_zeros(cells: Cells) -> bool:
-    return bool(pc.any(pc.match_substring_regex(cells.slice(0, 1_000), r"^0\d")).as_py())
+    return bool(pc.any(pc.match_substring_regex(cells.slice(0, _LEADING_ZERO_ROWS), r"^0\d")).as_py())
 
 
-def _cast(cells: Cells) -> np.ndarray | None:
+def _arrow_cast(cells: Cells) -> np.ndarray | None:
     try:
-        cells.slice(0, 20).cast(pa.float64())  # a cast is slow to fail on a whole column of text
+        cells.slice(0, QUICK_CHECK_ROWS).cast(pa.float64())  # slow to fail on a whole column of text
         values = cells.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return None
-    if np.abs(values).max(initial=0) >= 2**53:  # long whole numbers keep every digit
+    if np.abs(values).max(initial=0) >= FLOAT_EXACT_BELOW:  # long whole numbers keep every digit
         try:
             return cells.cast(pa.int64()).to_numpy()
         except pa.ArrowInvalid:
@@ -165,112 +239,73 @@ def interpret(
     """The values of a column's distinct cells, which occur `counts` times. None if it is not numeric."""
     parsed = [parse(cell) for cell in cells]
     unit = _common_unit(parsed, counts)
-    numbers = {i: number for i, number in enumerate(parsed) if number and number.unit in ("", unit)}
-    # 5 lb among kilograms is a stray cell, but still a sign that the column holds numbers.
-    numeric = [i for i, n in enumerate(parsed) if n and (i in numbers or UNIT.fullmatch(n.unit))]
-    mostly = 2 * sum(counts[i] for i in numeric) > sum(counts)
-    varied = len(numeric) >= max(10, 3 * (len(cells) - len(numeric)))  # such as many cells of “<0.1”
-    if not (mostly or varied):
+    if not _is_numeric(parsed, counts, unit):
         return None
+    numbers = {i: number for i, number in enumerate(parsed) if number and number.unit in ("", unit)}
 
-    def tell(kind: str, message: str, serious: bool = False) -> None:
-        notices.append(Notice(kind, message, (name,), serious))
-
-    marks = Counter(number.mark for number in numbers.values() if number.mark)
-    mark = marks.most_common(1)[0][0] if marks and convention.basis != "chosen" else convention.decimal
+    proven_marks = Counter(number.proven_mark for number in numbers.values() if number.proven_mark)
+    mark = convention.decimal
+    if proven_marks and convention.basis != "chosen":
+        mark, _ = proven_marks.most_common(1)[0]
     values = np.full(len(cells), np.nan)
     for i, number in numbers.items():
-        values[i] = number.point if (number.mark or mark) == "." else number.comma
+        values[i] = number.value(mark)
 
-    unsure = next((i for i, number in numbers.items() if number.ambiguous), None)
-    if unsure is not None and convention.basis != "chosen" and len(marks) != 1:
-        followed = None if marks else _FOLLOWING.get(convention.basis)
-        if mark not in cells[unsure] or convention.basis == "doubtful" or marks:
-            tell(
-                "ambiguous_number",
-                f"In {quote(name)}, {quote(cells[unsure])} was read as {values[unsure]:.10g}"
-                f"{followed or ''}. If that is wrong, choose the decimal mark.",
-                serious=not followed and (convention.basis != "likely" or bool(marks)),
-            )
-    if len(marks) > 1:
-        tell("mixed_decimals", f"{quote(name)} mixes decimal points and decimal commas. Both were read.")
-    if unit and not _SIGN.fullmatch(unit):
-        tell("unit", f"The unit {quote(unit)} was removed from the numbers in {quote(name)}.")
-    if stray := [i for i in range(len(cells)) if i not in numbers]:
-        notices.append(stray_notice(name, "numbers", {cells[i]: counts[i] for i in stray}))
+    mixed_marks = len(proven_marks) > 1
+    mark_is_certain = convention.basis == "chosen" or len(proven_marks) == 1
+    ambiguous = next((i for i, number in numbers.items() if number.ambiguous), None)
+    if ambiguous is not None and not mark_is_certain:
+        cell = cells[ambiguous]
+        read_as_thousands = mark not in cell
+        if read_as_thousands or mixed_marks or convention.basis == "doubtful":
+            notices.append(_ambiguity_notice(name, cell, values[ambiguous], convention.basis, mixed_marks))
+    if mixed_marks:
+        message = f"{quote(name)} mixes decimal points and decimal commas. Both were read."
+        notices.append(Notice("mixed_decimals", message, (name,)))
+    if unit and not _CURRENCY_OR_PERCENT.fullmatch(unit):
+        message = f"The unit {quote(unit)} was removed from the numbers in {quote(name)}."
+        notices.append(Notice("unit", message, (name,)))
+    stray = {cell: counts[i] for i, cell in enumerate(cells) if i not in numbers}
+    if stray:
+        notices.append(stray_notice(name, "numbers", stray))
     return values
 
 
 def _common_unit(parsed: list[Number | None], counts: list[int]) -> str:
+    """The column's unit, or "" if too few cells agree on one."""
     units: Counter[str] = Counter()
     for number, count in zip(parsed, counts):
-        if number and number.unit and (number.spaced or UNIT.fullmatch(number.unit)):
+        if number and number.unit and (number.space_before_unit or UNIT.fullmatch(number.unit)):
             units[number.unit] += count
     if not units:
         return ""
     unit, count = units.most_common(1)[0]
-    # An unknown word must be on nearly every cell, or “1 low” and “2 high” would be numbers.
-    needed = 0.0 if unit != "%" and _SIGN.fullmatch(unit) else 0.3 if UNIT.fullmatch(unit) else 0.9
-    return unit if count >= needed * sum(counts) else ""
+    is_currency = unit != "%" and _CURRENCY_OR_PERCENT.fullmatch(unit)
+    if is_currency:
+        return unit
+    share_needed = _KNOWN_UNIT_SHARE if UNIT.fullmatch(unit) else _UNKNOWN_UNIT_SHARE
+    return unit if count >= share_needed * sum(counts) else ""
 
 
-def stray_notice(name: str, kind: str, cells: dict[str, int]) -> Notice:
-    return Notice(
-        "stray_text",
-        f"{quote(name)} holds {kind}, but has other text in {counted(sum(cells.values()), 'cell')}, read as "
-        f"missing: {listing((cell[:40] for cell in cells), 3)}. "
-        "Correct the file, declare the text as a missing code, or make the column a category.",
-        (name,),
-        serious=kind == "numbers",
+def _is_numeric(parsed: list[Number | None], counts: list[int], unit: str) -> bool:
+    # 5 lb among kilograms is a stray cell, but still a sign that the column holds numbers.
+    numeric_counts = [
+        count
+        for number, count in zip(parsed, counts)
+        if number and (number.unit in ("", unit) or UNIT.fullmatch(number.unit))
+    ]
+    if sum(numeric_counts) > sum(counts) / 2:
+        return True
+    distinct_numbers = len(numeric_counts)
+    distinct_texts = len(parsed) - distinct_numbers
+    return distinct_numbers >= max(_MIN_DISTINCT_NUMBERS, _MIN_NUMBERS_PER_TEXT * distinct_texts)
+
+
+def _ambiguity_notice(name: str, cell: str, value: float, basis: Basis, mixed_marks: bool) -> Notice:
+    reason = "" if mixed_marks else _WHY_THAT_MARK.get(basis, "")
+    well_founded = bool(reason) or basis == "likely"
+    message = (
+        f"In {quote(name)}, {quote(cell)} was read as {value:.10g}{reason}. "
+        "If that is wrong, choose the decimal mark."
     )
-
-
-def finish(name: str, values: np.ndarray, convention: Convention, notices: list[Notice]) -> np.ndarray:
-    """Gaps for declared codes and infinities, and int64 for a complete column of whole numbers."""
-    for number in filter(None, map(parse, convention.missing)):
-        code = number.point if (number.mark or convention.decimal) == "." else number.comma
-        if not number.unit and (found := values == code).any():
-            values = np.where(found, np.nan, values)
-    if (infinite := np.isinf(values)).any():
-        message = f"{quote(name)} is infinite in {counted(int(infinite.sum()), 'cell')}, read as missing."
-        notices.append(Notice("infinite", message, (name,)))
-        values = np.where(infinite, np.nan, values)
-    if code_text := _likely_code(values):
-        found = counted(int((values == float(code_text)).sum()), "cell")
-        message = (
-            f"{quote(name)} has {quote(code_text)} in {found}, far from its other values. "
-            "If it stands for a gap, declare it as a missing code."
-        )
-        notices.append(Notice("missing_code", message, (name,), serious=True))
-    if all(((part == np.rint(part)) & (np.abs(part) < 2**53)).all() for part in (values[:20], values)):
-        values = values.astype(np.int64)
-    if re.search(r"(?<![a-z])(date|day|datum)(?![a-z])", name.lower()) and _are_serial_dates(values):
-        message = (
-            f"{quote(name)} may hold dates as a spreadsheet counts them, such as {quote(np.nanmax(values))}. "
-            "They were read as numbers. If they are dates, format them as dates and save the file again."
-        )
-        notices.append(Notice("serial_dates", message, (name,)))
-    return values
-
-
-def _are_serial_dates(values: np.ndarray) -> bool:
-    return bool(
-        len(values) and np.fmin.reduce(values) > 20_000 and np.fmax.reduce(values) < 60_000
-    )  # 1954 to 2064
-
-
-def _likely_code(values: np.ndarray) -> str | None:
-    """An extreme of all nines, or 999's relatives, that the other values come nowhere near."""
-    if not len(values):
-        return None
-    for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
-        text = f"{extreme:.12g}"
-        if not re.fullmatch(r"-9|-?9{2,}(\.9+)?|-?9{2,}[78]|-?(888+|777+)", text):
-            continue
-        rest = values[np.abs(values - extreme) > 2].astype(float)  # 998 often comes with 999
-        if len(rest) < 3:
-            continue
-        far = np.abs(rest - extreme).min() / 2 > max(float(rest.max()) - float(rest.min()), abs(extreme) / 4)
-        if far or extreme < 0 <= rest.min():
-            return text
-    return None
+    return Notice("ambiguous_number", message, (name,), serious=mixed_marks or not well_founded)

@@ -10,16 +10,18 @@ import pandas as pd
 import pyarrow as pa
 
 from ..support.errors import Notice, VarsiftError, listing, quote
-from . import frames, limits, text, workbook
-from .columns import read_columns, read_labels, summarise, trim
+from . import frames, limits, parquet, text, workbook
+from .columns import TypedColumn, read_columns, read_labels, trim
 from .grid import Cells
 from .layout import find_table
+from .notices import summarise
 from .numbers import Convention, cast, has_leading_zeros
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_OTHER_FORMATS = {
+# A format is known by its signature, the first bytes of the file.
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx or ods, and xls
+_UNREADABLE_FORMATS = {
     (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd"): "compressed, or saved by R",
     (b"$FL2", b"$FL3"): "an SPSS data file",
     (b"<stata_dta>",): "a Stata data file",
@@ -58,7 +60,9 @@ class Table:
             return False
         convention = Convention(self.reading.decimal or ".", "chosen", self.reading.missing)
         cells = self.written.get(name)
-        return cells is None or (cast(cells, convention) is not None and not has_leading_zeros(cells))
+        if cells is None:
+            return True
+        return cast(cells, convention) is not None and not has_leading_zeros(cells)
 
     def with_labels(self, names: Iterable[str]) -> pd.DataFrame:
         """The frame, with these columns as they were written if numbers or dates do not say it all."""
@@ -87,8 +91,8 @@ def read_table(
     """Read delimited text, a workbook or Parquet, told apart by content. None means "detect".
 
     `header` is the row of the file that holds the names, from 1, or 0 if there is none. `missing` adds codes
-    for gaps, such as "-999". `verbatim` is for rows to predict, which must join back: no row below the header
-    is left out, and the table's `cells` are as they came. Every failure is a `VarsiftError`.
+    for missing values, such as "-999". `verbatim` is for rows to predict, which must join back: no row below
+    the header is left out, and the table's `cells` are as they came. Every failure is a `VarsiftError`.
     """
     if separator not in (None, *text.SEPARATORS):
         raise VarsiftError(
@@ -98,11 +102,12 @@ def read_table(
         raise VarsiftError(f"{quote(decimal)} is not a decimal mark. Choose one of {listing('.,')}.")
     if header is not None and not (isinstance(header, Integral) and header >= 0):
         raise VarsiftError(f"The header row is {quote(header)}. Give its number, from 1, or 0 for none.")
-    codes = tuple(trim(str(code)) for code in ([missing] if isinstance(missing, str) else missing))
+    if isinstance(missing, str):
+        missing = [missing]
+    codes = tuple(trim(str(code)) for code in missing)
+    asked = Reading("text", separator, decimal, encoding, header, sheet, missing=codes)
     try:
-        return _read(
-            source, Reading("text", separator, decimal, encoding, header, sheet, (), codes), verbatim
-        )
+        return _read(source, asked, verbatim)
     except MemoryError as error:
         raise VarsiftError(
             "There is not enough memory to read the file. Save a sample of the rows, or fewer columns."
@@ -123,40 +128,34 @@ def as_table(frame: pd.DataFrame) -> Table:
     """
     notices: list[Notice] = []
     written: dict[str, Cells] = {}
-    return Table(frames.clean_frame(frame, notices, written), summarise(notices), Reading("frame"), written)
+    cleaned = frames.clean_frame(frame, notices, written)
+    return Table(cleaned, summarise(notices), Reading("frame"), written)
 
 
 def _read(source: Source, asked: Reading, verbatim: bool) -> Table:
     notices: list[Notice] = []
     written: dict[str, Cells] = {}
-
-    def table(
-        columns: dict[str, Any], used: Reading, convention: Convention, cells: pd.DataFrame | None
-    ) -> Table:
-        pa.default_memory_pool().release_unused()  # the cells' memory, before the frame takes its own
-        used = replace(used, decimal=convention.decimal, decimal_settled=convention.settled)
-        return Table(
-            pd.DataFrame(columns), summarise(notices), replace(used, missing=asked.missing), written, cells
-        )
-
-    data, decoded = _load(source)
-    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:200]):
-        stored = frames.read_parquet(data, notices)
+    data, came_as_text = _load(source)
+    if parquet.is_parquet(data):
+        stored = parquet.read_stored(data, notices)
         cells = _as_given(stored) if verbatim else None
-        columns, convention = frames.type_columns(stored, asked.decimal, asked.missing, notices, written)
-        return table(columns, Reading("parquet"), convention, cells)
-    if data.startswith(_WORKBOOK):
+        columns, convention = parquet.type_columns(stored, asked.decimal, asked.missing, notices, written)
+        return _assemble(columns, Reading("parquet"), convention, notices, written, cells)
+
+    # Each stage frees the one before, by rebinding or by `del`, which bounds the peak of memory.
+    if data.startswith(_WORKBOOK_SIGNATURES):
         grid, sheet, sheets = workbook.read_sheet(data, asked.sheet, notices)
         used = Reading("workbook", sheet=sheet, sheets=sheets)
     else:
-        for starts, kind in _OTHER_FORMATS.items():
-            if data.startswith(starts):
-                raise VarsiftError(f"The file is {kind}. Save the table as plain CSV, xlsx or Parquet.")
-        data, encoding = (data, None) if decoded else text.decode(data, asked.encoding)
+        _refuse_unreadable_format(data)
+        encoding = None
+        if not came_as_text:
+            data, encoding = text.decode(data, asked.encoding)
         data = text.tidy(data)
-        used = Reading("text", asked.separator or text.find_separator(data), encoding=encoding)
-        grid = text.split(data, used.separator, notices)
-    del data  # each stage frees the last, which bounds the peak
+        separator = asked.separator or text.find_separator(data)
+        grid = text.split(data, separator, notices)
+        used = Reading("text", separator, encoding=encoding)
+    del data
     layout = find_table(
         grid,
         notices,
@@ -169,7 +168,29 @@ def _read(source: Source, asked: Reading, verbatim: bool) -> Table:
     del grid
     cells = _as_given(layout.verbatim) if verbatim else None
     columns = read_columns(layout.columns, layout.convention, notices, written)
-    return table(columns, replace(used, header=layout.header), layout.convention, cells)
+    used = replace(used, header=layout.header)
+    return _assemble(columns, used, layout.convention, notices, written, cells)
+
+
+def _refuse_unreadable_format(data: bytes) -> None:
+    for signatures, description in _UNREADABLE_FORMATS.items():
+        if data.startswith(signatures):
+            raise VarsiftError(f"The file is {description}. Save the table as plain CSV, xlsx or Parquet.")
+
+
+def _assemble(
+    columns: dict[str, TypedColumn],
+    used: Reading,
+    convention: Convention,
+    notices: list[Notice],
+    written: dict[str, Cells],
+    cells: pd.DataFrame | None,
+) -> Table:
+    pa.default_memory_pool().release_unused()  # the cells' memory, before the frame takes its own
+    reading = replace(
+        used, decimal=convention.decimal, decimal_settled=convention.settled, missing=convention.missing
+    )
+    return Table(pd.DataFrame(columns), summarise(notices), reading, written, cells)
 
 
 def _as_given(columns: Mapping[str, Cells]) -> pd.DataFrame:
@@ -199,12 +220,15 @@ def _load(source: Source) -> tuple[bytes, bool]:
         ) from error
     if not content or content.isspace():
         raise VarsiftError("The file is empty. Check that it was saved completely.")
-    return (content.encode(errors="replace"), True) if isinstance(content, str) else (content, False)
+    if isinstance(content, str):
+        return content.encode(errors="replace"), True
+    return content, False
 
 
 def _content(file: IO[Any]) -> bytes | str:
-    if getattr(file, "seekable", bool)():
-        limits.check_size(file.seek(0, os.SEEK_END), limits.MAX_BYTES, "The file")
+    if hasattr(file, "seekable") and file.seekable():
+        size = file.seek(0, os.SEEK_END)
+        limits.check_size(size, limits.MAX_BYTES, "The file")
         file.seek(0)  # an upload is read again whenever an option changes
         return file.read()
     content = file.read(limits.MAX_BYTES + 1)

@@ -20,9 +20,21 @@ from .numbers import SEVERAL_NUMBERS, parse
 SEPARATORS = (",", ";", "\t", "|", "whitespace")
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
-_HEAD = 100  # lines that decide the separator, and may be of any length
-_SAMPLE = 30_000  # characters of them that are worth the detector's time
-_END = "\0"  # follows the last line, to show whether a quote is still open
+_FIRST_NON_ASCII = 128
+_DOS_END_OF_FILE = b"\x1a"
+
+# The head of the file decides the separator, and its rows may be of any length, as titles are.
+_HEAD_LINES = 100
+_MIN_HEAD_LINES = 5  # however long they are
+_HEAD_BYTES = 30_000  # as much as is worth a detector's time
+_ALIGNED_LINES = 5  # the last of the head, which are past any header
+
+_NO_DELIMITER = "\x1f"  # the csv module needs one even for a single column, and text does not hold this
+_END_MARKER = "\0"  # follows the last line, to show whether a quote is still open
+
+# Arrow reads in blocks, and each must hold whole rows.
+_MIN_BLOCK_BYTES = 4 * MB
+_BLOCK_BYTES_PER_COLUMN = 2000
 
 
 def decode(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -30,18 +42,17 @@ def decode(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     import chardet
 
     # In a file of numbers only the header can tell anything, and the rest need not be decoded.
-    ascii_body = np.frombuffer(raw, np.uint8)[_SAMPLE:].max(initial=0) < 128
-    sample = raw[:_SAMPLE] if ascii_body else raw
-    encoding = (
-        encoding or chardet.detect(sample, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
-    )
+    ascii_body = np.frombuffer(raw, np.uint8)[_HEAD_BYTES:].max(initial=0) < _FIRST_NON_ASCII
+    evidence = raw[:_HEAD_BYTES] if ascii_body else raw
+    if not encoding:
+        encoding = chardet.detect(evidence, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise VarsiftError(
             "The file is not text, a workbook or Parquet. Save it as CSV or xlsx, or choose its encoding."
         )
     try:
         if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
-            sample.decode()  # raises if it is not valid
+            evidence.decode()  # raises if it is not valid
             return raw, encoding.lower()
         return raw.decode(encoding).encode(), encoding.lower()
     except UnicodeError as error:
@@ -58,7 +69,7 @@ def decode(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
 
 def tidy(data: bytes) -> bytes:
     """One kind of line end, and none of the padding that old exports leave."""
-    data = data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a").replace(b"\0", b"")
+    data = data.removeprefix(codecs.BOM_UTF8).removesuffix(_DOS_END_OF_FILE).replace(b"\0", b"")
     if b"\r" in data and re.search(rb"\r[^\r\n]", data):  # old Mac line ends
         return re.sub(rb"\r\n?", b"\n", data)
     return data.replace(b"\r", b"")
@@ -68,69 +79,100 @@ def find_separator(data: bytes) -> str | None:
     """One of `SEPARATORS`, or None for a single column."""
     import clevercsv
 
-    lines: list[str] = []
-    for raw in islice(filter(bytes.strip, io.BytesIO(data)), _HEAD):
-        if len(lines) > 4 and sum(map(len, lines)) > _SAMPLE:
-            break
-        lines.append(raw[:_SAMPLE].decode(errors="ignore").rstrip("\n"))
+    lines = _head_lines(data)
     # Signs that could be escapes or quotes only make the detector waver between dialects of one separator.
-    sample = re.sub(r"[^\w\s,;|\".:%$+-]", "x", "\n".join(lines))
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
-    found = dialect.delimiter if dialect else ""
-    if not found or _is_one_column(lines, found):
+    simplified = re.sub(r"[^\w\s,;|\".:%$+-]", "x", "\n".join(lines))
+    dialect = clevercsv.Detector().detect(simplified, delimiters=[",", ";", "\t", "|", " "])
+    delimiter = dialect.delimiter if dialect else ""
+    if not delimiter or _is_one_column(lines, delimiter):
         return None
-    # Aligned numbers with a tab before a name, as in the UCI archive.
-    if found == "\t" and all(re.match(SEVERAL_NUMBERS, line.split("\t")[0].strip()) for line in lines[-5:]):
+    if delimiter == " " or (delimiter == "\t" and _has_aligned_numbers(lines)):
         return "whitespace"
-    return "whitespace" if found == " " else found
+    return delimiter
 
 
-def _is_one_column(lines: list[str], separator: str) -> bool:
-    """Whether the separator is only a part of the values, as in 1,5 or New York."""
-    if separator not in lines[0].strip() and len(lines) > 1:
-        values = [line for line in lines[1:] if separator in line]
-        if all(parse(value.strip('" ')) for value in values):
+def _head_lines(data: bytes) -> list[str]:
+    lines: list[str] = []
+    filled_lines = filter(bytes.strip, io.BytesIO(data))
+    for raw in islice(filled_lines, _HEAD_LINES):
+        if len(lines) >= _MIN_HEAD_LINES and sum(map(len, lines)) > _HEAD_BYTES:
+            break
+        lines.append(raw[:_HEAD_BYTES].decode(errors="ignore").rstrip("\n"))
+    return lines
+
+
+def _has_aligned_numbers(lines: list[str]) -> bool:
+    """Whether spaces part the numbers and a tab only comes before a name, as in the UCI archive."""
+    before_tab = (line.split("\t")[0].strip() for line in lines[-_ALIGNED_LINES:])
+    return all(re.match(SEVERAL_NUMBERS, text) for text in before_tab)
+
+
+def _is_one_column(lines: list[str], delimiter: str) -> bool:
+    """Whether the delimiter is only a part of the values, as in 1,5 or New York."""
+    header, body = lines[0], lines[1:]
+    if body and delimiter not in header.strip():
+        with_delimiter = [line for line in body if delimiter in line]
+        if all(parse(line.strip('" ')) for line in with_delimiter):
             return True
-    if separator != " ":
+    if delimiter != " ":
         return False
-    rows = [line.split() for line in lines]
-    mostly_single = sum(len(row) == 1 for row in rows[1:]) * 2 >= len(rows)
-    return mostly_single or not any(parse(cell) or cell[0] == '"' for row in rows[1:] for cell in row)
+    rows = [line.split() for line in body]
+    single_words = sum(len(row) == 1 for row in rows)
+    if single_words >= len(lines) / 2:
+        return True
+    has_number_or_quote = any(parse(cell) or cell.startswith('"') for row in rows for cell in row)
+    return not has_number_or_quote
 
 
 def split(data: bytes, separator: str | None, notices: list[Notice]) -> Grid:
     """The cells. A body of equal rows, one to a line, goes through Arrow for speed."""
     stream = io.BytesIO(data)
     records = _records(stream, separator, notices)
-    head = from_records(islice(records, _HEAD if data.find(b"\n", 0, _SAMPLE) >= 0 else 5))
-    body = _regular_body(data, stream.tell(), separator, int(head.lengths.max(initial=0)))
-    return stack([head, from_records(records) if body is None else body])
+    has_long_lines = data.find(b"\n", 0, _HEAD_BYTES) < 0
+    head = from_records(islice(records, _MIN_HEAD_LINES if has_long_lines else _HEAD_LINES))
+    width = int(head.lengths.max(initial=0))
+    body = _regular_body(data, stream.tell(), separator, width)
+    if body is None:
+        body = from_records(records)
+    return stack([head, body])
+
+
+def _delimiter(separator: str | None) -> str:
+    """The one character that the csv module splits at."""
+    if separator == "whitespace":
+        return " "
+    return separator or _NO_DELIMITER
+
+
+def _decoded_lines(stream: io.BytesIO, separator: str | None) -> Iterator[str]:
+    """The lines, with one space for each run of whitespace if that is the separator."""
+    delimiter = _delimiter(separator).encode()
+    for raw in stream:
+        if len(raw) > MB and separator != "whitespace":  # refuse before making millions of cells
+            check_shape(1, raw.count(delimiter))
+        line = raw.decode() if raw.strip(b" \n") else "\n"
+        if separator == "whitespace":
+            words = line.split(maxsplit=MAX_COLUMNS)
+            check_shape(1, len(words))
+            line = " ".join(words) + "\n"
+        yield line
 
 
 def _records(stream: io.BytesIO, separator: str | None, notices: list[Notice]) -> Iterator[Record]:
-    delimiter = " " if separator == "whitespace" else separator or "\x1f"
-
-    def lines() -> Iterator[str]:
-        for raw in stream:
-            if len(raw) > MB and separator != "whitespace":  # refuse before making millions of cells
-                check_shape(1, raw.count(delimiter.encode()))
-            line = raw.decode() if raw.strip(b" \n") else "\n"
-            if delimiter == " ":
-                words = line.split(maxsplit=MAX_COLUMNS)
-                check_shape(1, len(words))
-                line = " ".join(words) + "\n"
-            yield line
-
-    # A cell keeps its spaces, as it does through Arrow, unless they would hide an opening quotation mark.
+    delimiter = _delimiter(separator)
     data = stream.getvalue()
-    spaced_quotes = delimiter == " " or (b'"' in data and b' "' in data)  # one byte is far quicker to find
-    reader = csv.reader(chain(lines(), [_END]), delimiter=delimiter, skipinitialspace=spaced_quotes)
-    line, warned = 1, False
+    space_before_quote = b'"' in data and b' "' in data  # one byte is far quicker to find
+    # A cell keeps its spaces, as it does through Arrow, unless they would hide an opening quotation mark.
+    skip_spaces = delimiter == " " or space_before_quote
+    lines = chain(_decoded_lines(stream, separator), [_END_MARKER])
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=skip_spaces)
+    line = 1  # where the next row starts
+    warned = False
     try:
         for row in reader:
-            if row == [_END]:
+            if row == [_END_MARKER]:
                 return
-            if row and row[-1].endswith(_END):
+            if row and row[-1].endswith(_END_MARKER):  # an open quote swallowed it
                 raise csv.Error
             if reader.line_num > line and not warned and _swallows_rows(row, delimiter):
                 warned = True
@@ -150,8 +192,11 @@ def _records(stream: io.BytesIO, separator: str | None, notices: list[Notice]) -
 
 def _swallows_rows(row: list[str], delimiter: str) -> bool:
     """Whether a quoted cell holds as many separators as the rows that its line breaks would start."""
-    return len(row) > 1 and any(
-        "\n" in cell and cell.count(delimiter) == cell.count("\n") * (len(row) - 1) for cell in row
+    separators_per_row = len(row) - 1
+    if separators_per_row < 1:
+        return False
+    return any(
+        "\n" in cell and cell.count(delimiter) == cell.count("\n") * separators_per_row for cell in row
     )
 
 
@@ -159,27 +204,38 @@ def _regular_body(data: bytes, start: int, separator: str | None, width: int) ->
     """The lines from byte `start` on, if each is one row of `width` cells."""
     if separator in (None, "whitespace") or start == len(data) or not width:
         return None
-    quoted = data.find(b'"', start) >= 0
-    if quoted and data.find(f'{separator} "'.encode(), start) >= 0:  # Arrow keeps such quotes as text
+    has_quotes = data.find(b'"', start) >= 0
+    if has_quotes and data.find(f'{separator} "'.encode(), start) >= 0:  # Arrow keeps such quotes as text
         return None
-    first = data.count(b"\n", 0, start) + 1
-    count = data.count(b"\n", start) + (not data.endswith(b"\n"))
-    check_shape(first + count - 1, width)
+    first_line = data.count(b"\n", 0, start) + 1
+    line_count = data.count(b"\n", start)
+    if not data.endswith(b"\n"):
+        line_count += 1
+    check_shape(first_line + line_count - 1, width)
+
+    block_size = max(_MIN_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * width)
     names = [str(j) for j in range(width)]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(data).slice(start)),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=max(4 * MB, 2000 * width)),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=block_size),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    if table.num_rows != count:
+    if table.num_rows != line_count:  # a quoted cell spans lines
         return None
-    lines = np.arange(first, first + count, dtype=np.int32)
-    lengths = np.full(count, width, dtype=np.int32)
+
+    lines = np.arange(first_line, first_line + line_count, dtype=np.int32)
+    lengths = np.full(line_count, width, dtype=np.int32)
     if pc.any(pc.equal(table.column(0), "")).as_py():  # Arrow pads an empty line with empty cells
-        ends = np.flatnonzero(np.frombuffer(data, np.uint8)[start - 1 :] == ord("\n"))
-        lengths[np.flatnonzero(np.diff(ends) == 1)] = 0
+        lengths[_empty_lines(data, start)] = 0
     return Grid(table.columns, lines, lengths)
+
+
+def _empty_lines(data: bytes, start: int) -> np.ndarray:
+    """The positions of the empty lines, among those from byte `start` on."""
+    from_previous_line_end = np.frombuffer(data, np.uint8)[start - 1 :]
+    line_ends = np.flatnonzero(from_previous_line_end == ord("\n"))
+    return np.flatnonzero(np.diff(line_ends) == 1)
