@@ -2,6 +2,10 @@
 
 import io
 import json
+import os
+import shutil
+import subprocess
+import zipfile
 from functools import cache
 from pathlib import Path
 
@@ -62,6 +66,16 @@ def problem(name, dummies=False):
 
 def r_name(name):
     return name.replace("=", "").replace("UX Designer", "UX.Designer")
+
+
+def refit_in_r(model, folder, expression):
+    """What R makes of an expression, after it has run the model's script."""
+    if not shutil.which("Rscript"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Rscript is not on PATH.")
+    zipfile.ZipFile(io.BytesIO(vs.export.r_bundle(model))).extractall(folder)
+    command = ["Rscript", "-e", f"source('refit.R'); cat('\\n', sprintf('%.12g', {expression}))"]
+    printed = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
+    return [float(word) for word in printed.splitlines()[-1].split()]
 
 
 def case(name, target, **options):

@@ -19,6 +19,7 @@ __all__ = [
     "Scored",
     "family_for",
     "family_named",
+    "has_event",
 ]
 
 FAMILIES: dict[str, type[Family]] = {family.name: family for family in (Linear, Logistic, Multinomial)}
@@ -30,10 +31,15 @@ def family_named(name: str) -> type[Family]:
     return FAMILIES[name]
 
 
+def has_event(name: str | None, levels: int) -> bool:
+    """Whether the user may choose a level to set against the rest. Without a name, in the default family."""
+    return levels == 2 if name is None else family_named(name).takes_event
+
+
 def family_for(outcome: Outcome, numeric: bool, name: str | None = None) -> Family:
     """The named family. By default two values are logistic, more labels multinomial, and numbers linear."""
     if name is not None:
         return family_named(name).of(outcome, numeric)
-    if outcome.event is not None or len(outcome.levels) == 2:
+    if outcome.event is not None or has_event(None, len(outcome.levels)):
         return Logistic.of(outcome, numeric)
     return (Linear if numeric else Multinomial).of(outcome, numeric)

@@ -74,6 +74,7 @@ class Family(ABC):
     least_squares: ClassVar[bool] = False  # if so, the rows' moments are all that a fit needs
     least_squares_link: ClassVar[str | None] = None  # that reads a least-squares fit of it, if any does
     classifiers: ClassVar[tuple[str, ...]] = ()  # ways to classify it by least squares
+    compared_classifiers: ClassVar[tuple[str, ...]] = ()  # those that differ enough to compare by default
     tree_criterion: ClassVar[str] = "squared_error"  # scikit-learn's name
     quick_subsets: ClassVar[int] = 10  # terms, up to which best subsets takes little time
 

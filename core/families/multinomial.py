@@ -13,6 +13,7 @@ class Multinomial(Classes):
     name = "multinomial"
     title = "Several classes (multinomial)"
     r_call = "nnet::multinom({}, d, maxit = 1000, reltol = 1e-14)"
+    compared_classifiers = Classes.classifiers
     quick_subsets = 8
     mean_title = "probability"
 

@@ -1,7 +1,7 @@
 """What pages and charts show about a table, a problem or one model, beyond its own results."""
 
 from .diagnostics import classifier_workings, confusion, fitted_curve, roc_curves, textbook_summary
-from .overview import class_levels, correlations, describe_columns, guess_target, test_markers
+from .overview import class_levels, correlations, describe_columns, event_choices, guess_target, test_markers
 
 __all__ = [
     "class_levels",
@@ -9,6 +9,7 @@ __all__ = [
     "confusion",
     "correlations",
     "describe_columns",
+    "event_choices",
     "fitted_curve",
     "guess_target",
     "roc_curves",

@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from ..families import has_event
 from ..families.outcome import MAX_CLASSES
 from ..problem import Problem, screening
 from ..problem.census import CONSTANT, OUTCOME_HEAD, Census
@@ -51,6 +52,11 @@ def class_levels(table: Table, name: str) -> list[Level]:
     column = table.frame[name]
     few = column.iloc[:OUTCOME_HEAD].nunique() <= MAX_CLASSES and column.nunique() <= MAX_CLASSES
     return list(levels_of(column)) if few and not is_date(column) else []
+
+
+def event_choices(table: Table, target: str, family: str | None) -> list[Level]:
+    levels = class_levels(table, target)
+    return levels if has_event(family, len(levels)) else []
 
 
 def test_markers(table: Table, target: str, most: int = 500) -> dict[str, Level | None]:

@@ -15,6 +15,8 @@ from .table import Reading, Table
 
 # The notices that come of giving a column its values, and so are given afresh when it is read again.
 _VALUE_NOTICES = ("ambiguous_number", "mixed_decimals", "unit", "stray_text", "missing_code", "serial_dates")
+# An infinity that was made a gap is not found again, so that notice is added but never withdrawn.
+_ADDED_NOTICES = (*_VALUE_NOTICES, "infinite")
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def _updated_notices(
         return notice.kind in _VALUE_NOTICES and reread.issuperset(notice.columns)
 
     kept = [notice for notice in earlier if not is_outdated(notice)]
-    added = [notice for notice in fresh if notice.kind in _VALUE_NOTICES]
+    added = [notice for notice in fresh if notice.kind in _ADDED_NOTICES and notice not in kept]
     return summarise(kept + added)
 
 

@@ -10,12 +10,9 @@ from . import show
 from .study import Study
 from .workspace import Recipe
 
-CLASSIFIERS: dict[str, dict[str, object]] = {
-    "Membership regressions": {"classifier": "membership"},
-    "Pairwise vote": {"classifier": "pairwise"},
-    "Membership, may abstain": {"classifier": "membership", "abstain": True},
-    "Pairwise, may abstain": {"classifier": "pairwise", "abstain": True},
-}
+# Their labels, and those when they may abstain.
+CLASSIFIERS = {"membership": "Membership regressions", "pairwise": "Pairwise vote"}
+ABSTAINING = {"membership": "Membership, may abstain", "pairwise": "Pairwise, may abstain"}
 SEARCHES = ("backward", "forward", "stepwise", "significance")  # they share a page, so one stands for all
 
 
@@ -29,17 +26,16 @@ def suitable(study: Study) -> list[str]:
 def offered(study: Study) -> dict[str, Recipe]:
     recipes = study.recipes()
     base = study.recipe(suitable(study)[0])  # a classifier takes the variables that the first method keeps
-    for label, options in CLASSIFIERS.items():
-        if options["classifier"] in study.problem.outcome_family.classifiers:
-            recipes[label] = replace(base, options=base.options | options)
+    for labels, more in ((CLASSIFIERS, {}), (ABSTAINING, {"abstain": True})):
+        for kind in study.problem.outcome_family.classifiers:
+            recipes[labels[kind]] = replace(base, options={**base.options, "classifier": kind, **more})
     return recipes
 
 
 def labels(study: Study) -> list[str]:
     """The visitor's choice or, until there is one, the suitable methods; and all the pinned models."""
     default = [METHODS[name].title for name in suitable(study)]
-    if len(study.problem.outcome_family.classes) > 2:  # with two, they give the same answers
-        default += [label for label, options in CLASSIFIERS.items() if "abstain" not in options]
+    default += [CLASSIFIERS[kind] for kind in study.problem.outcome_family.compared_classifiers]
     recipes = offered(study)
     chosen = [label for label in study.space.picks.get("compared", default) if label in recipes]
     return list(dict.fromkeys([*chosen, *study.space.pins]))

@@ -13,9 +13,6 @@ from .cache import private
 from .workspace import Workspace
 
 CANDIDATE, KEEP, LEAVE_OUT = "candidate", "always keep", "leave out"
-KINDS: dict[str | None, str] = {None: "Decide from the values"}
-KINDS |= {name: family.title for name, family in FAMILIES.items()}
-KINDS |= {"cut": "Cut the numbers into classes"}
 LONG_NAME = 22  # characters, from which the column of names is widened
 
 
@@ -42,6 +39,9 @@ def choose_outcome(space: Workspace, table: Table) -> None:
             width=min(max(260, 70 + 7 * len(target)), 480),
             on_change=lambda: space.aim_at(st.session_state[key]),
         )
+        kinds: dict[str | None, str] = {None: "Decide from the values"}
+        kinds |= {name: family.title for name, family in FAMILIES.items()}
+        kinds |= {"cut": "Cut the numbers into classes"}
         current = "cut" if "cut" in options else options.get("family")
         about = (
             "The family of regression. By default two values are classes, more labels are too, and other "
@@ -49,17 +49,19 @@ def choose_outcome(space: Workspace, table: Table) -> None:
         )
         kind = st.selectbox(
             "Treat it as",
-            list(KINDS),
-            list(KINDS).index(current) if current in KINDS else 0,
-            KINDS.__getitem__,
+            list(kinds),
+            list(kinds).index(current) if current in kinds else 0,
+            kinds.__getitem__,
             key=space.key("family"),
             help=about,
             width=260,
         )
-        levels = _about(space, table, ("levels", target), lambda: inspection.class_levels(table, target))
-        event = None
-        takes_event = FAMILIES[kind].takes_event if kind in FAMILIES else kind is None and len(levels) == 2
-        if levels and takes_event:
+        levels, event = [], None
+        if kind != "cut":
+            levels = _about(
+                space, table, ("events", target, kind), lambda: inspection.event_choices(table, target, kind)
+            )
+        if levels:
             start = levels.index(options["event"]) if options.get("event") in levels else len(levels) - 1
             about = "The class whose probability is modelled, against all the others."
             event = st.selectbox("Event", levels, start, key=space.key("event"), help=about, width=200)

@@ -1,6 +1,7 @@
 import json
 import sys
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from pytest import approx
 import core as vs
 from core.cli import main
 
-from ..support import random_frame
+from ..support import kinds, random_frame
 
 LINEAR = [name for name in vs.METHODS if name != "tree"]
 
@@ -53,9 +54,8 @@ def test_a_cluster_gives_the_same_results_as_memory(frame, parts, cluster):
             expected.dropped,
         )
         assert set(ours.left_out) == {"n", "flat", "twin", "ref"}
-        assert [n for n in expected.notices if n.kind != "merged_labels"] and set(ours.notices) <= set(
-            expected.notices
-        )
+        assert ours.notices == [notice for notice in expected.notices if notice not in expected.table.notices]
+        assert {"left_out", "missing", "missing_outcome"} <= set(kinds(ours))
         for method, folds in [*((method, 10) for method in LINEAR), ("pac", 4)]:
             path, in_memory = (vs.select(task, method, folds=folds) for task in (ours, expected))
             pd.testing.assert_frame_equal(path.cv, in_memory.cv, rtol=1e-9)
@@ -172,3 +172,79 @@ def test_a_model_of_many_files_keeps_their_reading(tmp_path, capsys):
     frame.assign(y=frame.y + frame.x0 / frame.x0.std()).to_csv(folder / "a.csv", index=False)
     select_from(folder, capsys, "--missing-code=-9", "--save", str(tmp_path / "m.json"))
     assert vs.load_model(tmp_path / "m.json").predict(frame.assign(x0=-9)).prediction.isna().all()
+
+
+def assert_alike(frame, **options):
+    with dask.config.set({"dataframe.convert-string": False}):
+        ours = vs.Problem(dd.from_pandas(frame, npartitions=3), "y", **options)
+    expected = vs.Problem(frame, "y", **options)
+    assert (ours.terms, ours.left_out.keys(), ours.dropped) == (
+        expected.terms,
+        expected.left_out.keys(),
+        expected.dropped,
+    )
+    pd.testing.assert_series_equal(ours.full.coefficients, expected.full.coefficients, rtol=1e-8)
+    return ours
+
+
+@pytest.mark.parametrize("n", [300, 24_000])  # the longer has more different texts than are counted
+def test_text_is_typed_and_screened_as_in_memory(n):
+    frame, rng = random_frame(3, n=n, p=2), np.random.default_rng(0)
+    frame = frame.assign(
+        id=[f"{i:06}" for i in rng.permutation(n)],
+        counter=[f"{i:06}" for i in range(n)],
+        price=[f"{value:,.2f}" for value in rng.uniform(0, 5_000, n)],
+        day=(pd.Timestamp("1990-01-01") + pd.to_timedelta(rng.permutation(n), "D")).strftime("%Y-%m-%d"),
+        remark=[f"note {i}" for i in range(n)],
+        code=rng.choice(["01", "02", "3+"], n),
+        flag=rng.random(n) < 0.5,
+    )
+    ours = assert_alike(frame, categorical=["code"])
+    assert set(ours.left_out) == {"id", "counter", "day", "remark"}
+    assert {"price", "code=3+", "flag=True"} <= set(ours.full.coefficients.index)
+
+
+def test_a_column_that_counts_within_each_partition_only_is_kept():
+    frame = random_frame(3, n=300, p=2).assign(visit=np.arange(300) % 100, batch=np.arange(300) // 100)
+    assert not assert_alike(frame).left_out
+
+
+def test_few_whole_values_are_noticed_as_in_memory():
+    frame = random_frame(3, n=300, p=2).assign(y=np.arange(300) // 60)
+    assert "few_values" in kinds(assert_alike(frame))
+
+
+def test_hive_folders_give_a_column(tmp_path, capsys):
+    frame = random_frame(3, n=300, p=3)
+    frame.to_parquet(tmp_path, partition_cols=["group"], index=False)
+    (tmp_path / "_SUCCESS").touch()
+    expected = vs.select(vs.Problem(frame, "y")).at(0).coefficients.to_dict()
+    assert "group=b" in expected and select_from(tmp_path, capsys)["coefficients"] == approx(expected)
+
+
+def test_hive_folders_of_text_are_refused(tmp_path, capsys):
+    for label, part in random_frame(3, n=300, p=3).groupby("group"):
+        (tmp_path / f"group={label}").mkdir()
+        part.drop(columns="group").to_csv(tmp_path / f"group={label}" / "0.csv", index=False)
+    with pytest.raises(SystemExit):
+        select_from(tmp_path, capsys)
+    assert "“group=a” stand for a column" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("damaged", ["0.parquet", "1.parquet"])
+def test_a_truncated_parquet_file_is_named(damaged, tmp_path, capsys):
+    for name in ("0.parquet", "1.parquet"):
+        random_frame(3).to_parquet(tmp_path / name)
+    (tmp_path / damaged).write_bytes((tmp_path / damaged).read_bytes()[:-100])
+    with pytest.raises(SystemExit):
+        select_from(tmp_path, capsys)
+    assert f"{damaged}” is damaged" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_brackets_in_a_folders_name_are_no_pattern(kind, tmp_path, capsys):
+    for folder, n in (("br[1]", 100), ("br1", 50)):
+        (tmp_path / folder).mkdir()
+        for name in ("a", "b[2]"):
+            getattr(random_frame(3, n=n), f"to_{kind}")(tmp_path / folder / f"{name}.{kind}", index=False)
+    assert select_from(tmp_path / "br[1]", capsys)["n_rows"] == 200

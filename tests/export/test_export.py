@@ -1,12 +1,10 @@
 import csv
 import io
 import re
-import shutil
-import subprocess
 import sys
-import zipfile
 from html.parser import HTMLParser
 
+import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
@@ -14,7 +12,7 @@ from pytest import approx
 import core as vs
 from core import export
 
-from ..support import NASTY, nasty_frame
+from ..support import NASTY, nasty_frame, random_frame, refit_in_r
 
 
 def test_csv_cells_and_names_cannot_run_as_formulas():
@@ -55,14 +53,21 @@ def test_the_r_script_holds_names_only_as_strings():
     assert all(name.isidentifier() for name in data)
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
-@pytest.mark.parametrize("options", [{}, {"cut": 2}, {"degree": 2, "interactions": True}])
+@pytest.mark.parametrize("options", [{}, {"cut": 2}, {"cut": 3}, {"degree": 2, "interactions": True}])
 def test_the_r_script_refits_the_model(options, tmp_path):
     model = vs.Problem(nasty_frame(), NASTY[-1], **options).full
-    zipfile.ZipFile(io.BytesIO(export.r_bundle(model))).extractall(tmp_path)
-    command = ["Rscript", "-e", "source('refit.R'); cat(sprintf('%.12g', AIC(fit)))"]
-    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
-    assert float(printed.split()[-1]) == approx(model.stats["aic"])
+    assert refit_in_r(model, tmp_path, "AIC(fit)") == approx([model.stats["aic"]])
+
+
+def test_the_r_script_keeps_the_powers_of_a_year(tmp_path):
+    frame = random_frame(0, p=2).assign(year=lambda frame: 2020 + np.arange(len(frame)) % 9)
+    model = vs.Problem(frame, "y", degree={"year": 4}).full
+    assert refit_in_r(model, tmp_path, "AIC(fit)") == approx([model.stats["aic"]])
+
+
+def test_the_r_script_of_a_penalised_model_has_its_coefficients(tmp_path):
+    model = vs.select(vs.Problem(nasty_frame(), NASTY[-1]), "lasso").default
+    assert refit_in_r(model, tmp_path, "chosen") == approx(model.coefficients.tolist())
 
 
 @pytest.mark.parametrize(("method", "options"), [("pac", {}), ("tree", {"cut": 3}), ("lasso", {"test": 0.2})])

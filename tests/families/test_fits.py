@@ -143,3 +143,21 @@ def test_log_p_values_beyond_underflow():
     assert log_p_f(np.array([3000.0, 900.0]), np.array([1, 5]), np.array([100_000, 2000])) == approx(
         [-1482.15464336, -1169.12709379], rel=1e-8
     )
+
+
+def residual_p_values(noise, tables=300, n=150):
+    rng, results = np.random.default_rng(0), []
+    for _ in range(tables):
+        x = rng.uniform(1, 5, n)
+        model = vs.Problem(pd.DataFrame({"x": x, "y": 3 * x + noise(rng, x)}), "y").full
+        results.append(model.family.residual_checks(model.in_sample()))
+    return pd.DataFrame(results)
+
+
+def test_residual_checks_hold_their_level_and_find_what_they_test():
+    sound = residual_p_values(lambda rng, x: rng.normal(size=len(x)))
+    assert (sound < 0.05).mean().to_dict() == approx({"normality": 0.05, "constant spread": 0.05}, abs=0.03)
+    skewed = (residual_p_values(lambda rng, x: rng.exponential(size=len(x)), 30) < 0.05).mean()
+    assert skewed["normality"] == 1 and skewed["constant spread"] < 0.25
+    assert (residual_p_values(lambda rng, x: rng.normal(0, x), 30)["constant spread"] < 0.05).mean() > 0.9
+    assert residual_p_values(lambda rng, x: 0, 1).empty

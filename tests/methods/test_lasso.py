@@ -1,9 +1,13 @@
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numba.core.caching import NullCache
 from pytest import approx
+from scipy.optimize import minimize
 
 import core as vs
 
@@ -91,3 +95,45 @@ def test_the_default_grid_is_geometric_and_cross_validated():
     assert path.cv.knob.tolist() == path.knobs.tolist()
     assert path.at(0).coefficients.tolist() == approx(problem("diabetes").full.coefficients.tolist())
     assert path.steps.term.tolist()[:4] == ["bmi", "ltg", "map", "hdl"]
+
+
+def test_only_the_fit_that_did_not_converge_says_so(monkeypatch):
+    path = vs.select(problem("pima"), "lasso", folds=None, lambdas=[0.1])
+    monkeypatch.setattr("core.methods.solvers.proximal_newton.MAX_STEPS", 1)
+    assert "not_converged" in [notice.kind for notice in path.at(1e-4).notices]
+    assert path.at(0.1).notices == ()
+
+
+class Huber(NamedTuple):
+    """Ridge up to a length of 0.1, and the lasso beyond it."""
+
+    lam: float
+
+    def value(self, length):
+        return self.lam * (5 * length**2 if length < 0.1 else length - 0.05)
+
+    def slope(self, length):
+        return self.lam * np.minimum(10 * length, 1)
+
+    def proximal(self, length, step):
+        return max(length / (1 + 10 * step * self.lam), length - step * self.lam)
+
+
+def test_another_penalty_needs_no_change_to_the_solver(monkeypatch):
+    from core.methods.solvers import descent
+
+    for compiled in (
+        descent.descend,
+        descent.total_penalty,
+    ):  # Numba's cache must not come to name this class
+        monkeypatch.setattr(compiled, "_cache", NullCache())
+    monkeypatch.setattr(vs.METHODS["lasso"], "penalty", lambda self, lam: Huber(lam))
+    task = problem("pima")
+    Z, y = (task.rows.X - task.rows.X.mean(0)) / task.rows.X.std(0), task.rows.y
+
+    def objective(beta):
+        scores = beta[0] + Z @ beta[1:]
+        return np.mean(np.logaddexp(0, scores) - y * scores) + sum(map(Huber(0.03).value, np.abs(beta[1:])))
+
+    model = vs.select(task, "lasso", folds=None, lambdas=[0.03]).at(0.03)
+    assert model.effects.to_numpy() == approx(minimize(objective, np.zeros(9), tol=1e-10).x[1:], abs=1e-5)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from sklearn.decomposition import PCA
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -58,3 +58,12 @@ def test_two_classes_match_a_scikit_learn_pipeline():
     path = vs.select(problem("pima"), "pcr", folds=None)
     assert approx(pipeline.predict_proba(rows.X), abs=1e-6) == path.at(3).in_sample().means.T
     assert path.loadings.iloc[:, :3].T.to_numpy() == approx(pipeline[1].components_)
+
+
+def test_unscaled_components_follow_the_units_as_scikit_learns_do():
+    frame = random_frame(2, p=5, category=False)
+    X, task = frame.drop(columns="y"), vs.Problem(frame, "y")
+    expected = make_pipeline(PCA(2), LinearRegression()).fit(X, frame.y).predict(X)
+    unscaled, scaled = (vs.select(task, "pcr", scale=scale).at(2).predict(frame) for scale in (False, True))
+    assert unscaled.prediction.to_numpy() == approx(expected)
+    assert scaled.prediction.to_numpy() != approx(expected, abs=0.1)
