@@ -4,7 +4,9 @@ import plotly.graph_objects as go
 
 from ..inspection import correlations
 from ..problem import Problem
-from .style import DIVERGING, heat_map
+from .style import DIVERGING, heat_map, true_minus
+
+MAX_WRITTEN = 14  # with more columns, the numbers do not fit in their cells
 
 
 def correlation_map(problem: Problem) -> go.Figure:
@@ -15,10 +17,12 @@ def correlation_map(problem: Problem) -> go.Figure:
     )
     if len(table) < problem.rows.encoding.n_columns:
         how += " Only the columns closest to the outcome are shown."
-    cells = (
-        table.map(lambda r: f"{round(r, 2) + 0.0:.2f}".replace("-", "−")).to_numpy()
-        if len(table) <= 14
-        else None
-    )
+    cells = table.map(_written).to_numpy() if len(table) <= MAX_WRITTEN else None
     bar = {"showscale": cells is None, "colorbar": {"thickness": 10, "outlinewidth": 0}}
-    return heat_map(table, how, DIVERGING, (-1, 1), cells, height=max(380, 110 + 17 * len(table)), trace=bar)
+    height = max(380, 110 + 17 * len(table))
+    return heat_map(table, how, DIVERGING, (-1, 1), cells, height=height, trace_settings=bar)
+
+
+def _written(correlation: float) -> str:
+    rounded = round(correlation, 2) + 0.0  # adding zero turns −0.0 into 0.0
+    return true_minus(f"{rounded:.2f}")

@@ -27,6 +27,8 @@ from .style import (
 
 LEVEL_JITTER, BINARY_JITTER = 0.15, 0.03  # so that equal values do not hide one another
 RUG_GAP = 0.04
+CURVE_POINTS = 500  # enough for a Q–Q plot or an ROC curve to look complete
+EXTREME_Z = 5.5  # about one row in 50 million lies beyond it
 
 
 def residuals(scored: Scored, family: Family) -> go.Figure:
@@ -41,11 +43,14 @@ def residuals(scored: Scored, family: Family) -> go.Figure:
 
 
 def normal_quantiles(scored: Scored, family: Family) -> go.Figure:
-    ordered, n = np.sort(scored.actual - scored.predicted), len(scored.actual)
-    # Evenly spaced on the normal scale, so that both tails survive the thinning.
-    ranks = (
-        np.arange(n) if n <= 500 else np.unique((special.ndtr(np.linspace(-5.5, 5.5, 500)) * n).astype(int))
-    )
+    ordered = np.sort(scored.actual - scored.predicted)
+    n = len(ordered)
+    if n <= CURVE_POINTS:
+        ranks = np.arange(n)
+    else:
+        # Evenly spaced on the normal scale, so that both tails survive the thinning.
+        probabilities = special.ndtr(np.linspace(-EXTREME_Z, EXTREME_Z, CURVE_POINTS))
+        ranks = np.unique((probabilities * n).astype(int))
     x = special.ndtri((ranks + 0.5) / n)
     traces = [
         line(x[[0, -1]], x[[0, -1]] * ordered.std(), GREY, 1, "dash"),
@@ -57,7 +62,8 @@ def normal_quantiles(scored: Scored, family: Family) -> go.Figure:
 
 
 def predicted_against_actual(scored: Scored, family: Family) -> go.Figure:
-    shown, ends = thinned(len(scored.actual)), [scored.actual.min(), scored.actual.max()]
+    shown = thinned(len(scored.actual))
+    ends = [scored.actual.min(), scored.actual.max()]
     traces = [
         line(ends, ends, GREY, 1, "dash"),
         dots(scored.actual[shown], scored.predicted[shown], ACCENT, 6, 0.55),
@@ -68,10 +74,10 @@ def predicted_against_actual(scored: Scored, family: Family) -> go.Figure:
 
 def roc(scored: Scored, family: Family) -> go.Figure:
     traces = [line([0, 1], [0, 1], GREY, 1, "dash", showlegend=False)]
-    for i, (position, (false, true, area)) in enumerate(roc_curves(scored).items()):
-        shown = np.unique(np.linspace(0, len(false) - 1, 500).astype(int))
+    for i, (position, (false_rate, true_rate, area)) in enumerate(roc_curves(scored).items()):
+        shown = np.unique(np.linspace(0, len(false_rate) - 1, CURVE_POINTS).astype(int))
         name = f"{text(family.classes[position], 16)}: AUC {area:.3f}"
-        traces.append(line(false[shown], true[shown], PALETTE[i % len(PALETTE)], name=name))
+        traces.append(line(false_rate[shown], true_rate[shown], PALETTE[i % len(PALETTE)], name=name))
     how = "The nearer the top left corner, the better the model ranks the rows. The diagonal is chance."
     return figure(traces, how, "false positive rate", "true positive rate", showlegend=True)
 
@@ -111,11 +117,14 @@ def prediction_chart(scored: Scored, family: Family) -> go.Figure:
 
 def curve(model: Model, variable: str) -> go.Figure:
     x, means, data = fitted_curve(model, variable)
-    family, y = model.family, model.training()[0].y
+    family = model.family
+    y = model.training()[0].y
     levels = model.encoding.variables[model.encoding.names.index(variable)].levels
     shown = thinned(len(y))
     sideways, upward = np.random.default_rng(0).uniform(-1, 1, (2, len(shown)))
-    data, y = data[shown] + (LEVEL_JITTER * sideways if levels else 0), y[shown]
+    data, y = data[shown], y[shown]
+    if levels:
+        data = data + LEVEL_JITTER * sideways
 
     def prediction(mean: Floats, colour: str, name: str = "") -> Trace:
         return dots(x, mean, colour, 13, name=name) if levels else line(x, mean, colour, 3, name=name)
@@ -124,7 +133,8 @@ def curve(model: Model, variable: str) -> go.Figure:
     if several_curves:  # each class's rows lie in a rug of their own, below the curves
         traces = []
         for position, (label, mean) in enumerate(zip(family.classes, means)):
-            colour, members = PALETTE[position % len(PALETTE)], data[y == position]
+            colour = PALETTE[position % len(PALETTE)]
+            members = data[y == position]
             rug = np.full(len(members), -RUG_GAP * (position + 1))
             traces += [
                 prediction(mean, colour, name=text(label, 16)),

@@ -1,17 +1,23 @@
 """The charts that every method gets, all along the slider's own scale."""
 
+from typing import NamedTuple
+
 import numpy as np
 import plotly.graph_objects as go
 
+from ..support.arrays import Floats
 from ..support.errors import listing
 from ..support.formatting import number
-from .scale import LONGEST, PathView
+from .scale import MAX_EFFECT, PathView
 from .style import (
     ACCENT,
     GREY,
     WARM,
+    Note,
+    Trace,
     axis,
     dots,
+    error_bars,
     figure,
     hover,
     labelled_lines,
@@ -23,99 +29,188 @@ from .style import (
 
 HEIGHT = 270
 CV_RULES = {"min": "least error", "1se": "one s.e."}
+# A few overfitted models can be so bad that they would hide the rest, so the axis stops at this many times
+# the error of the simplest model.
+ERROR_CEILING = 1.6
+MANY_POINTS = 30  # beyond this, the dots are smaller
+FEW_MOVES = 10  # beyond this, only the moves of coloured terms are named
+# Rough sizes in pixels, for keeping the names of moves apart.
+PLOT_WIDTH, PLOT_HEIGHT = 380, 170
+CLEARANCE_PER_LETTER, VERTICAL_CLEARANCE = 9, 14
+
+
+class _Mark(NamedTuple):
+    """A dot on the trace, where variables move."""
+
+    x: int
+    score: float
+    jump: float  # how much the move changes the score
+    terms: list[str]  # those with a colour first
 
 
 def score_trace(view: PathView) -> go.Figure:
     """The method's measure of each model, with the terms that move named where they do."""
     path = view.path
-    scores, kept, names = path.scores(view.knobs), view.kept.to_numpy(), view.kept.columns
+    scores = path.scores(view.knobs)
     low, high = scores.min(), scores.max()
-    traces, notes = [line(view.x, view.along_x(scores), ACCENT, 2.5)], []
+    traces, notes = [], []
     how = f"{_capital(path.score_name)} of each model. A dot marks where variables move."
+
+    limits = _limits(view)
+    if limits is not None:
+        traces.append(line(view.x, limits, WARM, 1.5, "dash"))
+        how = f"A variable goes once the fit without it meets the dashed limit, which {path.knob.name} sets."
     if path.full_reference:
         full = path.full_reference.score
         low, high = min(low, full), max(high, full)
-        traces.insert(0, line(view.x[[0, -1]], [full, full], GREY, 1, "dot"))
-        # At the small models' end the line is clear of the trace, unless they score worse by going up.
-        left = (path.knob.sparser < 0) == (scores[0 if path.knob.sparser < 0 else -1] < full)
-        place = {"xanchor": "left" if left else "right", "yanchor": "bottom"}
-        notes.append(note(view.x[0 if left else -1], full, "full model", **place))
-    if view.edges is not None:
-        ends = np.c_[view.edges[:-1], np.nextafter(view.edges[1:], 0)].ravel()
-        if (limits := path.limits(ends)) is not None:
-            traces.insert(0, line(view.x, limits, WARM, 1.5, "dash"))
-            how = (
-                f"A variable goes once the fit without it meets the dashed limit, which {path.knob.name} "
-                "sets."
-            )
-    moves = np.flatnonzero((kept[1:] != kept[:-1]).any(1))
-    # A move is marked on the model that it leads to, in the direction in which the method works.
-    after = moves + (path.direction > 0)
-    x = moves + 1 if view.edges is not None else after
-    moved = [sorted(names[kept[i] != kept[i + 1]], key=lambda term: term not in view.colours) for i in moves]
-    tips = [
-        f"{text(listing(terms))}<br>{path.score_name} {number(scores[i], 5)}"
-        for terms, i in zip(moved, after)
-    ]
-    traces.append(
-        dots(x, scores[after], [view.colours.get(terms[0], GREY) for terms in moved], 8, **hover(tips))
-    )
-    span = high - low or 1.0
-    short = dict(zip(names, short_names(list(names), 12)))
-    taken: list[np.ndarray] = []
-    for i in sorted(range(len(moves)), key=lambda i: -abs(scores[moves[i]] - scores[moves[i] + 1])):
-        label = text(short[moved[i][0]]) + (f" +{len(moved[i]) - 1}" if len(moved[i]) > 1 else "")
-        spot = np.array(
-            [x[i] / view.x[-1] * 380, (scores[after[i]] - low) / span * 170]
-        )  # roughly, in pixels
-        notable = len(moves) <= 10 or moved[i][0] in view.colours
-        if notable and all((np.abs(spot - other) > [9 * len(label), 14]).any() for other in taken):
-            taken.append(spot)
-            # Under the dot, on the side of the larger models, is where the lines leave room.
-            side = "right" if path.knob.sparser > 0 else "left"
-            side = "right" if x[i] > 0.88 * view.x[-1] else "left" if x[i] < 0.1 * view.x[-1] else side
-            notes.append(note(x[i], scores[after[i]], label, yanchor="top", yshift=-4, xanchor=side))
+        traces.append(line(view.x[[0, -1]], [full, full], GREY, 1, "dot"))
+        notes.append(_full_model_label(view, scores, full))
+
+    marks = _marks(view, scores)
+    span = (high - low) or 1.0
+    traces += [line(view.x, view.along_x(scores), ACCENT, 2.5), _mark_dots(view, marks)]
+    notes += _mark_labels(view, marks, low, span)
     y = axis(path.score_name, range=[low - 0.14 * span, high + 0.12 * span])
     return figure(traces, how, view.axis, y, HEIGHT, annotations=notes)
 
 
+def _limits(view: PathView) -> Floats | None:
+    """The worst score allowed at each of `view.x`, if the method works so."""
+    if view.edges is None:
+        return None
+    starts = view.edges[:-1]
+    ends = np.nextafter(view.edges[1:], 0)  # just inside each interval
+    return view.path.limits(np.c_[starts, ends].ravel())
+
+
+def _full_model_label(view: PathView, scores: Floats, full: float) -> Note:
+    # It sits above its line: at the small models' end, unless they score worse by going up.
+    simplest_score = view.path.knob.simplest_first(scores)[0]
+    on_left = not view.largest_on_left if simplest_score < full else view.largest_on_left
+    x, anchor = (view.x[0], "left") if on_left else (view.x[-1], "right")
+    return note(x, full, "full model", xanchor=anchor, yanchor="bottom")
+
+
+def _marks(view: PathView, scores: Floats) -> list[_Mark]:
+    kept = view.kept.to_numpy()
+    marks = []
+    for right in view.changes:
+        left = right - 1
+        # A move is marked on the model that it leads to, in the direction in which the method works.
+        reached = right if view.path.direction > 0 else left
+        x = reached if view.edges is None else right  # two intervals meet where the right one begins
+        moved = view.kept.columns[kept[left] != kept[right]]
+        terms = sorted(moved, key=lambda term: term not in view.colours)
+        marks.append(_Mark(x, scores[reached], abs(scores[right] - scores[left]), terms))
+    return marks
+
+
+def _mark_dots(view: PathView, marks: list[_Mark]) -> Trace:
+    x = np.array([mark.x for mark in marks], dtype=int)
+    y = np.array([mark.score for mark in marks])
+    colours = [view.colours.get(mark.terms[0], GREY) for mark in marks]
+    tips = [
+        f"{text(listing(mark.terms))}<br>{view.path.score_name} {number(mark.score, 5)}" for mark in marks
+    ]
+    return dots(x, y, colours, 8, **hover(tips))
+
+
+def _mark_labels(view: PathView, marks: list[_Mark], low: float, span: float) -> list[Note]:
+    """As many as fit without overlapping, with the biggest jumps served first."""
+    names = list(view.kept.columns)
+    short = dict(zip(names, short_names(names, 12)))
+    if len(marks) > FEW_MOVES:
+        marks = [mark for mark in marks if mark.terms[0] in view.colours]
+    taken: list[Floats] = []
+    labels = []
+    for mark in sorted(marks, key=lambda mark: -mark.jump):
+        first, *others = mark.terms
+        label = text(short[first])
+        if others:
+            label += f" +{len(others)}"
+        pixel = np.array([mark.x / view.x[-1] * PLOT_WIDTH, (mark.score - low) / span * PLOT_HEIGHT])
+        clearance = [CLEARANCE_PER_LETTER * len(label), VERTICAL_CLEARANCE]
+        is_clear = all((np.abs(pixel - other) > clearance).any() for other in taken)
+        if is_clear:
+            taken.append(pixel)
+            anchor = _mark_anchor(view, mark.x)
+            labels.append(note(mark.x, mark.score, label, yanchor="top", yshift=-4, xanchor=anchor))
+    return labels
+
+
+def _mark_anchor(view: PathView, x: float) -> str:
+    """Which end of a label is at its dot."""
+    near_right_edge = x > 0.88 * view.x[-1]
+    near_left_edge = x < 0.1 * view.x[-1]
+    if near_right_edge:
+        return "right"
+    if near_left_edge:
+        return "left"
+    # Under the dot, on the side of the larger models, is where the lines leave room.
+    return "right" if view.largest_on_left else "left"
+
+
 def coefficient_path(view: PathView) -> go.Figure:
     how = f"Each line is a variable's {view.measure}. At zero it is out of the model."
-    lines, left = view.along_x(view.effects), view.path.knob.sparser > 0
-    if (lines.abs() > LONGEST).any(axis=None):
-        lines, how = lines.clip(-LONGEST, LONGEST), f"{how} Sizes over {LONGEST:g} are drawn at {LONGEST:g}."
-    return labelled_lines(view.x, lines, view.colours, how, view.axis, view.measure, left, HEIGHT)
+    lines = view.along_x(view.effects)
+    if (lines.abs() > MAX_EFFECT).any(axis=None):
+        lines = lines.clip(-MAX_EFFECT, MAX_EFFECT)
+        how += f" Sizes over {MAX_EFFECT:g} are drawn at {MAX_EFFECT:g}."
+    return labelled_lines(
+        view.x,
+        lines,
+        view.colours,
+        how,
+        view.axis,
+        view.measure,
+        names_on_left=view.largest_on_left,
+        height=HEIGHT,
+    )
 
 
 def cv_curve(view: PathView) -> go.Figure:
     path = view.path
-    choices = {label: path.cv_choice(rule) for rule, label in CV_RULES.items()}
+    error_name = path.family.error_name
     knobs, error, se = path.cv_curve.to_numpy().T
     middle, lower, upper = map(path.family.shown_error, (error, error - se, error + se))
-    x, name = view.positions(knobs), path.family.error_name
-    bars = {"array": upper - middle, "arrayminus": middle - lower, "color": GREY, "thickness": 1, "width": 0}
-    tips = [f"{path.knob.name} {number(k)}<br>{name} {number(e, 4)}" for k, e in zip(knobs, middle)]
+    x = view.positions(knobs)
+    tips = [
+        f"{path.knob.name} {number(knob)}<br>{error_name} {number(value, 4)}"
+        for knob, value in zip(knobs, middle)
+    ]
+    dot_size = 4 if len(x) > MANY_POINTS else 7
     traces = [
         line(x, middle, ACCENT, 1.5),
-        dots(x, middle, ACCENT, 4 if len(x) > 30 else 7, error_y=bars, **hover(tips)),
+        dots(x, middle, ACCENT, dot_size, error_y=error_bars(middle, lower, upper), **hover(tips)),
     ]
-    # A few overfitted models can be so bad that they would hide the rest.
-    top = min(upper.max(), 1.6 * upper[-1 if path.knob.sparser > 0 else 0])
-    span = top - lower.min() or 1.0
+
+    bottom = lower.min()
+    top = min(upper.max(), ERROR_CEILING * path.knob.simplest_first(upper)[0])
+    span = (top - bottom) or 1.0
     notes = []
-    for level, (label, knob) in enumerate(choices.items()):
-        position = float(view.positions(knob))
-        traces.append(
-            line([position] * 2, [lower.min() - span, top + (0.16 - 0.09 * level) * span], WARM, 1, "dash")
-        )
-        # The upper label clears the lower one's line; the lower one turns away from the upper's if it can.
-        share, beyond = position / (view.x[-1] or 1), path.knob.sparser > 0
-        to_the_left = share > 0.5 if not level else share > 0.85 or (share > 0.15 and not beyond)
-        side, shift = ("right", -3) if to_the_left else ("left", 3)
-        notes.append(note(position, top + (0.12 - 0.09 * level) * span, label, xanchor=side, xshift=shift))
-    y = axis(f"cross-validated {name}", range=[lower.min() - 0.05 * span, top + 0.18 * span])
+    for row, (rule, label) in enumerate(CV_RULES.items()):
+        position = float(view.positions(path.cv_choice(rule)))
+        drop = 0.09 * row  # so that the upper label clears the lower one's line
+        line_top = top + (0.16 - drop) * span
+        label_level = top + (0.12 - drop) * span
+        traces.append(line([position, position], [bottom - span, line_top], WARM, 1, "dash"))
+        anchor, shift = ("right", -3) if _label_goes_left(view, rule, position) else ("left", 3)
+        notes.append(note(position, label_level, label, xanchor=anchor, xshift=shift))
+    y = axis(f"cross-validated {error_name}", range=[bottom - 0.05 * span, top + 0.18 * span])
     how = "Error on rows that the method did not see, ± one standard error. Lower is better."
     return figure(traces, how, view.axis, y, HEIGHT, annotations=notes)
+
+
+def _label_goes_left(view: PathView, rule: str, position: float) -> bool:
+    share = position / (view.x[-1] or 1)
+    if rule == "min":
+        return share > 0.5  # towards the middle
+    near_right_edge = share > 0.85
+    near_left_edge = share <= 0.15
+    if near_right_edge or near_left_edge:
+        return near_right_edge
+    # Towards the simpler models, which is away from the line of least error.
+    return not view.largest_on_left
 
 
 def _capital(words: str) -> str:

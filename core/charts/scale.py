@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from math import ceil
 from typing import Any, Generic, TypeVar
 from uuid import uuid4
 
@@ -9,16 +10,20 @@ import numpy as np
 import pandas as pd
 
 from ..path import Path
-from ..support.arrays import Floats
+from ..support.arrays import Floats, Ints, Mask
 from ..support.formatting import change, number
-from .style import GREY, Colours, axis, short_names
+from .style import GREY, Axis, Colours, axis, short_names
 
 MAX_SHOWN = 300
-LONGEST = 8.0  # separation makes a few coefficients enormous, and they must not flatten the others
-PERFECT = 1e-7  # of the simplest model's error
-FINE = 4  # frames per step, where a short path is smooth
+MANY_TERMS = 24  # beyond this, the slider's labels are cut shorter
+MAX_EFFECT = 8.0  # separation makes a few coefficients enormous, and they must not flatten the others
+ROUNDING_ERROR = 1e-7  # as a share of the simplest model's error
+SHORT_PATH = 25  # steps
+FRAMES_PER_SMOOTH_STEP = 4  # so that a short path, if it is smooth, does not move in jerks
+MAX_WHOLE_TICKS, MAX_DECIMAL_TICKS = 12, 8
+JSON_INFINITY = 1e300  # JSON has no true one
 
-
+Tile = tuple[str, str, str]  # a value, its name, and its change from the full model
 P = TypeVar("P", bound=Path, covariant=True)
 
 
@@ -29,13 +34,12 @@ class PathView(Generic[P]):
         self.path, self.colours, self.truth = path, colours, truth
         self.knobs, self.edges = path.knobs, path.edges
         self.token = uuid4().hex  # tells the browser when it has a new path to lay out
-        self.every = FINE if path.knob.kind == "smooth" and 1 < len(self.knobs) <= 25 else 1
-        if self.every > 1:
-            self.knobs = np.interp(
-                np.arange(FINE * len(self.knobs) - FINE + 1) / FINE, range(len(self.knobs)), self.knobs
-            )
-        if self.edges is not None:
-            self.edges = np.minimum(self.edges, 2 * self.knobs[-1] if self.edges[-1] == np.inf else np.inf)
+        self.frames_per_step = 1
+        if path.knob.kind == "smooth" and 1 < len(self.knobs) <= SHORT_PATH:
+            self.frames_per_step = FRAMES_PER_SMOOTH_STEP
+            self.knobs = _subdivided(self.knobs, self.frames_per_step)
+        if self.edges is not None and self.edges[-1] == np.inf:
+            self.edges = np.minimum(self.edges, 2 * self.knobs[-1])  # the slider has to end somewhere
         predictor = path.predictor(self.knobs)
         self.measure = predictor.measure
         self.kept = pd.DataFrame(predictor.kept, columns=path.rows.encoding.names)
@@ -44,8 +48,22 @@ class PathView(Generic[P]):
     @cached_property
     def terms(self) -> list[str]:
         """Those that last longest come first."""
-        order = np.lexsort((-self.effects.abs().mean().to_numpy(), -self.kept.sum().to_numpy()))
+        strength = self.effects.abs().mean()
+        frames_kept = self.kept.sum()
+        order = np.lexsort((-strength.to_numpy(), -frames_kept.to_numpy()))
         return self.kept.columns[order].tolist()
+
+    @cached_property
+    def changes(self) -> Ints:
+        """The frames whose terms differ from those of the frame before."""
+        kept = self.kept.to_numpy()
+        differs = (kept[1:] != kept[:-1]).any(axis=1)
+        return np.flatnonzero(differs) + 1
+
+    @property
+    def largest_on_left(self) -> bool:
+        """Whether the largest model is at the left end. That is where its lines are furthest apart."""
+        return self.path.knob.rises_to_simpler
 
     @cached_property
     def x(self) -> Floats:
@@ -54,91 +72,138 @@ class PathView(Generic[P]):
         return positions if self.edges is None else np.c_[positions, positions + 1].ravel()
 
     def along_x(self, by_frame: Any) -> Any:
-        return by_frame if self.edges is None else by_frame.take(np.arange(len(self.x)) // 2, axis=0)
+        """Values by frame, repeated to match `x`."""
+        if self.edges is None:
+            return by_frame
+        each_twice = np.arange(len(self.knobs)).repeat(2)
+        return by_frame.take(each_twice, axis=0)
 
     def positions(self, knobs: Any) -> Floats:
-        stops = self.knobs if self.edges is None else self.edges
-        return np.interp(knobs, stops, np.arange(len(stops)))
+        return np.interp(knobs, self._stops, np.arange(len(self._stops)))
+
+    @property
+    def _stops(self) -> Floats:
+        """The knob's value at positions 0, 1, 2..."""
+        return self.knobs if self.edges is None else self.edges
+
+    @property
+    def _open_ended(self) -> bool:
+        """Whether the last interval goes on for ever."""
+        return self.edges is not None and self.path.knob.high == np.inf
 
     @cached_property
     def ticks(self) -> tuple[list[int], list[str]]:
-        stops = self.knobs if self.edges is None else self.edges
-        wordy = self.edges is not None or (stops[:: self.every] % 1).any()
-        count = len(stops) - (self.edges is not None and self.path.knob.high == np.inf)  # no end to name
-        step = self.every * -(-len(stops[: count : self.every]) // (8 if wordy else 12))
-        labels = ([number(value, digits) for value in stops[:count:step]] for digits in range(2, 7))
-        return list(range(0, count, step)), max(
-            labels, key=lambda some: len(set(some))
-        )  # the fewest digits that tell them apart
+        """Their positions, and their labels."""
+        stops = self._stops[:-1] if self._open_ended else self._stops
+        steps = stops[:: self.frames_per_step]
+        whole_numbers = self.edges is None and (steps % 1 == 0).all()
+        most = MAX_WHOLE_TICKS if whole_numbers else MAX_DECIMAL_TICKS
+        stride = self.frames_per_step * ceil(len(steps) / most)
+        return list(range(0, len(stops), stride)), _distinct_labels(stops[::stride])
 
     @property
-    def axis(self) -> dict[str, Any]:
-        (positions, labels), end = self.ticks, self.x[-1]
-        margin = 0 if self.edges is not None else 0.015 * end or 0.5
+    def axis(self) -> Axis:
+        positions, labels = self.ticks
+        end = self.x[-1]
+        if self.edges is not None:
+            margin: float = 0
+        elif end == 0:  # a single model
+            margin = 0.5
+        else:
+            margin = 0.015 * end
         ticks = {"tickvals": positions, "ticktext": labels, "ticks": "outside", "ticklen": 3}
         return axis(self.path.knob.name, **ticks, range=[-margin, end + margin], showgrid=False)
 
     @cached_property
     def slider(self) -> dict[str, Any]:
         """All that the browser needs to show any frame without asking."""
-        path, shown = self.path, self.terms[:MAX_SHOWN]
-        forced = self.kept.columns[path.rows.forced & self.kept.all().to_numpy()]
-        changed = (self.kept.to_numpy()[1:] != self.kept.to_numpy()[:-1]).any(1)
+        path = self.path
         return {
-            "knob": vars(path.knob) | {"high": min(path.knob.high, 1e300)},
+            "knob": vars(path.knob) | {"high": min(path.knob.high, JSON_INFINITY)},
             "fromFull": path.from_full,
             "edges": None if self.edges is None else self.edges.tolist(),
-            "open": self.edges is not None and path.knob.high == np.inf,
-            "changes": (np.flatnonzero(changed) + 1).tolist(),
+            "open": self._open_ended,
+            "changes": self.changes.tolist(),
             "labels": list(zip(*self.ticks)),
             "total": len(self.terms),
-            "terms": [
-                {
-                    "name": n,
-                    "label": label,
-                    "colour": self.colours.get(n, GREY),
-                    "true": n in (self.truth or ()),
-                    "forced": n in forced,
-                }
-                for n, label in zip(shown, short_names(shown, 12 if len(shown) > 24 else 24))
-            ],
+            "terms": self._slider_terms(),
             "span": [
-                max(float(self.effects.min(axis=None)), -LONGEST),
-                min(float(self.effects.max(axis=None)), LONGEST),
+                max(float(self.effects.min(axis=None)), -MAX_EFFECT),
+                min(float(self.effects.max(axis=None)), MAX_EFFECT),
             ],
             "measure": self.measure,
             "frames": self.frames(self.knobs),
         }
 
+    def _slider_terms(self) -> list[dict[str, Any]]:
+        shown = self.terms[:MAX_SHOWN]
+        labels = short_names(shown, 12 if len(shown) > MANY_TERMS else 24)
+        forced = self.kept.columns[self.path.rows.forced & self.kept.all().to_numpy()]
+        return [
+            {
+                "name": term,
+                "label": label,
+                "colour": self.colours.get(term, GREY),
+                "true": term in (self.truth or ()),
+                "forced": term in forced,
+            }
+            for term, label in zip(shown, labels)
+        ]
+
     def frames(self, knobs: Floats) -> list[dict[str, Any]]:
-        path, terms = self.path, self.kept.columns
-        predictor, shown = path.predictor(knobs), terms.get_indexer(self.terms[:MAX_SHOWN])
+        """What the slider shows at each value of the knob. A term that is out has None for its effect."""
+        path = self.path
+        predictor = path.predictor(knobs)
+        shown = self.kept.columns.get_indexer(self.terms[:MAX_SHOWN])
         effects = np.where(predictor.kept, predictor.effects(path.rows).round(3), None)[:, shown]  # type: ignore[call-overload]
-        full_score, full_error = path.full_reference or (0.0, 0.0)
-        rounding = PERFECT * path.training_errors(path.knob.simplest_first(path.knobs)[:1])[0]
-        if full_error < rounding:
-            full_error = 0.0  # a perfect fit is no baseline for a percentage
         frames = []
-        for knob, kept, effect, score, error in zip(
-            knobs, predictor.kept, effects, path.scores(knobs), path.training_errors(knobs)
+        for knob, kept, effect, score_tile, error_tile in zip(
+            knobs, predictor.kept, effects, self._score_tiles(knobs), self._error_tiles(knobs)
         ):
-            figures = [
-                (f"{kept.sum():,} of {len(kept):,}", "variables kept", ""),
-                (
-                    number(round(score, 12), 4),
-                    path.score_name,
-                    change(score, full_score) if full_score else "",
-                ),
-                (
-                    number(error if error > rounding else 0.0, 4),
-                    path.family.error_name,
-                    change(error, full_error) if full_error else "",
-                ),
-            ]
+            size_tile = (f"{kept.sum():,} of {len(kept):,}", "variables kept", "")
+            tiles = [size_tile, score_tile, error_tile]
             if self.truth is not None:
-                hits = int(kept[terms.isin(self.truth)].sum())
-                figures.append(
-                    (f"{hits} of {len(self.truth)}", f"true ★ found, {kept.sum() - hits} false", "")
-                )
-            frames.append({"knob": float(knob), "effects": effect.tolist(), "figures": figures})
+                tiles.append(self._truth_tile(kept, self.truth))
+            frames.append({"knob": float(knob), "effects": effect.tolist(), "figures": tiles})
         return frames
+
+    def _score_tiles(self, knobs: Floats) -> list[Tile]:
+        path = self.path
+        full = path.full_reference
+        tiles = []
+        for score in path.scores(knobs):
+            from_full = change(score, full.score) if full and full.score != 0 else ""
+            shown = round(score, 12)  # so that rounding error reads as zero
+            tiles.append((number(shown, 4), path.score_name, from_full))
+        return tiles
+
+    def _error_tiles(self, knobs: Floats) -> list[Tile]:
+        path = self.path
+        simplest = path.knob.simplest_first(path.knobs)[:1]
+        negligible = ROUNDING_ERROR * path.training_errors(simplest)[0]
+        full_error = path.full_reference.error if path.full_reference else 0.0
+        if full_error < negligible:
+            full_error = 0.0  # a perfect fit is no baseline for a percentage
+        tiles = []
+        for error in path.training_errors(knobs):
+            from_full = change(error, full_error) if full_error else ""
+            shown = error if error > negligible else 0.0
+            tiles.append((number(shown, 4), path.family.error_name, from_full))
+        return tiles
+
+    def _truth_tile(self, kept: Mask, truth: Collection[str]) -> Tile:
+        hits = int(kept[self.kept.columns.isin(truth)].sum())
+        return f"{hits} of {len(truth)}", f"true ★ found, {kept.sum() - hits} false", ""
+
+
+def _subdivided(values: Floats, parts: int) -> Floats:
+    """With each step from one value to the next cut into equal parts."""
+    steps = len(values) - 1
+    positions = np.arange(parts * steps + 1) / parts
+    return np.interp(positions, np.arange(len(values)), values)
+
+
+def _distinct_labels(values: Floats) -> list[str]:
+    """With the fewest digits that tell them apart."""
+    by_digits = [[number(value, digits) for value in values] for digits in range(2, 7)]
+    return max(by_digits, key=lambda labels: len(set(labels)))  # of equals, the first

@@ -1,7 +1,6 @@
 """What all charts share. Colours work on light and dark backgrounds; text takes the page's own colour."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import pairwise
@@ -23,45 +22,80 @@ ACCENT, WARM, GREY, FAINT = "#4F6BED", "#D55E00", "#8A909C", "rgba(138,144,156,0
 DIVERGING = [[0, "rgba(213,94,0,0.62)"], [0.5, "rgba(150,150,150,0.08)"], [1, "rgba(31,131,196,0.62)"]]
 SEQUENTIAL = [[0, "rgba(79,107,237,0.05)"], [1, "rgba(79,107,237,0.7)"]]
 MAX_POINTS = 3_000
+MAX_UNNAMED_LINES = 200
+MAX_LINE_NAME = 16  # characters
+
+# Rough sizes in pixels, for keeping labels apart.
+AXIS_HEIGHT = 70  # the part of a figure's height that is not its plot
+LABEL_HEIGHT = 16
+TIGHT_LABEL_HEIGHT = 14.5
+LETTER_WIDTH = 7
 
 Trace = dict[str, Any]
+Axis = dict[str, Any]
+Note = dict[str, Any]
 Colours = Mapping[str, str]
 
 
 def term_colours(rows: Rows) -> dict[str, str]:
     """The first terms of a forward selection get the colours, so a term has the same one on every page."""
-    fitter, kept, colours = LeastSquares(rows), np.zeros_like(rows.forced), {}
+    fitter = LeastSquares(rows)
+    kept = np.zeros_like(rows.forced)
+    colours = {}
     for colour in PALETTE[: len(kept)]:
         outside = np.flatnonzero(~kept)
-        term = outside[fitter.trials(kept, outside)[0].argmin()]
-        kept[term], colours[rows.encoding.names[term]] = True, colour
+        deviances, _ = fitter.trials(kept, outside)
+        best = outside[deviances.argmin()]
+        kept[best] = True
+        colours[rows.encoding.names[best]] = colour
     return colours
 
 
 def text(name: object, most: int = 200) -> str:
     """A user's text, inert: plotly would render its tags, and fill in anything like %{x}."""
-    name = str(name)
-    name = name if len(name) <= most else name[: most - 1] + "…"
+    name = _truncated(str(name), most)
     return escape(name, quote=False).replace("%{", "%\u200b{").replace("$", "&#36;")
 
 
 def short_names(names: Sequence[object], most: int) -> list[str]:
     """Long names that begin alike, as a survey's do, lose the words that they share."""
-    ordered, shared = sorted(set(map(str, names))), defaultdict[str, int](int)
-    for pair in pairwise(ordered):
-        words = len(re.sub(r"[^\W_]*$", "", commonprefix(pair)))  # noqa: RUF071 (these are not paths)
+    full_names = [str(name) for name in names]
+    shared_lengths = _shared_lengths(full_names)
+    shortened = []
+    for name in full_names:
+        shared = shared_lengths[name]
+        if len(name) > most and shared > most // 2:
+            name = "…" + name[shared:]
+        shortened.append(_truncated(name, most))
+    return shortened
+
+
+def _shared_lengths(names: Sequence[str]) -> dict[str, int]:
+    """How many of each name's first characters, in whole words, also begin another name."""
+    lengths = dict.fromkeys(names, 0)
+    for pair in pairwise(sorted(lengths)):
+        prefix = commonprefix(pair)  # noqa: RUF071 (these are not paths)
+        whole_words = re.sub(r"[^\W_]*$", "", prefix)
         for name in pair:
-            shared[name] = max(shared[name], words * (words < len(name)))
-    cut = ["…" + n[shared[n] :] if len(n) > most and shared[n] > most // 2 else n for n in map(str, names)]
-    return [name if len(name) <= most else name[: most - 1] + "…" for name in cut]
+            if len(whole_words) < len(name):  # something must be left of it
+                lengths[name] = max(lengths[name], len(whole_words))
+    return lengths
 
 
-def axis(title: str | None, **settings: Any) -> dict[str, Any]:
+def _truncated(name: str, most: int) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def true_minus(digits: str) -> str:
+    return digits.replace("-", "−")
+
+
+def axis(title: str | None, **settings: Any) -> Axis:
     return {"title": {"text": title, "standoff": 14}, "automargin": True, "zeroline": False, **settings}
 
 
-def names_axis(names: Sequence[object], title: str | None = None, **settings: Any) -> dict[str, Any]:
-    """Names at positions 0, 1, 2..., so that none is mistaken for a number, a date or its twin."""
+def names_axis(names: Sequence[object], title: str | None = None, **settings: Any) -> Axis:
+    """Names at positions 0, 1, 2..., so that none is mistaken for a number, a date or a duplicate."""
     ticks = {
         "tickmode": "array",
         "tickvals": list(range(len(names))),
@@ -71,7 +105,7 @@ def names_axis(names: Sequence[object], title: str | None = None, **settings: An
 
 
 def figure(
-    traces: Sequence[Trace], how_to_read: str, x: Any, y: Any, height: int = 300, **layout: Any
+    traces: Sequence[Trace], how_to_read: str, x: Axis | str, y: Axis | str, height: int = 300, **layout: Any
 ) -> go.Figure:
     """`x` and `y` are axes, or just their titles."""
     margin = {"l": 8, "r": 12, "t": 12, "b": 8} | layout.pop("margin", {})
@@ -107,25 +141,31 @@ def hover(texts: Any) -> Trace:
     return {"hovertext": texts, "hoverinfo": "text"}
 
 
-def note(x: float, y: float, words: str, **settings: Any) -> dict[str, Any]:
+def error_bars(middle: Floats, lower: Floats, upper: Floats) -> dict[str, Any]:
+    return {"array": upper - middle, "arrayminus": middle - lower, "color": GREY, "thickness": 1, "width": 0}
+
+
+def note(x: float, y: float, words: str, **settings: Any) -> Note:
     return {"x": x, "y": y, "text": words, "showarrow": False, "font": {"size": 12}} | settings
 
 
 def thinned(n: int) -> Ints:
     """The same few thousand rows each time: more points show nothing more."""
-    return (
-        np.arange(n)
-        if n <= MAX_POINTS
-        else np.sort(np.random.default_rng(0).choice(n, MAX_POINTS, replace=False))
-    )
+    if n <= MAX_POINTS:
+        return np.arange(n)
+    return np.sort(np.random.default_rng(0).choice(n, MAX_POINTS, replace=False))
 
 
 def spread_out(wanted: Floats, gap: float, low: float, high: float) -> Floats:
     """Positions near the wanted ones, in the same order, at least a gap apart and within bounds."""
-    order, steps = np.argsort(wanted, kind="stable"), gap * np.arange(len(wanted))
-    slack, placed = wanted[order] - steps, np.empty(len(wanted))
+    order = np.argsort(wanted, kind="stable")
+    steps = gap * np.arange(len(wanted))
+    slack = wanted[order] - steps  # wherever this falls, two neighbours are too close
     # Halfway between pushing the crowded ones up and pushing them down.
-    level = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
+    pushed_up = np.maximum.accumulate(slack)
+    pushed_down = np.minimum.accumulate(slack[::-1])[::-1]
+    level = (pushed_up + pushed_down) / 2
+    placed = np.empty(len(wanted))
     placed[order] = level.clip(low, max(high - steps[-1], low)) + steps
     return placed
 
@@ -135,36 +175,58 @@ def labelled_lines(
     lines: pd.DataFrame,
     colours: Colours,
     how_to_read: str,
-    x_axis: Any,
+    x_axis: Axis,
     y_title: str,
-    left: bool,
+    *,
+    names_on_left: bool,
     height: int,
 ) -> go.Figure:
     """A line per column, named at one end. Those without a colour are grey, and named if there is room."""
     sizes = lines.abs().max()
     ranked = sorted(sizes.index[sizes > 0], key=lambda name: (name not in colours, -sizes[name]))
-    named, rest = ranked[: (height - 70) // 16], ranked[(height - 70) // 16 :][:200]
-    low, high = min(lines.min().min(), 0), max(lines.max().max(), 1e-9)
-    low, high = low - 0.05 * (high - low), high + 0.05 * (high - low)
-    grey = np.c_[lines[rest].to_numpy().T, np.full(len(rest), np.nan)].ravel()
-    traces = [line(np.tile(np.r_[x, np.nan], len(rest)).astype("f4"), grey.astype("f4"), FAINT, 1)]
-    for name in reversed(named):
-        style = (colours[name], 2.2) if name in colours else (GREY, 1.2)
-        traces.append(line(x, lines[name].to_numpy(), *style, **hover(text(name))))
+    plot_height = height - AXIS_HEIGHT
+    most_names = plot_height // LABEL_HEIGHT
+    named = ranked[:most_names]
+    unnamed = ranked[most_names:][:MAX_UNNAMED_LINES]
+
+    traces = [_faint_lines(x, lines[unnamed])]
+    for name in reversed(named):  # so that the first is drawn on top
+        colour, width = (colours[name], 2.2) if name in colours else (GREY, 1.2)
+        traces.append(line(x, lines[name].to_numpy(), colour, width, **hover(text(name))))
+
+    low = min(lines.min().min(), 0)
+    high = max(lines.max().max(), 1e-9)  # lines that are all zero still need a range
+    padding = 0.05 * (high - low)
+    low, high = low - padding, high + padding
+
     labels = []
     if named:
-        gap = (high - low) * 14.5 / (height - 70)
-        heights = spread_out(lines[named].to_numpy()[0 if left else -1], gap, low + gap / 2, high - gap / 2)
-        short = dict(zip(lines.columns, short_names(list(lines.columns), 16)))
-        for name, y in zip(named, heights):
-            dot = f"<span style='color:{colours.get(name, GREY)}'>●</span>"
-            words = f"{text(short[name])} {dot}" if left else f"{dot} {text(short[name])}"
-            labels.append(note(0 if left else 1, y, words, xref="paper", xanchor="right" if left else "left"))
-    room = 26 + 7 * min(max(map(len, named), default=0), 16)
-    y_axis = axis(y_title, range=[low, high], side="right" if left else "left", zeroline=True)
-    return figure(
-        traces, how_to_read, x_axis, y_axis, height, annotations=labels, margin={"l" if left else "r": room}
-    )
+        ends = lines[named].to_numpy()[0 if names_on_left else -1]
+        gap = (high - low) * TIGHT_LABEL_HEIGHT / plot_height
+        levels = spread_out(ends, gap, low + gap / 2, high - gap / 2)
+        short = dict(zip(lines.columns, short_names(list(lines.columns), MAX_LINE_NAME)))
+        for name, level in zip(named, levels):
+            labels.append(_line_label(short[name], colours.get(name, GREY), level, names_on_left))
+
+    longest_name = min(max(map(len, named), default=0), MAX_LINE_NAME)
+    margin = {"l" if names_on_left else "r": 26 + LETTER_WIDTH * longest_name}
+    y_axis = axis(y_title, range=[low, high], side="right" if names_on_left else "left", zeroline=True)
+    return figure(traces, how_to_read, x_axis, y_axis, height, annotations=labels, margin=margin)
+
+
+def _faint_lines(x: Floats, lines: pd.DataFrame) -> Trace:
+    """All in one trace, which is quick to draw: a NaN lifts the pen between one line and the next."""
+    count = lines.shape[1]
+    xs = np.tile(np.r_[x, np.nan], count)
+    ys = np.c_[lines.to_numpy().T, np.full(count, np.nan)].ravel()
+    return line(xs.astype(np.float32), ys.astype(np.float32), FAINT, 1)
+
+
+def _line_label(name: str, colour: str, level: float, on_left: bool) -> Note:
+    dot = f"<span style='color:{colour}'>●</span>"
+    if on_left:
+        return note(0, level, f"{text(name)} {dot}", xref="paper", xanchor="right")
+    return note(1, level, f"{dot} {text(name)}", xref="paper", xanchor="left")
 
 
 def heat_map(
@@ -173,7 +235,10 @@ def heat_map(
     scale: Any,
     limits: tuple[float, float],
     cells: Any = None,
-    **layout: Any,
+    *,
+    height: int | None = None,
+    x_settings: Mapping[str, Any] | None = None,
+    trace_settings: Trace | None = None,
 ) -> go.Figure:
     """A table as coloured cells, with `cells` written in them."""
     tips = [
@@ -182,13 +247,10 @@ def heat_map(
     ]
     trace = {"type": "heatmap", "z": table.to_numpy(dtype=float), "colorscale": scale, "xgap": 2, "ygap": 2}
     trace |= {"zmin": limits[0], "zmax": limits[1], "showscale": False, "hoverongaps": False, **hover(tips)}
-    written = [
-        note(j, i, words)
-        for i, row in enumerate([] if cells is None else cells)
-        for j, words in enumerate(row)
-        if words
-    ]
-    x = names_axis(list(table.columns), table.columns.name, **layout.pop("x", {}))
+    trace |= trace_settings or {}
+    written = []
+    if cells is not None:
+        written = [note(j, i, words) for (i, j), words in np.ndenumerate(cells) if words]
+    x = names_axis(list(table.columns), table.columns.name, **(x_settings or {}))
     y = names_axis(list(table.index), table.index.name, autorange="reversed")
-    height = layout.pop("height", 90 + 24 * len(table))
-    return figure([trace | layout.pop("trace", {})], how_to_read, x, y, height, annotations=written, **layout)
+    return figure([trace], how_to_read, x, y, height or 90 + 24 * len(table), annotations=written)
