@@ -30,12 +30,13 @@ class Simulation:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        counts = (self.rows - MIN_ROWS, self.true, self.noise, self.true + self.noise - 1, self.seed)
-        if not all(isinstance(count, int) and count >= 0 for count in counts):
+        whole = all(isinstance(count, int) and count >= 0 for count in (self.true, self.noise, self.seed))
+        enough_rows = isinstance(self.rows, int) and self.rows >= MIN_ROWS
+        if not (whole and enough_rows and self._variables >= 1):
             raise VarsiftError(
                 f"A simulation needs at least {MIN_ROWS} rows and one variable, in whole numbers."
             )
-        if self.rows * (self.true + self.noise) > MAX_CELLS or self.true + self.noise > MAX_VARIABLES:
+        if self.rows * self._variables > MAX_CELLS or self._variables > MAX_VARIABLES:
             raise VarsiftError(
                 f"A simulation may have {MAX_VARIABLES:,} variables and {MAX_CELLS:,} cells. Ask for fewer."
             )
@@ -45,9 +46,15 @@ class Simulation:
             )
 
     @property
+    def _variables(self) -> int:
+        return self.true + self.noise
+
+    @property
     def truth(self) -> list[str]:
         """The true variables, evenly spread among the others."""
-        positions = np.arange(self.true if self.signal else 0) * (self.true + self.noise) // max(self.true, 1)
+        if self.signal == 0 or self.true == 0:
+            return []
+        positions = np.arange(self.true) * self._variables // self.true
         return [f"x{j + 1}" for j in positions]
 
     def score(self, selected: Collection[str]) -> tuple[int, int]:
@@ -63,16 +70,18 @@ class Simulation:
 
     def frame(self) -> pd.DataFrame:
         rng = np.random.default_rng(self.seed)
-        X = rng.standard_normal((self.true + self.noise, self.rows))
+        X = rng.standard_normal((self._variables, self.rows))
         for j in range(1, len(X)):
             X[j] = self.correlation * X[j - 1] + np.sqrt(1 - self.correlation**2) * X[j]
         frame = pd.DataFrame(X.T, columns=[f"x{j + 1}" for j in range(len(X))])
         labels = LABELS[self.family]
-        shape = (len(self.truth), max(len(labels) - 1, 1))
-        means = frame[self.truth].to_numpy() @ (rng.uniform(0.5, 1.5, shape) * rng.choice([-1, 1], shape))
+        responses = max(len(labels) - 1, 1)  # one for each class after the first, or one for a number
+        shape = (len(self.truth), responses)
+        coefficients = rng.uniform(0.5, 1.5, shape) * rng.choice([-1, 1], shape)
+        means = frame[self.truth].to_numpy() @ coefficients
         means *= self.signal / np.maximum(means.std(0), 1e-12)
         if not labels:
             return frame.assign(y=means[:, 0] + rng.standard_normal(self.rows))
         # The greatest of some scores, each with Gumbel noise, follows the logit model.
-        utilities = np.c_[np.zeros(self.rows), means] + rng.gumbel(size=(self.rows, shape[1] + 1))
+        utilities = np.c_[np.zeros(self.rows), means] + rng.gumbel(size=(self.rows, len(labels)))
         return frame.assign(y=np.array(labels)[utilities.argmax(1)])
