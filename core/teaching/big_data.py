@@ -7,9 +7,10 @@ import numpy as np
 from ..support.arrays import Floats
 from . import board
 from .draws import method, repeated, rows_of
-from .lesson import Control, Lesson, Scene, Sweep
+from .lesson import Control, Lesson, Precomputed, Scene
 
 EFFECTS = np.array([1, 1, 1, 0.1, 0.01, 0, 0, 0, 0, 0])
+TINY, TINIER = 3, 4  # the positions of x4 and x5
 REPEATS = {100: 300, 300: 300, 1_000: 300, 3_000: 200, 10_000: 200, 30_000: 100, 100_000: 50}
 TOLERANCES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1)
 
@@ -34,21 +35,22 @@ class Frequencies:
             board.labels(names, "Variable, and its true coefficient"),
             board.shares("Samples that keep it"),
         )
-        if test[3] < 0.5:
+        if test[TINY] < 0.5:
             moral = "The test still usually misses an effect this small: add rows, and watch."
-        elif pac[3] < 0.5:
+        elif pac[TINY] < 0.5:
             moral = "The test asks whether an effect exists, and PAC whether it is large enough to matter."
         else:
             moral = "Both find it, because this k is too strict to give up even so small an effect."
         return Scene(
             [chart],
-            f"At {self.n:,} rows the test keeps the tiny x4 in {test[3]:.0%} of samples and the tinier x5 in "
-            f"{test[4]:.0%}; PAC keeps them in {pac[3]:.0%} and {pac[4]:.0%}. {moral}",
+            f"At {self.n:,} rows the test keeps the tiny x4 in {test[TINY]:.0%} of samples and the tinier "
+            f"x5 in {test[TINIER]:.0%}; PAC keeps them in {pac[TINY]:.0%} and {pac[TINIER]:.0%}. {moral}",
         )
 
 
 def simulate(n: int, seed: int) -> Frequencies:
-    test, pac, alpha, ks = method("significance"), method("pac"), np.array([0.05]), np.array(TOLERANCES)
+    test, pac = method("significance"), method("pac")
+    alpha, ks = np.array([0.05]), np.array(TOLERANCES)
 
     def draw(rng: np.random.Generator) -> Floats:
         X = rng.random((len(EFFECTS), n)).T
@@ -75,6 +77,6 @@ LESSONS = [
                 "The share of adjusted R² that PAC deletion may give up.",
             ),
         ],
-        lambda seed: Sweep.of("n", REPEATS, lambda n: simulate(n, seed)),
+        lambda seed: Precomputed.of("n", REPEATS, lambda n: simulate(n, seed)),
     )
 ]

@@ -6,13 +6,13 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ..charts import style
-from ..charts.style import Trace
+from ..charts.style import Axis, Note, Trace
 
 BLUE, AMBER, GREEN, PINK, RED, SKY = style.PALETTE[:6]
 FONT, HEIGHT = {"size": 18}, 350
 
 
-def chart(traces: Sequence[Trace], heading: str, x: Any, y: Any, **layout: Any) -> go.Figure:
+def chart(traces: Sequence[Trace], heading: str, x: Axis | str, y: Axis | str, **layout: Any) -> go.Figure:
     """`x` and `y` are axes, or just their titles. Named traces go in a legend."""
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": FONT, "traceorder": "normal"}
     shown = [trace | {"showlegend": "name" in trace} for trace in traces]
@@ -28,28 +28,30 @@ def bars(x: Any, y: Any, colour: Any, labels: Sequence[str], **trace: Any) -> Tr
 
 def ranking(names: Sequence[str], values: Any, colours: Any, heading: str, x: str, digits: str) -> go.Figure:
     """Horizontal bars from the top down, each with its value."""
-    trace = bars(values, list(range(len(names))), colours, [f"{v:{digits}}" for v in values], orientation="h")
+    written = [format(value, digits) for value in values]
+    trace = bars(values, list(range(len(names))), colours, written, orientation="h")
     x_axis = style.axis(x, range=[0, 1.25 * max(values)])
     return chart([trace], heading, x_axis, labels(names, autorange="reversed"))
 
 
-def labels(names: Sequence[str], title: str | None = None, **settings: Any) -> dict[str, Any]:
+def labels(names: Sequence[str], title: str | None = None, **settings: Any) -> Axis:
     """An axis of our own names, which may hold markup."""
     return style.names_axis(names, title, **{"tickangle": 0} | settings) | {"ticktext": list(names)}
 
 
-def shares(title: str, **settings: Any) -> dict[str, Any]:
+def shares(title: str, **settings: Any) -> Axis:
     """An axis from 0 to 100%, with room for a label above a full bar."""
     return style.axis(title, **{"range": [0, 1.13], "tickformat": ".0%", "dtick": 0.25} | settings)
 
 
-def words(x: float, y: float, text: str, **settings: Any) -> dict[str, Any]:
+def words(x: float, y: float, text: str, **settings: Any) -> Note:
     return style.note(x, y, text, **{"font": FONT} | settings)
 
 
 def marks(points: Any, symbol: str, colour: Any, size: float, **trace: Any) -> Trace:
     """`points` is a pair: the xs and the ys."""
-    marker = {"symbol": symbol, "color": colour, "size": size, "line": {"width": 3 * ("open" in symbol)}}
+    outline = 3 if "open" in symbol else 0
+    marker = {"symbol": symbol, "color": colour, "size": size, "line": {"width": outline}}
     return style.dots(points[0], points[1], colour, marker=marker, cliponaxis=False, **trace)
 
 
@@ -57,6 +59,6 @@ def curve(points: Any, colour: str, width: float, **trace: Any) -> Trace:
     return style.line(points[0], points[1], colour, width, **trace)
 
 
-def _large(axis: Any) -> dict[str, Any]:
+def _large(axis: Axis | str) -> Axis:
     axis = style.axis(axis) if isinstance(axis, str) else axis
     return {"tickfont": FONT, "fixedrange": True} | axis | {"title": axis["title"] | {"font": FONT}}

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from ..charts import style
 from ..families import Multinomial, Outcome
 from ..models import LinearPredictor, least_squares_classifier
+from ..rows import Rows
 from ..support.arrays import Floats
 from . import board
 from .draws import rows_of
@@ -15,13 +16,15 @@ from .lesson import Control, Lesson, Scene
 
 CLASSES = {"A": board.BLUE, "B": board.AMBER, "C": board.GREEN}
 FAMILY = Multinomial(Outcome("class", tuple(CLASSES)))
-EACH, APART = 100, 3
-LABELS = np.repeat([0.0, 1, 2], EACH)
+ROWS_PER_CLASS = 100
+APART = 3  # the distance from zero to the centres of A and C
+NEW_ROWS_PER_ROW = 20
+LABELS = np.repeat([0.0, 1, 2], ROWS_PER_CLASS)
 GRID = np.linspace(-6, 9, 151)
 
 
 @dataclass(frozen=True)
-class Classifier:
+class Contestant:
     curves: Floats  # by class, along GRID
     right: Floats  # the share of each class that it gets right, on new rows
 
@@ -30,8 +33,8 @@ class Classifier:
 class Contest:
     x: Floats
     middle: int  # the class that lies between the others
-    membership: Classifier
-    logistic: Classifier
+    membership: Contestant
+    logistic: Contestant
 
     def scene(self) -> Scene:
         charts = [
@@ -46,35 +49,40 @@ class Contest:
             "cannot rise and then fall, so whichever class lies in the middle is masked.",
         )
 
-    def _chart(self, classifier: Classifier, name: str, y_title: str) -> go.Figure:
+    def _chart(self, contestant: Contestant, name: str, y_title: str) -> go.Figure:
         traces = []
         for i, (label, colour) in enumerate(CLASSES.items()):
-            traces.append(style.line(GRID, classifier.curves[i], colour, 4, name=label))
-            traces.append(style.dots(self.x[i == LABELS], np.full(EACH, -0.36 - 0.08 * i), colour, 7, 0.6))
+            traces.append(style.line(GRID, contestant.curves[i], colour, 4, name=label))
+            rug = np.full(ROWS_PER_CLASS, -0.36 - 0.08 * i)  # each class on its own level, below the curves
+            traces.append(style.dots(self.x[i == LABELS], rug, colour, 7, 0.6))
         y = style.axis(y_title, range=[-0.6, 1.25], tickvals=[0, 0.5, 1])
-        heading = f"{name}: {classifier.right.mean():.0%} right on new rows"
+        heading = f"{name}: {contestant.right.mean():.0%} right on new rows"
         return board.chart(
             traces, heading, style.axis("x, with the training rows as dots", range=[GRID[0], GRID[-1]]), y
         )
 
 
 def contest(centre: float, seed: int) -> Contest:
-    rng, centres = np.random.default_rng(seed), np.array([-APART, centre, APART])
-    train, test = (
-        rows_of(rng.normal(centres[y.astype(int)])[:, None], y) for y in (LABELS, LABELS.repeat(20))
-    )
-    grid, everything = rows_of(GRID[:, None], np.zeros(len(GRID))), ~train.forced
+    rng = np.random.default_rng(seed)
+    centres = np.array([-APART, centre, APART])
 
-    def scored(rule: LinearPredictor) -> Classifier:
+    def draw(labels: Floats) -> Rows:
+        x = rng.normal(centres[labels.astype(int)])
+        return rows_of(x[:, None], labels)
+
+    train = draw(LABELS)
+    test = draw(LABELS.repeat(NEW_ROWS_PER_ROW))
+    grid = rows_of(GRID[:, None], np.zeros(len(GRID)))
+    everything = np.ones_like(train.forced)
+
+    def scored(rule: LinearPredictor) -> Contestant:
         right = rule.scored(test).predicted == test.y
-        return Classifier(rule.predict(grid)[0], right.reshape(len(CLASSES), -1).mean(1))
+        return Contestant(rule.predict(grid)[0], right.reshape(len(CLASSES), -1).mean(1))
 
-    return Contest(
-        train.X[:, 0],
-        int(centres.argsort()[1]),
-        scored(least_squares_classifier(FAMILY, train, everything, "membership", abstain=False)),
-        scored(LinearPredictor.of_fits(FAMILY, FAMILY.fitter(train), [everything])),
-    )
+    membership = least_squares_classifier(FAMILY, train, everything, "membership", abstain=False)
+    logistic = LinearPredictor.of_fits(FAMILY, FAMILY.fitter(train), [everything])
+    middle = int(centres.argsort()[1])
+    return Contest(train.X[:, 0], middle, scored(membership), scored(logistic))
 
 
 LESSONS = [

@@ -39,8 +39,11 @@ class Classic:
     @property
     def published(self) -> dict[int, Mask]:
         """What was kept, for those rows of `kept` that were published."""
-        row = {0.01: 0, 0.05: 1, "test": len(self.kept) - 1}
-        return {row[key]: ~np.isin(self.terms, names.split()) for key, names in self.example.dropped.items()}
+        row_of = {0.01: 0, 0.05: 1, "test": len(self.kept) - 1}
+        return {
+            row_of[key]: ~np.isin(self.terms, dropped.split())
+            for key, dropped in self.example.dropped.items()
+        }
 
     @property
     def same_variables(self) -> bool:
@@ -62,7 +65,7 @@ class Classic:
         scores = [f"{SHORT[self.example.criterion]} {s:.4g}" for s in self.scores]
         column = [board.words(1, y, text, xref="paper", xanchor="left") for y, text in enumerate(scores)]
         chart.update_layout(annotations=column, margin={"r": 135})
-        sizes = self.kept.sum(1)
+        by_coefficient, _, by_loss, _, by_test = self.kept.sum(axis=1)
         verdict = {
             (True, True): "The criterion and the variables kept are as published",
             (True, False): "The variables kept are as published, but not the criterion",
@@ -71,8 +74,8 @@ class Classic:
         }[self.same_variables, self.same_criterion]
         return Scene(
             [chart],
-            f"At k = 0.01 smallest coefficient keeps {sizes[0]} of {len(self.terms)} variables and least "
-            f"loss {sizes[2]}; the test keeps {sizes[4]}. {verdict}{self.example.caveat}.",
+            f"At k = 0.01 smallest coefficient keeps {by_coefficient} of {len(self.terms)} variables and "
+            f"least loss {by_loss}; the test keeps {by_test}. {verdict}{self.example.caveat}.",
         )
 
 
@@ -81,23 +84,25 @@ class Rescaling:
     column: str
     terms: tuple[str, ...]
     kept: dict[float, Mask]  # by factor: a row for each rule
-    sizes: dict[float, Floats]  # by factor: the full model's absolute coefficients
+    magnitudes: dict[float, Floats]  # by factor: the full model's absolute coefficients
 
     def scene(self, factor: float) -> Scene:
-        before, after, sizes = self.kept[1], self.kept[factor], self.sizes[factor]
+        before, after = self.kept[1], self.kept[factor]
+        magnitudes = self.magnitudes[factor]
         names = [f"{rule}<br>× {times:,g}" for rule in RULES.values() for times in (1, factor)]
         colours = [board.GREEN, board.GREEN, board.BLUE, board.BLUE]
         kept = np.array([before[0], after[0], before[1], after[1]])
-        columns = [f"{name}<br>{number(size, 2)}" for name, size in zip(self.terms, sizes)]
+        columns = [f"{name}<br>{number(size, 2)}" for name, size in zip(self.terms, magnitudes)]
         at = self.terms.index(self.column)
-        chart = _grid(columns, names, kept, colours, "Each variable, with the size of its coefficient now", 0)
+        heading = "Each variable, with the size of its coefficient now"
+        chart = _grid(columns, names, kept, colours, heading, angle=0)
         chart.add_vrect(at - 0.5, at + 0.5, fillcolor=board.AMBER, opacity=0.2, line_width=0, layer="below")
-        old, new = (self._described(was, now) for was, now in zip(before, after))
+        by_coefficient, by_loss = (self._described(was, now) for was, now in zip(before, after))
         return Scene(
             [chart],
             f"With {self.column} multiplied by {factor:,g} the smallest coefficient is "
-            f"{self.terms[sizes.argmin()]}'s, and the rule that goes by it {old}. Least loss never looks at "
-            f"a coefficient, and {new}.",
+            f"{self.terms[magnitudes.argmin()]}'s, and the rule that goes by it {by_coefficient}. Least loss "
+            f"never looks at a coefficient, and {by_loss}.",
         )
 
     def _described(self, before: Mask, after: Mask) -> str:
@@ -112,7 +117,8 @@ class Rescaling:
 
 
 def compare(example: str) -> Classic:
-    chosen, ks = EXAMPLES[example], np.array(TOLERANCES)
+    chosen = EXAMPLES[example]
+    ks = np.array(TOLERANCES)
     problem = chosen.problem()
     rows, family = problem.rows, problem.outcome_family
     paths = _paths(chosen, family, rows)
@@ -125,7 +131,8 @@ def compare(example: str) -> Classic:
 
 def rescale(column: str) -> Rescaling:
     problem = RESCALED.problem()
-    rows, chosen = problem.rows, np.array(problem.terms) == column
+    rows = problem.rows
+    chosen = np.array(problem.terms) == column
     slopes = np.abs(np.asarray(problem.full.coefficients))[1:]
 
     def kept(factor: float) -> Mask:
@@ -133,8 +140,8 @@ def rescale(column: str) -> Rescaling:
         paths = _paths(RESCALED, problem.outcome_family, LoadedRows(rows.encoding, values, rows.y))
         return np.vstack([path.predictor(np.array([0.01])).kept for path in paths])
 
-    sizes: dict[float, Floats] = {factor: slopes / np.where(chosen, factor, 1) for factor in FACTORS}
-    return Rescaling(column, rows.encoding.names, dict(zip(FACTORS, each(kept, FACTORS))), sizes)
+    magnitudes: dict[float, Floats] = {factor: slopes / np.where(chosen, factor, 1) for factor in FACTORS}
+    return Rescaling(column, rows.encoding.names, dict(zip(FACTORS, each(kept, FACTORS))), magnitudes)
 
 
 def _paths(example: Example, family: Family, rows: Rows) -> list[Path]:
@@ -150,10 +157,11 @@ def _grid(
     angle: int | None = None,
 ) -> go.Figure:
     """A dot for each variable that a method keeps, and a cross for each that it drops."""
-    inside, outside = np.nonzero(kept)[::-1], np.nonzero(~kept)[::-1]
+    kept_y, kept_x = np.nonzero(kept)
+    dropped_y, dropped_x = np.nonzero(~kept)
     traces = [
-        board.marks(inside, "circle", [colours[row] for row in inside[1]], 23, name="kept"),
-        board.marks(outside, "x", style.GREY, 11, name="dropped"),
+        board.marks((kept_x, kept_y), "circle", [colours[row] for row in kept_y], 23, name="kept"),
+        board.marks((dropped_x, dropped_y), "x", style.GREY, 11, name="dropped"),
     ]
     x = board.labels(columns, range=[-0.5, len(columns) - 0.5], tickangle=angle)
     return board.chart(traces, heading, x, board.labels(names, range=[len(names) - 0.5, -0.6]))

@@ -17,7 +17,8 @@ from . import board
 from .draws import method, rows_of
 from .lesson import Control, Lesson, Scene
 
-ROWS, COLUMNS = 300, 6
+ROWS, COLUMNS, FOLDS = 300, 6, 10
+NEIGHBOUR_CORRELATION = 0.7
 CAR_COLUMNS = ["mpg", "disp", "drat", "wt", "qsec"]
 # The folds that R's pls draws after set.seed(100), with the tenth as 0, and the errors
 # that Anoop Chaturvedi published for them.
@@ -42,21 +43,27 @@ class Components:
         return cls(variance, fit, path.family.shown_error(error))
 
     def charts(self, marked: int) -> list[go.Figure]:
-        counts = np.arange(len(self.error))
+        return [self._shares_chart(), self._error_chart(marked)]
+
+    def _shares_chart(self) -> go.Figure:
+        components = np.arange(1, len(self.error))
         series = [("of the predictors", self.variance, board.BLUE), ("of y", self.fit, board.AMBER)]
-        traces = [
-            board.bars(counts[1:], share, colour, [f"{100 * s:.0f}" for s in share], name=name)
-            for name, total, colour in series
-            for share in [np.diff(total).clip(0)]
-        ]
+        traces = []
+        for name, cumulative, colour in series:
+            shares = np.diff(cumulative).clip(min=0)
+            percentages = [f"{100 * share:.0f}" for share in shares]
+            traces.append(board.bars(components, shares, colour, percentages, name=name))
         x = style.axis("Component", dtick=1)
-        shares = board.chart(traces, "What each component explains", x, board.shares("Share of variance"))
+        return board.chart(traces, "What each component explains", x, board.shares("Share of variance"))
+
+    def _error_chart(self, marked: int) -> go.Figure:
+        counts = np.arange(len(self.error))
         written = {
             "mode": "lines+markers+text",
             "text": [f"{e:.2f}" for e in self.error],
             "textposition": "top right",
         }
-        errors = board.chart(
+        return board.chart(
             [
                 style.line(counts, self.error, board.GREEN, 4) | written,
                 board.marks(([marked], [self.error[marked]]), "circle", board.RED, 16),
@@ -65,7 +72,6 @@ class Components:
             style.axis("Components used", tickvals=counts, range=[-0.3, counts[-1] + 1.1]),
             style.axis("Root mean square error", range=[0, 1.2 * self.error.max()]),
         )
-        return [shares, errors]
 
 
 @dataclass(frozen=True)
@@ -99,7 +105,8 @@ class Cars:
 
     def scene(self, components: int) -> Scene:
         result = self.result
-        best, error = int(result.error.argmin()), result.error[components]
+        best = int(result.error.argmin())
+        error = result.error[components]
         remark = f" (published: {PUBLISHED[components]})" if components in PUBLISHED else ""
         return Scene(
             result.charts(components),
@@ -111,11 +118,12 @@ class Cars:
 
 def hide(signal: int, seed: int) -> Hidden:
     rng = np.random.default_rng(seed)
-    X = rng.standard_normal((ROWS, COLUMNS)) @ np.linalg.cholesky(toeplitz(0.7 ** np.arange(COLUMNS))).T
-    scores = np.linalg.svd((X - X.mean(0)) / X.std(0), full_matrices=False)[0] * np.sqrt(ROWS)
-    return Hidden(
-        signal, Components.of(rows_of(X, 2 * scores[:, signal - 1] + rng.standard_normal(ROWS)), 10)
-    )
+    correlations = toeplitz(NEIGHBOUR_CORRELATION ** np.arange(COLUMNS))
+    X = rng.standard_normal((ROWS, COLUMNS)) @ np.linalg.cholesky(correlations).T
+    standardised = (X - X.mean(0)) / X.std(0)
+    scores = np.linalg.svd(standardised, full_matrices=False)[0] * np.sqrt(ROWS)  # each of variance 1
+    y = 2 * scores[:, signal - 1] + rng.standard_normal(ROWS)
+    return Hidden(signal, Components.of(rows_of(X, y), FOLDS))
 
 
 def cars() -> Cars:

@@ -14,7 +14,9 @@ from . import board
 from .draws import method
 from .lesson import Control, Lesson, Scene
 
-STEPS, TOP = 8, 0.8
+STEPS = 8
+AXIS_TOP = 0.8
+LABEL_GAP = AXIS_TOP / 13
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Race:
             self._chart(self.lars, step, "LARS: those in the model (bold) fall together"),
             self._chart(self.forward, step, "Forward selection: each one falls straight to zero"),
         ]
-        level, order = self.lars.correlations[step].max(), self.lars.order
+        level = self.lars.correlations[step].max()
+        order = self.lars.order
         if step == 0:
             takeaway = (
                 f"Before any step, {order[0]} has the largest correlation with the outcome, {level:.2f}. "
@@ -55,8 +58,10 @@ class Race:
         return Scene(charts, takeaway)
 
     def _chart(self, walk: Walk, step: int, heading: str) -> go.Figure:
-        so_far, traces, names = walk.correlations[: step + 1], [], []
-        heights = style.spread_out(so_far[-1].round(9), TOP / 13, 0.01, TOP)
+        so_far = walk.correlations[: step + 1]
+        latest = so_far[-1].round(9)  # so that rounding error does not shuffle the labels of tied variables
+        heights = style.spread_out(latest, LABEL_GAP, 0.01, AXIS_TOP)
+        traces, names = [], []
         for name, line, colour, height in zip(self.terms, so_far.T, style.PALETTE, heights):
             inside = name in walk.order[:step]
             traces.append(style.line(np.arange(step + 1), line, colour, 5 if inside else 2))
@@ -65,7 +70,7 @@ class Race:
             names.append(board.words(step, height, label, xanchor="left", xshift=14))
         span = max(step, 2)
         x = style.axis("Step", range=[-0.04 * span, 1.42 * span], tickvals=list(range(span + 1)), tickangle=0)
-        y = style.axis("Correlation with residual", range=[-0.03, TOP])
+        y = style.axis("Correlation with residual", range=[-0.03, AXIS_TOP])
         return board.chart(traces, heading, x, y, annotations=names)
 
 
@@ -77,7 +82,9 @@ def race() -> Race:
     order = method("forward")(rows).trace(1.0).term.tolist()
     subsets = [np.isin(terms, order[:size]) for size in range(STEPS + 1)]
     fits = LinearPredictor.of_fits(problem.outcome_family, problem.fitter, subsets)
-    correlations = np.corrcoef(rows.y - fits.predict(rows)[:, 0], rows.X.T)[: STEPS + 1, STEPS + 1 :]
+    residuals = rows.y - fits.predict(rows)[:, 0]  # a row for each step
+    # Of the joint matrix, the block of residuals against variables.
+    correlations = np.corrcoef(residuals, rows.X.T)[: len(residuals), len(residuals) :]
     return Race(
         terms,
         Walk(lars.steps.term.tolist(), lars.correlations(lars.knobs).to_numpy()),

@@ -13,10 +13,13 @@ from . import board
 from .draws import method, rows_of
 from .lesson import Control, Lesson, Scene
 
-CORRELATIONS, BEST = np.array([[1, 0.3], [0.3, 1]]), np.array([0.8, 0.3])
+CORRELATIONS = np.array([[1, 0.3], [0.3, 1]])
+BEST = np.array([0.8, 0.3])  # the least-squares coefficients
 LAMBDAS = tuple(step / 20 for step in range(21))
 PENALTIES = {"lasso": "Lasso", "ridge": "Ridge"}
-CIRCLE = np.array([np.cos(angles := np.linspace(0, 2 * np.pi, 121)), np.sin(angles)])
+ANGLES = np.linspace(0, 2 * np.pi, 121)
+CIRCLE = np.array([np.cos(ANGLES), np.sin(ANGLES)])
+CONTOUR_RADII = (0.15, 0.3, 0.45, 0.6)
 
 FACTORS = (0.001, 0.01, 0.1, 1, 10, 100, 1000)
 GRIDS = {"Even": np.linspace(1e-5, 1e5, 41), "Geometric": np.geomspace(1e-5, 1e5, 41)}
@@ -37,13 +40,13 @@ class Geometry:
         traces.append(board.marks(([strength] * 2, point), "circle", list(colours.values()), 18))
         y = style.axis("Coefficient", range=[-0.05, 0.85])
         path = board.chart(traces, "The same two coefficients, along the path", "λ", y)
-        if not strength:
+        if strength == 0:
             moral = "With no penalty this is least squares, at the centre of the ellipses."
         elif self.penalty == "ridge":
             moral = "A disc has no corners, so the ellipse touches it off the axes and nothing reaches zero."
-        elif point.all():
+        elif (point != 0).all():
             moral = "The ellipse touches a side of the diamond: raise λ and it slides to a corner."
-        elif point.any():
+        elif (point != 0).any():
             moral = "The ellipse touches the diamond at a corner, and at a corner b2 is exactly zero."
         else:
             moral = "The diamond has shrunk to a point, so both are exactly zero."
@@ -52,13 +55,15 @@ class Geometry:
 
     def _plane(self, point: Floats) -> go.Figure:
         order, shape = (1, "diamond") if self.penalty == "lasso" else (2, "disc")
+        # The edge of the region whose penalty is no more than this point's.
         budget = CIRCLE * np.linalg.norm(point, order) / np.linalg.norm(CIRCLE, order, axis=0)
         root = np.linalg.cholesky(CORRELATIONS).T
-        unit, reach = np.linalg.solve(root, CIRCLE), np.linalg.norm(root @ (point - BEST))
+        ellipse = np.linalg.solve(root, CIRCLE)  # a contour of the squared error, of radius 1
+        reach = np.linalg.norm(root @ (point - BEST))
         traces = [
-            *(board.curve(BEST[:, None] + r * unit, style.FAINT, 1.5) for r in (0.15, 0.3, 0.45, 0.6)),
+            *(board.curve(BEST[:, None] + radius * ellipse, style.FAINT, 1.5) for radius in CONTOUR_RADII),
             board.curve(budget, board.GREEN, 3, fill="toself", fillcolor="rgba(0,158,115,0.22)"),
-            board.curve(BEST[:, None] + reach * unit, board.PINK, 4),
+            board.curve(BEST[:, None] + reach * ellipse, board.PINK, 4),
             board.curve(self.path.T, style.GREY, 2, dash="dot"),
             board.marks(BEST[:, None], "x", style.GREY, 13),
             board.marks(point[:, None], "circle", board.RED, 16),
@@ -108,8 +113,9 @@ def shrink(penalty: str) -> Geometry:
     """On four rows, built to have exactly the correlations and least-squares coefficients above."""
     contrasts = np.array([[1.0, 1, -1, -1], [1, -1, 1, -1], [1, -1, -1, 1]])
     X = (np.linalg.cholesky(CORRELATIONS) @ contrasts[:2]).T
-    rows = rows_of(X, X @ BEST + np.sqrt(1 - BEST @ CORRELATIONS @ BEST) * contrasts[2])
-    path = method("lasso", l1_ratio=float(penalty == "lasso"))(rows)
+    residual_sd = np.sqrt(1 - BEST @ CORRELATIONS @ BEST)  # so that y has variance 1
+    rows = rows_of(X, X @ BEST + residual_sd * contrasts[2])
+    path = method("lasso", l1_ratio=1.0 if penalty == "lasso" else 0.0)(rows)
     return Geometry(penalty, path.predictor(np.array(LAMBDAS)).effects(rows))
 
 

@@ -21,7 +21,8 @@ class Control:
 
     @classmethod
     def slider(cls, name: str, label: str, values: Iterable[float], default: float, help: str) -> "Control":
-        return cls(name, label, {value: f"{value:,g}".replace("-", "−") for value in values}, default, help)
+        options = {value: f"{value:,g}".replace("-", "−") for value in values}
+        return cls(name, label, options, default, help)
 
     @property
     def numeric(self) -> bool:
@@ -55,20 +56,23 @@ class Lesson:
 
     def split(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """The values for `simulate`, and those for `scene`."""
-        slow = signature(self.simulate).parameters
-        return {k: values[k] for k in slow}, {k: v for k, v in values.items() if k not in slow}
+        parameters = signature(self.simulate).parameters
+        slow = {name: values[name] for name in parameters}
+        quick = {name: value for name, value in values.items() if name not in parameters}
+        return slow, quick
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Precomputed:
     """A result for every value of one control, so that moving it is a look-up."""
 
     control: str
     results: Mapping[Any, Any]
 
     @classmethod
-    def of(cls, control: str, values: Collection[Any], simulate: Callable[[Any], Any]) -> "Sweep":
+    def of(cls, control: str, values: Collection[Any], simulate: Callable[[Any], Any]) -> "Precomputed":
         return cls(control, dict(zip(values, each(simulate, values))))
 
     def scene(self, **values: Any) -> Scene:
-        return self.results[values.pop(self.control)].scene(**values)
+        chosen = values.pop(self.control)
+        return self.results[chosen].scene(**values)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import plotly.graph_objects as go
 
 from ..charts import style
 from ..fitting import LeastSquares
@@ -25,10 +26,22 @@ class Points:
         return float(((self.y - height - slope * self.x) ** 2).sum())
 
     def scene(self, slope: float, height: float) -> Scene:
-        x, y, fitted, ends = self.x, self.y, height + slope * self.x, np.array([-9, 9])
-        far, gap = x - np.sign(x) * np.abs(y - fitted), np.full(len(x), np.nan)  # squares open inward
+        error, least = self.error(slope, height), self.error(self.best, 0)
+        return Scene(
+            [self._squares(slope, height), self._bowl(slope, height)],
+            f"Your line's squares add up to {error:.2f}, which is {error / least:.2f} times the least "
+            f"possible. Least squares finds the bottom of the bowl, {least:.2f}, at slope {self.best:.2f} "
+            "and height 0.",
+        )
+
+    def _squares(self, slope: float, height: float) -> go.Figure:
+        x, y = self.x, self.y
+        fitted = height + slope * x
+        far = x - np.sign(x) * np.abs(y - fitted)  # squares open inward
+        gap = np.full(len(x), np.nan)  # lifts the pen after each square's corners
         squares = np.c_[x, x, far, far, x, gap].ravel(), np.c_[y, fitted, fitted, y, y, gap].ravel()
-        plane = board.chart(
+        ends = np.array([-9, 9])
+        return board.chart(
             [
                 board.curve(squares, board.AMBER, 1.5, fill="toself", fillcolor="rgba(230,159,0,0.22)"),
                 style.line(ends, height + slope * ends, board.RED, 4),
@@ -38,9 +51,11 @@ class Points:
             style.axis("x", range=[-7, 7]),
             style.axis("y", range=[-5.5, 5.5], scaleanchor="x"),
         )
+
+    def _bowl(self, slope: float, height: float) -> go.Figure:
         error, least = self.error(slope, height), self.error(self.best, 0)
         slopes = np.linspace(SLOPES[0], SLOPES[-1], 81)
-        bowl = board.chart(
+        return board.chart(
             [
                 style.line(slopes, [self.error(s, height) for s in slopes], board.AMBER, 4),
                 board.marks(([slope], [error]), "circle", board.RED, 18, name="your line"),
@@ -50,19 +65,15 @@ class Points:
             "Slope",
             style.axis("Sum of squared errors", rangemode="tozero"),
         )
-        return Scene(
-            [plane, bowl],
-            f"Your line's squares add up to {error:.2f}, which is {error / least:.2f} times the least "
-            f"possible. Least squares finds the bottom of the bowl, {least:.2f}, at slope {self.best:.2f} "
-            "and height 0.",
-        )
 
 
 def scatter(seed: int) -> Points:
     x = np.linspace(-5, 5, 9)
     y = 0.6 * x + np.random.default_rng(seed).uniform(-1.8, 1.8, len(x))
     rows = rows_of(x[:, None], y)
-    return Points(x, y - y.mean(), float(LeastSquares(rows).fit(~rows.forced).coefficients[1, 0]))
+    fit = LeastSquares(rows).fit(np.ones_like(rows.forced))
+    _, slope = fit.coefficients[:, 0]
+    return Points(x, y - y.mean(), float(slope))
 
 
 LESSONS = [

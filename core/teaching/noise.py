@@ -12,7 +12,9 @@ from . import board
 from .draws import LINEAR, method, repeated, rows_of
 from .lesson import Control, Lesson, Scene
 
-ROWS, TRUE, EFFECT, FOLDS, REPEATS = 100, 3, 0.6, 5, 200
+ROWS, FOLDS, REPEATS = 100, 5, 200
+TRUE_PREDICTORS, EFFECT = 3, 0.6
+NEAR_THE_TRUTH = 0.95  # an estimate below this share of the true error hides the damage
 MEASURES = (
     "Fit to the<br>same rows",
     "CV after<br>selecting",
@@ -40,7 +42,7 @@ class Discoveries:
         heading = "The error by four measures; the noise alone gives 1"
         errors = board.ranking(MEASURES, self.errors, colours, heading, "Mean squared error", ".2f")
         errors.update_xaxes(range=[0, 1.9])
-        if after < 0.95 * truth:
+        if after < NEAR_THE_TRUTH * truth:
             moral = (
                 f"Cross-validating after selection hides the damage ({after:.2f}); selecting inside the "
                 f"folds shows it ({inside:.2f})."
@@ -56,7 +58,7 @@ class Discoveries:
 
 def simulate(columns: int, seed: int) -> Discoveries:
     stepwise, alpha = method("stepwise"), np.array([0.05])
-    effects = np.r_[np.full(TRUE, EFFECT), np.zeros(columns)]
+    effects = np.r_[np.full(TRUE_PREDICTORS, EFFECT), np.zeros(columns)]
 
     def draw(rng: np.random.Generator) -> list[float]:
         X = rng.standard_normal((ROWS, len(effects)))
@@ -64,15 +66,20 @@ def simulate(columns: int, seed: int) -> Discoveries:
         rows = rows_of(X, y)
         model = stepwise(rows).predictor(alpha)
         assert isinstance(model, LinearPredictor)
-        kept, slopes, folds = model.kept[0], model.coefficients[0, 1:, 0], Folds(rows, AtRandom(), FOLDS)
+        kept = model.kept[0]
+        folds = Folds(rows, AtRandom(), FOLDS)
         by_fold = []
         for train, test in map(folds.split, folds.ids):
-            refit = LinearPredictor.of_fits(LINEAR, LINEAR.fitter(train), [kept])
-            by_fold.append([refit.errors(test)[0], stepwise(train).predictor(alpha).errors(test)[0]])
+            refitted = LinearPredictor.of_fits(LINEAR, LINEAR.fitter(train), [kept])
+            reselected = stepwise(train).predictor(alpha)
+            by_fold.append([refitted.errors(test)[0], reselected.errors(test)[0]])
+        after, inside = np.mean(by_fold, axis=0)
         # New rows are independent standard normals, so their expected error is known exactly.
+        slopes = model.coefficients[0, 1:, 0]
         intercept = model.coefficients[0, 0, 0] - model.centre @ slopes
         truth = 1 + intercept**2 + ((slopes - effects) ** 2).sum()
-        return [kept[TRUE:].sum(), model.errors(rows)[0], *np.mean(by_fold, axis=0), truth]
+        false_picks = kept[TRUE_PREDICTORS:].sum()
+        return [false_picks, model.errors(rows)[0], after, inside, truth]
 
     results = repeated(draw, REPEATS, seed)
     return Discoveries(columns, results[:, 0], results[:, 1:].mean(0))
@@ -83,8 +90,8 @@ LESSONS = [
         "noise",
         "Discoveries from noise",
         "Can columns of pure noise improve a model?",
-        f"Stepwise selection at 5% on {ROWS} rows, with {TRUE} real predictors. CV is {FOLDS}-fold "
-        "cross-validation.",
+        f"Stepwise selection at 5% on {ROWS} rows, with {TRUE_PREDICTORS} real predictors. CV is "
+        f"{FOLDS}-fold cross-validation.",
         [
             Control.slider(
                 "columns", "Noise columns", (0, 5, 10, 20, 40, 70), 40, "Random numbers, unrelated to y."

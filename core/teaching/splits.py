@@ -92,8 +92,12 @@ def splits_of(table: pd.DataFrame, target: str) -> Splits:
     """Each other column splits the rows into a branch for each of its values."""
     y = table[target]
     sd = float(y.std(ddof=0))
-    after = {name: y.groupby(table[name]).transform("std", ddof=0).mean() for name in table if name != target}
-    return Splits(table, target, sd, {name: float(sd - left) for name, left in after.items()})
+    reductions = {}
+    for name in table.columns.drop(target):
+        # Each row gets its branch's SD, so the mean weights the branches by their sizes.
+        branch_sd = y.groupby(table[name]).transform("std", ddof=0)
+        reductions[name] = float(sd - branch_sd.mean())
+    return Splits(table, target, sd, reductions)
 
 
 LESSONS = [

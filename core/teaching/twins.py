@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+import plotly.graph_objects as go
 
 from ..charts import style
 from ..fitting import LeastSquares
 from ..support.arrays import Floats
 from . import board
 from .draws import method, repeated, rows_of
-from .lesson import Control, Lesson, Scene, Sweep
+from .lesson import Control, Lesson, Precomputed, Scene
 
 ROWS, EFFECT, REPEATS = 100, 0.5, 400
 CORRELATIONS = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -19,8 +20,13 @@ METHODS = {
     "Lasso<br>λ = 0.2": (method("lasso"), 0.2),
     "Elastic net<br>λ = 0.4": (method("lasso", l1_ratio=0.5), 0.4),
 }
-# What a method can keep, by the code A + 2·B.
+PAC, ELASTIC_NET = 0, 3  # positions in METHODS
 FATES = {"neither": style.GREY, "only A": board.SKY, "only B": board.AMBER, "both": "#C3C8D2"}
+NEITHER, ONLY_A, ONLY_B, BOTH = range(len(FATES))
+# By whether A is kept, and whether B is.
+FATE_OF = {(False, False): NEITHER, (True, False): ONLY_A, (False, True): ONLY_B, (True, True): BOTH}
+MIN_LABELLED_SHARE = 0.13  # a shorter bar has no room for its number
+NEARLY_ALWAYS = 0.8
 
 
 @dataclass(frozen=True)
@@ -35,45 +41,55 @@ class Swaps:
         return np.array([(self.fates == fate).mean(0) for fate in range(len(FATES))])
 
     def scene(self) -> Scene:
-        shares, colours = self.shares, list(FATES.values())
-        dots = [style.GREY if fate == 3 else colours[int(fate)] for fate in self.fates[:, 0]]
+        _, only_a, only_b, both = self.shares[:, PAC]
+        if both > NEARLY_ALWAYS:
+            moral = "The data can still tell the twins apart, so there is little to swap."
+        else:
+            moral = (
+                "They matter equally, so the winner is luck; the elastic net shares the credit, and keeps "
+                f"both in {self.shares[BOTH, ELASTIC_NET]:.0%}."
+            )
+        return Scene(
+            [self._slopes_chart(), self._fates_chart()],
+            f"At a correlation of {self.correlation:g}, PAC keeps only A in {only_a:.0%} of samples, only B "
+            f"in {only_b:.0%} and both in {both:.0%}. {moral}",
+        )
+
+    def _slopes_chart(self) -> go.Figure:
+        colours = list(FATES.values())
+        colours[BOTH] = style.GREY  # the bars' pale grey is too faint for a dot
+        dot_colours = [colours[int(fate)] for fate in self.fates[:, PAC]]
         limits = {"range": [-1.9, 2.9], "zeroline": True, "zerolinecolor": style.GREY, "dtick": 1}
-        cloud = board.chart(
-            [style.dots(self.slopes[:, 0], self.slopes[:, 1], dots, 9, 0.8)],
+        return board.chart(
+            [style.dots(self.slopes[:, 0], self.slopes[:, 1], dot_colours, 9, 0.8)],
             f"{REPEATS} samples, coloured by what PAC keeps",
             style.axis("Least-squares coefficient of A", **limits),
             style.axis("Coefficient of B", **limits),
         )
+
+    def _fates_chart(self) -> go.Figure:
+        shares = self.shares
+        names, colours = list(FATES), list(FATES.values())
+        stacked = [ONLY_A, BOTH, ONLY_B]
+        if shares[NEITHER].any():
+            stacked.append(NEITHER)
         traces = [
             board.bars(
                 shares[fate],
                 np.arange(len(METHODS)),
                 colours[fate],
-                [f"{share:.0%}" if share >= 0.13 else "" for share in shares[fate]],
-                name=list(FATES)[fate],
+                [f"{share:.0%}" if share >= MIN_LABELLED_SHARE else "" for share in shares[fate]],
+                name=names[fate],
                 orientation="h",
                 textposition="inside",
                 insidetextanchor="middle",
                 insidetextfont={"color": "black"},
             )
-            for fate in (1, 3, 2, 0)
-            if fate or shares[fate].any()
+            for fate in stacked
         ]
-        x, y = board.shares("Share of samples", range=[0, 1]), board.labels([*METHODS], autorange="reversed")
-        kept = board.chart(traces, "Which twin each method keeps", x, y, barmode="stack")
-        _, only_a, only_b, both = shares[:, 0]
-        if both > 0.8:
-            moral = "The data can still tell the twins apart, so there is little to swap."
-        else:
-            moral = (
-                "They matter equally, so the winner is luck; the elastic net shares the credit, and keeps "
-                f"both in {shares[3, -1]:.0%}."
-            )
-        return Scene(
-            [cloud, kept],
-            f"At a correlation of {self.correlation:g}, PAC keeps only A in {only_a:.0%} of samples, only B "
-            f"in {only_b:.0%} and both in {both:.0%}. {moral}",
-        )
+        x = board.shares("Share of samples", range=[0, 1])
+        y = board.labels([*METHODS], autorange="reversed")
+        return board.chart(traces, "Which twin each method keeps", x, y, barmode="stack")
 
 
 def simulate(correlation: float, seed: int) -> Swaps:
@@ -82,8 +98,13 @@ def simulate(correlation: float, seed: int) -> Swaps:
     def draw(rng: np.random.Generator) -> list[float]:
         X = (mix @ rng.standard_normal((2, ROWS))).T
         rows = rows_of(X, EFFECT * X.sum(1) + rng.standard_normal(ROWS))
-        fates = [run(rows).predictor(np.array([at])).kept[0] @ [1, 2] for run, at in METHODS.values()]
-        return [*LeastSquares(rows).fit(~rows.forced).coefficients[1:, 0], *fates]
+        fates = []
+        for run, knob in METHODS.values():
+            keeps_a, keeps_b = run(rows).predictor(np.array([knob])).kept[0]
+            fates.append(FATE_OF[keeps_a, keeps_b])
+        full = LeastSquares(rows).fit(np.ones_like(rows.forced))
+        _, slope_a, slope_b = full.coefficients[:, 0]
+        return [slope_a, slope_b, *fates]
 
     results = repeated(draw, REPEATS, seed)
     return Swaps(correlation, results[:, :2], results[:, 2:])
@@ -104,6 +125,6 @@ LESSONS = [
                 "At 1 the two columns would be the same.",
             )
         ],
-        lambda seed: Sweep.of("correlation", CORRELATIONS, lambda r: simulate(r, seed)),
+        lambda seed: Precomputed.of("correlation", CORRELATIONS, lambda r: simulate(r, seed)),
     )
 ]
