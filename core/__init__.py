@@ -1,8 +1,13 @@
 """varsift: variable selection in regression, along one knob. docs/python.md is the guide.
 
-The folders follow the data, and docs/architecture.md has their order:
+The data flows through five folders:
 
-    reading → terms → rows → splitting → fitting → families → models → problem → path → methods → validation
+    reading → problem → methods → models → validation
+    a Table   a Problem  a Path   a Model  Comparison, Stability
+
+A problem is made of `families`, `terms`, `rows` and `splitting`. Every method is a subclass of `path.Path`,
+and finds its coefficients by `fitting`, some with `penalties`. `inspection`, `charts` and `export` show
+the results.
 """
 
 from importlib import import_module

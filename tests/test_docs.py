@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from pytest import approx
+from scipy.stats import expon
 
 import core as vs
 from core.cli import main
@@ -79,6 +80,7 @@ def test_the_example_of_a_new_family_works_everywhere(monkeypatch, tmp_path):
     expected = sm.GLM(frame.y, sm.add_constant(frame.drop(columns="y")), gamma).fit(tol=1e-12)
     assert task.full.coefficients.tolist() == approx(expected.params.tolist(), rel=1e-6)
     assert task.full.stats["deviance"] == approx(expected.deviance)
+    assert task.full.stats["log_lik"] == approx(expon.logpdf(frame.y, scale=expected.mu).sum())
     assert [vs.select(task, method).default.selected for method in ("best_subsets", "lasso")] == [["x1"]] * 2
     assert vs.stability(task, resamples=5).inclusion["x1"] == 1
     comparison = assert_saves_and_reports(task, frame)

@@ -1,8 +1,10 @@
 """A Family: all that depends on the kind of outcome, so that nothing else need ask.
 
-Its defaults are those of a quantity with one equation and a dispersion of 1. `scores` are values of the
-linear predictor, by model, equation and row. `means` are what they predict: by model, then a row for the mean
-or for each class's probability. An *error* is a deviance per row.
+A subclass must give the five names at the top and the abstract methods. The defaults of the rest
+are those of a quantity with one equation and a dispersion of 1.
+
+`scores` are values of the linear predictor, by model, equation and row. `means` are what they predict: by
+model, then a row for the mean or for each class's probability. An *error* is a deviance per row.
 """
 
 from abc import ABC, abstractmethod

@@ -13,7 +13,7 @@ from ..fitting import Fit, MaximumLikelihood, SelfConcordant, toggled
 from ..fitting.bounds import Quadratic
 from ..fitting.newton import maximise
 from ..support.arrays import Floats, Ints, Mask
-from ..support.progress import report
+from ..support.progress import checkpoint
 
 OVERFLOW = 300  # log odds beyond which exp needs care
 ABSENT = 1e-3  # the count of a class that these rows lack, so that its log odds are finite
@@ -29,6 +29,9 @@ class Logit(SelfConcordant):
     def null_intercepts(self) -> Floats:
         counts = np.maximum(self._counts, ABSENT)
         return np.log(counts[1:] / counts[0])
+
+    def saturated(self) -> float:
+        return 0.0
 
     @cached_property
     def null_deviance(self) -> float:
@@ -87,7 +90,7 @@ class LogitFitter(MaximumLikelihood):
         if self.equations == 1:
             doubtful &= right  # leaving a row out can only move the fit away from it
         for i in np.flatnonzero(doubtful):
-            report(0)
+            checkpoint()
             others = Logit(np.delete(y, i), self.equations)
             refit = maximise(others, np.delete(near.Z, i, axis=1), start, hessian)
             right[i] = np.argmax([0.0, *near.Z[:, i] @ refit.coefficients]) == y[i]
@@ -112,7 +115,12 @@ def _weighted_products(Z: Floats, weights: Floats) -> Floats:
 
 
 def _shifts_without_own_row(near: Quadratic) -> Floats:
-    """The most that any of a row's log odds can move when the fit leaves that row out."""
+    """The most that any of a row's log odds can move when the fit leaves that row out.
+
+    Without the row, the gradient is its residual times its design, and the Hessian is at least 1 − leverage
+    times what it was. `pull` bounds the reach times the Newton step from there, and by self-concordance (see
+    `bounds`) the true step is at most −log(1 − pull) / pull times as long.
+    """
     se, probabilities = near.score_se, _with_baseline(near.fitted)
     own = probabilities[near.likelihood.y.astype(int), np.arange(len(se))]
     most_leverage = se**2 * (1 - (probabilities**2).sum(0)) / 2

@@ -2,10 +2,11 @@
 
 They rest on generalised self-concordance (Bach, 2010, "Self-concordant analysis for logistic regression").
 Along a step of length z in the Hessian's metric, the curvature changes by at most a factor exp(R z), where
-the *reach* R is the largest standard error of any row's score. Integrating that twice bounds the deviance:
+the *reach* R is the largest standard error of any row's linear predictor.
+Integrating that twice bounds the deviance:
 
 - dropping a term with Wald statistic w² raises it by at least 2 (exp(−R w) + R w − 1) / R²;
-- adding one with score statistic s² lowers it by at most 2 (R s + (1 − R s) log(1 − R s)) / R², if R s < 1.
+- adding one with Rao's statistic s² lowers it by at most 2 (R s + (1 − R s) log(1 − R s)) / R², if R s < 1.
 
 With many rows R is small, and the bounds approach w² and s² themselves.
 """

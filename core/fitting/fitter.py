@@ -9,6 +9,7 @@ import numpy as np
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import VarsiftError
+from ..support.progress import checkpoint
 from .separation import Separation
 
 
@@ -36,11 +37,12 @@ class Fitter(ABC):
         self.term_of = rows.encoding.term_of if term_of is None else term_of
         self.centre = rows.moments.mean[:-1]  # the design columns' values at which an intercept is taken
         self._fits: dict[bytes, Fit] = {}
-        self._lock = RLock()  # a fitter has a workspace, and visitors share the samples' paths
+        self._lock = RLock()  # a fitter has one workspace, and threads may share it
 
     def fit(self, kept: Mask) -> Fit:
         key = kept.tobytes()
         if key not in self._fits:
+            checkpoint()
             with self._lock:
                 self._fits[key] = self._fit(kept)
         return self._fits[key]
@@ -74,9 +76,9 @@ class Fitter(ABC):
         fit, root = self.fit(kept), self.covariance_root(kept)
         statistics, df = np.zeros(len(terms)), np.zeros(len(terms), dtype=int)
         for i, term in enumerate(terms):
-            rows = 1 + np.flatnonzero(fit.estimable & (self.term_of == term))
-            if len(rows):
-                block, estimate = root[rows].reshape(-1, root.shape[-1]), fit.coefficients[rows].ravel()
+            own = 1 + np.flatnonzero(fit.estimable & (self.term_of == term))
+            if len(own):
+                block, estimate = root[own].reshape(-1, root.shape[-1]), fit.coefficients[own].ravel()
                 whitened = np.linalg.solve(np.linalg.qr(block.T).R.T, estimate)
                 statistics[i], df[i] = whitened @ whitened, len(estimate)
         return statistics, df

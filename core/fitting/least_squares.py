@@ -6,7 +6,7 @@ import numpy as np
 
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
-from ..support.progress import report
+from ..support.progress import checkpoint
 from .fitter import Fit, Fitter, toggled
 from .sweep import Sweep
 from .tails import log_p_f, p_value
@@ -119,14 +119,14 @@ class LeastSquares(Fitter):
         columns = np.flatnonzero(fit.estimable)
         centred = (self.rows.X[:, columns] - moments.mean[columns]).T
         basis, duals = np.linalg.qr(sweep.table[columns].T)
-        scores = (duals / self._lengths[columns]) @ centred  # each row of data, in an orthonormal basis
+        coordinates = (duals / self._lengths[columns]) @ centred  # of each row, in an orthonormal basis
         residual = self.rows.y - moments.mean[-1] - fit.coefficients[1 + columns, 0] @ centred
-        slack = 1 - 1 / self.n - np.einsum("ij,ij->j", scores, scores)
+        slack = 1 - 1 / self.n - np.einsum("ij,ij->j", coordinates, coordinates)
         if terms is None:
             return np.array([self._predicted_r2(kept, residual, slack)])
         lost = [sweep.directions(self._columns(term), adding=False) for term in terms]
         ends = np.cumsum([len(directions) for directions in lost])
-        along_lost = np.split(np.vstack(lost) @ basis @ scores, ends[:-1])
+        along_lost = np.split(np.vstack(lost) @ basis @ coordinates, ends[:-1])
         results = []
         for term, directions, along in zip(terms, lost, along_lost):
             lost_fit = (directions @ moments.root[:, -1]) @ along
@@ -139,9 +139,9 @@ class LeastSquares(Fitter):
     def _predicted_r2(self, kept: Mask, residual: Floats, slack: Floats) -> float:
         """`slack` is 1 − leverage. A row with none, such as a level's only one, needs a real refit."""
         alone = slack < FULL_LEVERAGE
-        errors = residual / (slack + alone)
+        errors = residual / np.where(alone, 1, slack)
         for i in np.flatnonzero(alone):
-            report(0)
+            checkpoint()
             others = self.rows.take(np.delete(np.arange(self.n), i), self.rows.encoding)
             coefficients = LeastSquares(others, self.term_of).fit(kept).coefficients[:, 0]
             centred = self.rows.X[i] - others.moments.mean[:-1]

@@ -35,6 +35,10 @@ class Likelihood(ABC):
     def hessian(self, Z: Floats, fitted: Floats) -> Floats:
         """Of minus the log likelihood, with respect to the flattened coefficients."""
 
+    @abstractmethod
+    def saturated(self) -> float:
+        """The log likelihood of a perfect fit, from which the deviance is measured."""
+
     @cached_property
     def equations(self) -> int:
         return len(self.null_intercepts())

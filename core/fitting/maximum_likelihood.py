@@ -6,7 +6,9 @@ A search needs only the best of its candidate moves, so it does not refit them a
 2. The candidates are fitted in the order of their bounds, each starting from the quadratic's own optimum.
 3. A candidate whose bound is above a deviance that was reached cannot win, and is never fitted.
 
-With many rows the bounds are tight, and a step usually costs one fit.
+With many rows the bounds are tight, and a step usually costs one fit. There are none, and every
+candidate is fitted, if the likelihood is not self-concordant, or the current fit separates or has aliased
+columns.
 """
 
 from typing import Any
@@ -15,7 +17,7 @@ import numpy as np
 
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
-from ..support.progress import report
+from ..support.progress import checkpoint
 from .bounds import Quadratic
 from .fitter import Fit, Fitter, toggled
 from .least_squares import LeastSquares
@@ -38,6 +40,7 @@ class MaximumLikelihood(Fitter):
     def __init__(self, rows: Rows, likelihood: Likelihood, term_of: Ints | None = None) -> None:
         super().__init__(rows, likelihood.null_deviance, term_of)
         self.likelihood, self.equations = likelihood, likelihood.equations
+        self._saturated = likelihood.saturated()
         self.centre, scale = centre_and_scale(rows)
         self._Z = standardised(rows, self.centre, scale)
         self._scale = np.r_[1.0, scale][:, None]
@@ -52,7 +55,7 @@ class MaximumLikelihood(Fitter):
         return 1 - (deviance + rank) / self.null_deviance
 
     def information(self, deviance: Floats, rank: Ints, penalty: float) -> Floats:
-        return deviance + penalty * (rank + self.equations)
+        return deviance - 2 * self._saturated + penalty * (rank + self.equations)
 
     def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
         gain = np.where(gain > CONVERGENCE, gain, 0.0)
@@ -92,28 +95,29 @@ class MaximumLikelihood(Fitter):
         used = np.r_[True, fit.estimable | entering]
         near = self._quadratic(fit, used) if fit.separation is None and used.sum() < self.n else None
 
-        deviances = np.where(gaining, 0.0, fit.deviance)  # lower bounds that always hold
+        bounds = np.where(gaining, 0.0, fit.deviance)  # these always hold
         if near and best_only and isinstance(self.likelihood, SelfConcordant):
             reach = self._reach(self.likelihood, near, used)
-            deviances = self._lower_bounds(kept, terms, gaining, near, used, reach)
+            bounds = self._lower_bounds(kept, terms, gaining, near, used, reach)
 
-        tie = TIE * self.null_deviance
+        deviances = bounds.copy()  # a candidate that is never fitted keeps its bound
+        tie = TIE * self.null_deviance  # candidates that tie are all fitted, so that the caller decides
         least: dict[int, float] = {}  # by rank, among those fitted
-        for i in np.argsort(deviances, kind="stable"):
-            # Candidates that tie are all fitted, so that the caller's rule decides between them.
-            to_beat = least.get(ranks[i], np.inf) + tie
-            if best_only and to_beat < 2 * tie:  # but complete separation's ties would go by rounding
-                deviances[i] = max(deviances[i], to_beat)
-            cannot_win = best_only and deviances[i] >= to_beat
-            if ranks[i] != fit.rank and not cannot_win:
+        for i in np.argsort(bounds, kind="stable"):
+            best = least.get(ranks[i], np.inf)
+            if best_only and best < tie:  # complete separation, whose ties would be decided by rounding
+                deviances[i] = max(bounds[i], best + tie)
+            elif best_only and bounds[i] >= best + tie:
+                continue  # it cannot win
+            elif ranks[i] != fit.rank:  # or the move changes nothing
                 deviances[i] = self._fit_nearby(toggled(kept, terms[i]), near, used).deviance
-                least[ranks[i]] = min(least.get(ranks[i], np.inf), deviances[i])
+                least[ranks[i]] = min(best, deviances[i])
         return deviances, ranks
 
     def _lower_bounds(
         self, kept: Mask, terms: Ints, gaining: Mask, near: Quadratic, used: Mask, reach: float
     ) -> Floats:
-        """On the deviance after each term has moved."""
+        """For each term, the least that the deviance can be after it has moved."""
         fit, leaving = self.fit(kept), kept[terms]
         inside = self._parameters(fit.estimable, used)
         term_of = np.repeat(np.r_[-1, self.term_of][used], self.equations)
@@ -126,7 +130,7 @@ class MaximumLikelihood(Fitter):
         return bounds.clip(0)
 
     def _reach(self, likelihood: SelfConcordant, near: Quadratic, used: Mask) -> float:
-        """An upper bound on it. It costs as much as a fit, so an earlier one serves while it is close.
+        """At least the reach (see `bounds`). It costs a fit, so an earlier one serves while it is close.
 
         Dropping columns cannot raise a standard error, so only a fall in the rows' weights can.
         """
@@ -141,7 +145,7 @@ class MaximumLikelihood(Fitter):
 
     def _fit_nearby(self, kept: Mask, near: Quadratic | None, used: Mask) -> Fit:
         """Like `fit`, but from the optimum of a neighbour's quadratic, if that has the columns."""
-        report(0)
+        checkpoint()
         key = kept.tobytes()
         if key not in self._fits:
             columns = self._linear.fit(kept).estimable

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ..support.arrays import Floats
+from ..support.progress import checkpoint
 from .likelihood import Likelihood
 
 MAX_ITERATIONS = 500  # a row at 1e100 takes one for each factor of e in its square
@@ -14,6 +15,8 @@ FAST_CONVERGENCE = 0.03  # an old Hessian serves while each step cuts the expect
 NO_GAIN = 1e-9  # in deviance, by a fresh Hessian
 ROUNDING = 1e-13  # of the deviance
 NOTICEABLE_MOVE, NOTICEABLE_SHARE = 0.1, 1e-3  # of a score: in itself, and for its size
+ROW_ROUNDING = 1e-12  # of each row's part in it
+FLATTEST, NO_CURVATURE = 1e-15, 1e-30  # of a Hessian's eigenvalues: against the largest, and at all
 FAR = 100.0  # standardised values beyond this are far from the bulk of their column
 
 
@@ -46,9 +49,10 @@ def maximise(
     root = None if nearby_hessian is None else inverse_root(nearby_hessian)
     gain = np.inf  # the fall in deviance that a step promises
     for _ in range(MAX_ITERATIONS):
+        checkpoint()
         gradient = likelihood.gradient(Z, here.fitted)
         fresh = root is None or np.sum((gradient @ root) ** 2) > FAST_CONVERGENCE * gain
-        if fresh or root is None:
+        if root is None or fresh:
             root = inverse_root(likelihood.hessian(Z, here.fitted))
         whitened = gradient @ root
         step = (root @ whitened).reshape(here.coefficients.shape)
@@ -63,7 +67,7 @@ def maximise(
                 return Optimum(here.coefficients, max(here.deviance, 0.0), step)
             root = None
         better = _line_search(likelihood, Z, here, step)
-        if better is None:
+        if better is None:  # the likelihood is concave, so only rounding can leave no way down
             return Optimum(here.coefficients, here.deviance)
         here = better
     return Optimum(here.coefficients + step, here.deviance)
@@ -75,7 +79,7 @@ def inverse_root(H: Floats) -> Floats:
     if not failed:
         return lapack.dtrtri(factor)[0]
     values, vectors = np.linalg.eigh(H)
-    floor = max(1e-15 * values[-1], 1e-30)
+    floor = max(FLATTEST * values[-1], NO_CURVATURE)
     return vectors / np.sqrt(np.maximum(values, floor))
 
 
@@ -88,7 +92,7 @@ def _still_moves(Z: Floats, coefficients: Floats, step: Floats) -> bool:
 
 def _line_search(likelihood: Likelihood, Z: Floats, here: Iterate, step: Floats) -> Iterate | None:
     """The step, halved until the deviance does not rise; or None if no part of it will do."""
-    allowed = here.deviance + 10 * ROUNDING * here.fitted.size
+    allowed = here.deviance + ROW_ROUNDING * here.fitted.size
     for halvings in range(MAX_HALVINGS):
         there = Iterate.at(likelihood, Z, here.coefficients + step / 2**halvings)
         if there.deviance <= allowed:

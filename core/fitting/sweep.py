@@ -56,7 +56,7 @@ class Sweep:
         if adding.any():
             moving = np.where(adding, squares > ALIASED**2, moving)
             projection = np.where(adding, (rows @ self.table[-1])[pick], projection)
-        return projection**2 * moving / (squares + ~moving), moving.astype(int)
+        return projection**2 / np.where(moving, squares, np.inf), moving.astype(int)
 
     def directions(self, columns: Ints, adding: bool) -> Floats:
         """Orthonormal rows that span what the fit gains or loses when the columns move together."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
 from math import comb
-from time import monotonic
+from time import thread_time
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from ..problem import Problem
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
 from ..support.errors import Notice, counted
-from ..support.progress import report, standing_at
+from ..support.progress import ran_out_of_time, report, standing_at
 from .criteria import named_criterion
 
 CRITERIA = {"bic": "BIC", "aic": "AIC", "cp": "Cp", "adj_r2": "adjusted R²"}
@@ -36,9 +36,9 @@ class BestSubsets(SubsetPath):
     def offers(cls, family: Family) -> Sequence[Option]:
         criteria = {name: label for name, label in CRITERIA.items() if name in family.criteria}
         choose = "Which size is the default. BIC charges most for each variable, and adjusted R² least."
-        limit = "When this many seconds are up, the search stops with the best models that it has found."
+        limit = "After this many seconds of work, the search stops with the best models that it has found."
         return [
-            Option("criterion", "Choose the size by", choose, "bic", criteria),
+            Option("criterion", "Choose the size by", choose, "bic", criteria, sets_point=True),
             Option("time_limit", "Time limit (s)", limit, 10.0, high=3600.0),
         ]
 
@@ -54,10 +54,13 @@ class BestSubsets(SubsetPath):
         super().__init__(run)
         rows = self.rows
         self.criterion = named_criterion(criterion, self.family, self.fitter)
-        self._deadline, self._time_limit = monotonic() + time_limit, time_limit
+        # By this thread's own clock, which stands still while it waits for its turn.
+        self._deadline, self._time_limit = thread_time() + time_limit, time_limit
         self._best = np.full(len(rows.forced) + 1, np.inf)
         self._winners: dict[int, Mask] = {}
         self.proven = self._search_by_additions() if rows.wide else self._search_by_deletions()
+        if not self.proven:
+            ran_out_of_time()
         self.preferred = float(self.knobs[(self.criterion.sign * self.scores(self.knobs)).argmax()])
 
     @cached_property
@@ -97,7 +100,7 @@ class BestSubsets(SubsetPath):
         return notices
 
     def _in_time(self) -> bool:
-        left = self._deadline - monotonic()
+        left = self._deadline - thread_time()
         report(1 - left / self._time_limit if left > 0 else 1)
         return left > 0
 
@@ -143,11 +146,11 @@ class BestSubsets(SubsetPath):
             fits = solver.Inverse.start(inverse, slopes, rows.encoding.widths)
             search.deviance[0] = full.deviance
             advance, quota = solver.advance_compiled, NODES_AT_ONCE
-        started = monotonic()
+        started = thread_time()
         advance(search, fits, rows.encoding.hierarchy, slack, 0)
-        self._deadline += monotonic() - started  # compiling is not searching
+        self._deadline += thread_time() - started  # compiling is not searching
         while search.depth[0] >= 0 and self._in_time():
-            with standing_at(1 - (self._deadline - monotonic()) / self._time_limit):
+            with standing_at(1 - (self._deadline - thread_time()) / self._time_limit):
                 advance(search, fits, rows.encoding.hierarchy, slack, quota)
         self._winners = {size: winners[size] for size in self._winners}
         return bool(search.depth[0] < 0)

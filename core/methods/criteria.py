@@ -11,7 +11,7 @@ from ..families import Family
 from ..fitting import Fitter, toggled
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import VarsiftError, quote
-from ..support.progress import report
+from ..support.progress import checkpoint
 
 UserFunction = Callable[[Floats, pd.DataFrame], float]
 
@@ -101,7 +101,7 @@ class UserCriterion(Criterion):
         self._function, self.sign = function, 1 if better == "max" else -1
 
     def of(self, kept: Mask) -> float:
-        report(0)
+        checkpoint()
         value = float(
             self._function(self.fitter.rows.y.copy(), self._design.loc[:, kept[self.fitter.term_of]])
         )

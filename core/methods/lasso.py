@@ -1,6 +1,6 @@
 """The lasso (Tibshirani, 1996), elastic net, ridge and relaxed lasso, on glmnet's scale."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -73,10 +73,10 @@ class Lasso(Path):
     def penalty(self, lam: float) -> Penalty:
         return ElasticNet(lam * self.l1_ratio, lam * (1 - self.l1_ratio))
 
-    @property
-    def label(self) -> str:
-        name = {1.0: "lasso", 0.0: "ridge"}.get(self.l1_ratio, "elastic net")
-        return (f"relaxed {name}" if self.relaxed else name).capitalize()
+    @classmethod
+    def label_for(cls, options: Mapping[str, Any]) -> str:
+        name = {1.0: "lasso", 0.0: "ridge"}.get(options.get("l1_ratio", 1.0), "elastic net")
+        return (f"relaxed {name}" if options.get("relaxed") else name).capitalize()
 
     @cached_property
     def knobs(self) -> Floats:

@@ -22,6 +22,7 @@ class Significance(SearchPath):
     move_score_name = "p-value"
 
     def __init__(self, run: Run) -> None:
+        """It takes no options, not even the other searches' `max_terms`."""
         super().__init__(run)
 
     def choices(self, kept: Mask) -> Sequence[Choice]:

@@ -1,6 +1,6 @@
 """Backward, forward and stepwise selection, by p-value or by an information criterion."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import inf
 from typing import Any, ClassVar
 
@@ -29,6 +29,7 @@ CRITERION = Option(
     "BIC weigh the fit against a charge for each parameter; BIC charges more.",
     "p",
     {"p": "p-value", "aic": "AIC", "bic": "BIC"},
+    sets_point=True,
 )
 ALPHA_EXIT = Option(
     "alpha_exit",
@@ -57,8 +58,12 @@ class _Stepping(SearchPath):
         super().__init__(run, max_terms)
         self.by_p, self.alpha_exit = criterion == "p", alpha_exit or 0.0
         self.criterion = named_criterion("adj_r2" if self.by_p else criterion, self.family, self.fitter)
-        self.knob = ALPHA if self.by_p else PENALTY
+        self.knob = self.knob_for(self.options)
         self.preferred = self.criterion.charge if isinstance(self.criterion, Aic) else 0.05
+
+    @classmethod
+    def knob_for(cls, options: Mapping[str, Any]) -> Knob:
+        return ALPHA if options.get("criterion", "p") == "p" else PENALTY
 
     @property
     def score_name(self) -> str:
@@ -91,7 +96,10 @@ class _Stepping(SearchPath):
         return self._by_p(kept, terms, len(leaving)) if self.by_p else self._by_penalty(kept, terms)
 
     def _by_p(self, kept: Mask, terms: Ints, leaving: int) -> list[Choice]:
-        """Drop the weakest term if it fails the exit level; only otherwise add the strongest."""
+        """Drop the weakest term if it fails the exit level; only otherwise add the strongest.
+
+        Strictness is minus alpha, so a move whose p-value is p begins or ends at −p.
+        """
         log_p, choices = self.tests(kept, terms, best_only=True)[2], [STOP]
         if leaving < len(terms):
             best = leaving + _first_least(log_p[leaving:])
@@ -173,6 +181,7 @@ class Backward(_Stepping):
     from_full, adds = True, False
 
     def __init__(self, run: Run, criterion: str) -> None:
+        """Its parameters are all the options that it takes."""
         super().__init__(run, criterion)
 
     @classmethod
@@ -187,6 +196,7 @@ class Forward(_Stepping):
     drops = False
 
     def __init__(self, run: Run, criterion: str, max_terms: int | None) -> None:
+        """Its parameters are all the options that it takes."""
         super().__init__(run, criterion, max_terms)
 
     @classmethod

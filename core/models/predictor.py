@@ -9,6 +9,7 @@ import pandas as pd
 from ..families import Family, Scored
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
+from ..support.progress import checkpoint
 from ..terms import Encoding
 
 MAX_HELD = 2_000_000  # predictions at once
@@ -16,7 +17,7 @@ LEAST_AT_ONCE = 10  # rules, which share the work of reading the rows
 
 
 class Predictor(ABC):
-    """A stack of fitted rules, such as a path's at several knob values, which are scored together."""
+    """A stack of *rules*: bare fitted models, such as a path's at several knob values, used together."""
 
     family: Family
     kept: Mask  # a row per rule, a column per term
@@ -44,8 +45,11 @@ class Predictor(ABC):
     def errors(self, rows: Rows) -> Floats:
         """Each rule's deviance per row."""
         size = max(MAX_HELD // rows.n, LEAST_AT_ONCE)
-        batches = (self[start : start + size] for start in range(0, len(self.kept), size))
-        return np.concatenate([self.family.errors(batch.predict(rows), rows.y) for batch in batches])
+        errors = []
+        for start in range(0, len(self.kept), size):
+            checkpoint()
+            errors.append(self.family.errors(self[start : start + size].predict(rows), rows.y))
+        return np.concatenate(errors)
 
     def scored(self, rows: Rows) -> Scored:
         """The first rule's predictions, beside the outcomes."""

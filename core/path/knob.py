@@ -43,6 +43,7 @@ class Option:
     low: float = 0.0  # an int, if the number is whole
     high: float = inf
     takes_function: bool = False
+    sets_point: bool = False  # choosing it is a way to choose the point, so a point set by hand gives way
 
     def check(self, value: Any) -> None:
         if self.takes_function and callable(value):

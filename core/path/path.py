@@ -106,6 +106,15 @@ class Path(ABC):
         return ()
 
     @classmethod
+    def label_for(cls, options: Mapping[str, Any]) -> str:
+        """The method's name under those of its options that are given."""
+        return cls.title
+
+    @classmethod
+    def knob_for(cls, options: Mapping[str, Any]) -> Knob:
+        return cls.knob
+
+    @classmethod
     def fits(cls, family: Family) -> bool:
         """Whether its models are of that family."""
         return True
@@ -199,8 +208,7 @@ class Path(ABC):
 
     @property
     def label(self) -> str:
-        """The method's name under its options."""
-        return self.title
+        return self.label_for(self.options)
 
     def settings(self, knob: float) -> dict[str, Any]:
         """The options that shaped the model at a value of the knob, as they took effect."""

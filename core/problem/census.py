@@ -19,7 +19,8 @@ from .partition import Partition
 CONSTANT = "it is constant"
 HEAD = 32  # most suspicions are cleared by this many rows, which spares a pass over the data
 OUTCOME_HEAD = 200  # and this many show most outcomes to be measurements
-MAX_DISTINCT = 20_001  # labels that are remembered across partitions: more than any design can have
+MAX_DESIGN_COLUMNS = 20_000
+MAX_DISTINCT = MAX_DESIGN_COLUMNS + 2  # labels that are remembered across partitions: too many for a design
 ID_NAME = re.compile(
     r"(?:^|[\W_])(?i:id|nr\.?)$|^(?i:id)[\W_]|[a-z](?:Id|ID)$"
     r"|^(?i:index|key|nr|no\.?|#|obs|row|serial|unnamed: 0)$"

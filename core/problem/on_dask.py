@@ -1,4 +1,8 @@
-"""A table on Dask. Workers read its partitions, and send back only their censuses and their moments."""
+"""A table on Dask. Workers read its partitions, and send back small summaries.
+
+Each of these is one pass over the files: the types of any text columns; the census; a second census if rows
+have gaps; and the folds' moments. Prediction intervals later fetch a sample of the rows themselves.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -64,7 +68,7 @@ class OnDask(Source):
 
     @classmethod
     def of(cls, frame: Any, table: Table, spec: Spec) -> "OnDask":
-        """`table` has the frame's columns under our names. What would need the rows is refused at once."""
+        """`table` has the frame's columns under our names. Options that need the rows are refused at once."""
         asked = {
             "Filling gaps": spec.fills,
             "A test set": spec.test is not None,
@@ -95,8 +99,8 @@ class OnDask(Source):
             needs_rows(f"The {family.name} family")
         check_size(encoding, 0)
         read = partial(replace(self.reader, names=encoding.variable_names).rows, encoding, family.outcome)
-        pieces = _Pieces(self.frames, self.census.sizes, read, encoding)
-        return PartitionedRows(pieces, np.ones(len(encoding.variables), dtype=bool))
+        partitions = _EncodedPartitions(self.frames, self.census.sizes, read, encoding)
+        return PartitionedRows(partitions, np.ones(len(encoding.variables), dtype=bool))
 
     def outcome_cells(self) -> pd.Series:
         needs_rows()
@@ -114,7 +118,7 @@ class _Summary(NamedTuple):
         cls, read: Callable[..., Rows], folds: FoldAssignment, frame: pd.DataFrame, start: int
     ) -> "_Summary":
         rows = read(frame)
-        return cls(rows.moments_by_fold(folds, start), rows.ranges, rows.first_equal)
+        return cls(rows.moments_from(folds, start), rows.ranges, rows.first_equal)
 
     def merged(self, other: "_Summary") -> "_Summary":
         pairs = zip(self.fold_moments, other.fold_moments)
@@ -127,7 +131,7 @@ class _Summary(NamedTuple):
         )
 
 
-class _Pieces:
+class _EncodedPartitions:
     """The partitions as encoded rows. Each question that they have not yet answered costs one pass."""
 
     def __init__(
@@ -139,7 +143,7 @@ class _Pieces:
         self._summaries: dict[FoldAssignment, _Summary] = {}
 
     def summary(self, folds: FoldAssignment) -> _Summary:
-        if folds.listed is not None or folds not in self._summaries:
+        if folds not in self._summaries:
             places = zip(self._frames, self._starts.tolist(), np.diff(self._starts))
             tasks = [(frame, start) for frame, start, size in places if size]
             self._summaries[folds] = total(partial(_Summary.of, self._read, folds), tasks, _Summary.merged)
@@ -147,8 +151,8 @@ class _Pieces:
 
     def gather(self, index: Ints) -> tuple[Floats, Floats]:
         """The values and outcomes of some rows, by their ascending positions."""
-        by_piece = np.split(index, index.searchsorted(self._starts[1:-1]))
-        places = zip(self._frames, self._starts, by_piece)
+        by_partition = np.split(index, index.searchsorted(self._starts[1:-1]))
+        places = zip(self._frames, self._starts, by_partition)
         tasks = [(frame, wanted - start) for frame, start, wanted in places if len(wanted)]
         values, y = zip(*total(partial(_gather, self._read), tasks, add))
         return np.concatenate(values), np.concatenate(y)
@@ -159,11 +163,13 @@ class PartitionedRows(Rows):
 
     in_memory = False
 
-    def __init__(self, pieces: _Pieces, variables: Mask) -> None:
-        super().__init__(pieces.encoding.only(variables), np.zeros(variables.sum(), dtype=bool), pieces.n)
-        self._pieces, self._variables = pieces, variables
+    def __init__(self, partitions: _EncodedPartitions, variables: Mask) -> None:
+        super().__init__(
+            partitions.encoding.only(variables), np.zeros(variables.sum(), dtype=bool), partitions.n
+        )
+        self._partitions, self._variables = partitions, variables
         self._usual_folds = FoldAssignment(self.n, min(FOLDS, self.n))
-        self._summary = pieces.summary(self._usual_folds)
+        self._summary = partitions.summary(self._usual_folds)
         self.ranges = self._summary.ranges[variables]
         self.moments = Moments.merge(self.fold_moments(self._usual_folds))
 
@@ -176,16 +182,16 @@ class PartitionedRows(Rows):
         return self._summary.first_equal
 
     def fold_moments(self, assignment: FoldAssignment) -> list[Moments]:
-        columns = np.r_[self._variables[self._pieces.encoding.term_of], True]
-        by_fold = self._pieces.summary(assignment).fold_moments
+        columns = np.r_[self._variables[self._partitions.encoding.term_of], True]
+        by_fold = self._partitions.summary(assignment).fold_moments
         return [Moments(fold.n, fold.mean[columns], fold.root[:, columns]) for fold in by_fold if fold]
 
     def sample(self, index: Ints) -> LoadedRows:
-        values, y = self._pieces.gather(index)
+        values, y = self._partitions.gather(index)
         return LoadedRows(self.encoding, values[:, self._variables], y, self.forced)
 
     def only(self, variables: Mask) -> Rows:
-        return PartitionedRows(self._pieces, variables)
+        return PartitionedRows(self._partitions, variables)
 
 
 def _gather(read: Callable[..., Rows], frame: pd.DataFrame, index: Ints) -> list[tuple[Floats, Floats]]:

@@ -131,7 +131,14 @@ class Problem:
         return matched(encoding.habits.applied(table_from(test)), names, labels)
 
     def _for_rows_used(self, labels: Any) -> Any:
-        if self.used is None or np.ndim(labels) != 1:
+        if np.ndim(labels) != 1:
+            return labels
+        if self.used is None:
+            if isinstance(labels, pd.Series) and not labels.index.is_monotonic_increasing:
+                raise VarsiftError(
+                    "On a partitioned table, fold labels go by position and not by their index. Put them in "
+                    "the order of the rows, and give them as an array."
+                )
             return labels
         index = self.table.frame.index
         is_keyed = isinstance(labels, pd.Series) and labels.index.is_unique

@@ -12,9 +12,8 @@ from ..rows import Rows
 from ..support.arrays import Mask
 from ..support.errors import VarsiftError, quote
 from ..terms import Encoding
-from .census import Census
+from .census import MAX_DESIGN_COLUMNS, Census
 
-MAX_DESIGN_COLUMNS = 20_000
 MAX_DESIGN_CELLS = 250_000_000
 
 
@@ -32,7 +31,7 @@ class Source(ABC):
 
     @property
     def view(self) -> object:
-        """Of the user's frame, if the rows may share its memory."""
+        """A view of the user's frame, if the rows may share its memory."""
         return None
 
     @property

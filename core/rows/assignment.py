@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from hashlib import sha256
 
 import numpy as np
 
@@ -22,11 +23,13 @@ class FoldAssignment:
     count: int
     seed: int = 0
     listed: Ints | None = field(default=None, compare=False)
+    digest: bytes = b""  # stands for the listed labels when assignments are compared
 
     @classmethod
     def of_labels(cls, labels: Ints) -> "FoldAssignment":
         last = int(labels.max())
-        return cls(len(labels), last + 1, listed=labels.astype(np.min_scalar_type(last)))
+        listed = labels.astype(np.min_scalar_type(last))
+        return cls(len(labels), last + 1, listed=listed, digest=sha256(listed.tobytes()).digest())
 
     @property
     def sizes(self) -> Ints:

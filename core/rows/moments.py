@@ -11,6 +11,7 @@ from ..support.arrays import Floats
 
 # Cross-products lose digits as the square of the condition number. Above this, QR is worth its cost.
 WELL_CONDITIONED = 2e3
+QR_BLOCK = 16  # columns that LAPACK takes at a time
 ROUNDING = 1e-15  # values that differ by no more than this share of their size are one value
 
 
@@ -84,4 +85,4 @@ def _compress(block: Floats) -> Floats:
     factor, failed = lapack.dpotrf(gram)
     if not failed and np.linalg.norm(lapack.dtrtri(factor)[0]) < WELL_CONDITIONED:
         return factor * lengths
-    return lapack.dtpqrt(0, min(p, 16), np.zeros((p, p), order="F"), block, overwrite_b=True)[0]
+    return lapack.dtpqrt(0, min(p, QR_BLOCK), np.zeros((p, p), order="F"), block, overwrite_b=True)[0]

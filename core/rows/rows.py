@@ -9,6 +9,7 @@ import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import VarsiftError
+from ..support.progress import checkpoint
 from ..support.threads import one_thread
 from ..terms import Encoding
 from .assignment import FoldAssignment
@@ -98,15 +99,19 @@ class Rows(ABC):
         return self.fold_moments(FoldAssignment(self.n, 1))[0]
 
     def fold_moments(self, assignment: FoldAssignment) -> list[Moments]:
-        return [moments for moments in self.moments_by_fold(assignment, 0) if moments]
+        return [moments for moments in self.moments_from(assignment, 0) if moments]
 
     @one_thread()
-    def moments_by_fold(self, assignment: FoldAssignment, offset: int) -> list[Moments | None]:
-        """In one pass, block by block. These rows are the assignment's from `offset` on."""
+    def moments_from(self, assignment: FoldAssignment, offset: int) -> list[Moments | None]:
+        """Each fold's moments, or None if it has none of these rows, in one pass.
+
+        These rows are the assignment's from `offset` on: on Dask, `problem.on_dask` asks each partition.
+        """
         columns = self.encoding.n_columns
         block_rows = max(BLOCK_CELLS // (columns + 1), BLOCK_ROWS_PER_COLUMN * columns) * assignment.count
         by_fold: list[list[Moments]] = [[] for _ in range(assignment.count)]
         for start in range(0, self.n, block_rows):
+            checkpoint()
             block = slice(start, start + block_rows)
             X, y = self.encoding.design(self.values[block]), self.y[block]
             for parts, rows in zip(by_fold, _sorted_into_folds(X, y, assignment, offset + start)):

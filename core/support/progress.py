@@ -3,19 +3,30 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-__all__ = ["Progress", "each", "report", "reporting", "stage", "standing_at"]
+__all__ = ["OutOfTime", "Progress", "checkpoint", "each", "repeatable", "report", "reporting", "stage"]
 
 T = TypeVar("T")
 R = TypeVar("R")
 Progress = Callable[[float], object]
 
 
+class OutOfTime(Exception):
+    """A search has met its time limit where only a repeatable result will do."""
+
+
+@dataclass
+class _Listener:
+    callback: Progress
+    done: float = 0.0  # it never goes back
+
+
 class _Span(NamedTuple):
     """The stretch of the whole job that the running code stands for."""
 
-    listener: Progress
+    listener: _Listener
     start: float
     width: float
 
@@ -24,12 +35,13 @@ class _Span(NamedTuple):
 
 
 _span: ContextVar[_Span | None] = ContextVar("span", default=None)
+_must_repeat = ContextVar("must_repeat", default=False)
 
 
 @contextmanager
 def reporting(progress: Progress | None) -> Iterator[None]:
     """Within the block, call `progress` now and then with the share of the work that is done."""
-    token = _span.set(_Span(progress, 0.0, 1.0) if progress else _span.get())
+    token = _span.set(_Span(_Listener(progress), 0.0, 1.0) if progress else _span.get())
     try:
         yield
     finally:
@@ -38,7 +50,14 @@ def reporting(progress: Progress | None) -> Iterator[None]:
 
 def report(share: float) -> None:
     if span := _span.get():
-        span.listener(span.start + span.width * min(share, 1.0))
+        listener = span.listener
+        listener.done = max(listener.done, span.start + span.width * min(share, 1.0))
+        listener.callback(listener.done)
+
+
+def checkpoint() -> None:
+    """Give the listener a chance to abandon the work. No loop should run for long without one."""
+    report(0)
 
 
 @contextmanager
@@ -65,3 +84,18 @@ def each(work: Callable[[T], R], items: Collection[T]) -> list[R]:
         with stage(i / len(items), (i + 1) / len(items)):
             results.append(work(item))
     return results
+
+
+@contextmanager
+def repeatable() -> Iterator[None]:
+    """Within the block, a search that meets its time limit raises OutOfTime in place of a lesser result."""
+    token = _must_repeat.set(True)
+    try:
+        yield
+    finally:
+        _must_repeat.reset(token)
+
+
+def ran_out_of_time() -> None:
+    if _must_repeat.get():
+        raise OutOfTime

@@ -248,3 +248,12 @@ def test_brackets_in_a_folders_name_are_no_pattern(kind, tmp_path, capsys):
         for name in ("a", "b[2]"):
             getattr(random_frame(3, n=n), f"to_{kind}")(tmp_path / folder / f"{name}.{kind}", index=False)
     assert select_from(tmp_path / "br[1]", capsys)["n_rows"] == 200
+
+
+def test_fold_labels_neither_disturb_other_folds_nor_go_by_a_shuffled_index():
+    frame = random_frame(3, n=200, p=2).sort_values("y", ignore_index=True)
+    ours, expected = vs.Problem(dd.from_pandas(frame, npartitions=2), "y"), vs.Problem(frame, "y")
+    for folds in (10, np.arange(200) // 20, 10, np.arange(200) % 10):
+        pd.testing.assert_frame_equal(vs.select(ours, folds=folds).cv, vs.select(expected, folds=folds).cv)
+    with pytest.raises(vs.VarsiftError, match="by position"):
+        vs.select(ours, folds=pd.Series(np.arange(200) // 40).sample(frac=1, random_state=0))

@@ -123,7 +123,7 @@ def test_another_penalty_needs_no_change_to_the_solver(monkeypatch):
     from core.methods.solvers import descent
 
     for compiled in (
-        descent.descend,
+        descent._cycle,
         descent.total_penalty,
     ):  # Numba's cache must not come to name this class
         monkeypatch.setattr(compiled, "_cache", NullCache())

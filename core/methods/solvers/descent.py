@@ -10,9 +10,11 @@ from numba.extending import overload
 
 from ...penalties import Penalty
 from ...support.arrays import Floats
+from ...support.progress import checkpoint
 
 HISTORY = 6  # cycles between extrapolations
 MAX_CYCLES = 20_000
+WORK_AT_ONCE = 200_000_000  # cells of the Hessian that are passed over between checkpoints
 FLAT = 1e-200  # a group with less curvature is constant in these rows
 RIDGE = 1e-14  # keeps the extrapolation's small system solvable
 
@@ -30,7 +32,6 @@ overload(_value, strict=False)(lambda penalty, length: penalty.instance_class.va
 overload(_proximal, strict=False)(lambda penalty, length, step: penalty.instance_class.proximal)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def descend(
     H: Floats, slope: Floats, start: Floats, penalty: Penalty, weights: Floats, tolerance: float
 ) -> Floats:
@@ -38,14 +39,33 @@ def descend(
 
     Each row of `start` is a group, of k coefficients.
     """
-    groups, k = start.shape
     beta, gradient = start.ravel().copy(), slope.ravel().copy()
-    history, target = np.zeros((HISTORY, start.size)), np.zeros(k)
+    cycles = min(max(WORK_AT_ONCE // H.size, HISTORY), MAX_CYCLES)
+    for _ in range(0, MAX_CYCLES, cycles):
+        checkpoint()
+        if _cycle(H, gradient, beta, penalty, weights, tolerance, cycles):
+            break
+    return beta.reshape(start.shape)
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _cycle(
+    H: Floats,
+    gradient: Floats,
+    beta: Floats,
+    penalty: Penalty,
+    weights: Floats,
+    tolerance: float,
+    cycles: int,
+) -> bool:
+    """Improves `beta` and its `gradient` in place, and returns whether they have converged."""
+    groups, k = len(weights), len(beta) // len(weights)
+    history, target = np.zeros((HISTORY, len(beta))), np.zeros(k)
     curvature = np.zeros(groups)  # at least each group's largest eigenvalue, as Gershgorin bounds it
-    for i in range(start.size):
+    for i in range(len(beta)):
         g = i // k
         curvature[g] = max(curvature[g], np.abs(H[i, g * k : (g + 1) * k]).sum())
-    for cycle in range(MAX_CYCLES):
+    for cycle in range(cycles):
         largest = 0.0
         for g in range(groups):
             if curvature[g] < FLAT:
@@ -65,7 +85,7 @@ def descend(
                     for j in range(len(beta)):
                         gradient[j] += change * H[i, j]
         if largest < tolerance:
-            break
+            return True
         for j in range(len(beta)):
             history[cycle % HISTORY, j] = beta[j]
         if cycle % HISTORY == HISTORY - 1:
@@ -75,7 +95,7 @@ def descend(
             if saving > leap @ gradient + leap @ bend / 2:
                 beta += leap
                 gradient += bend
-    return beta.reshape(groups, k)
+    return False
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

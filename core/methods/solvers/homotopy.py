@@ -10,9 +10,13 @@ from ...fitting.sweep import ALIASED
 from ...rows import Rows
 from ...support.arrays import Floats, Ints
 from ...support.errors import VarsiftError
+from ...support.progress import checkpoint
 from ..shrinkage import Partialled, interpolated
 
 OUTSIDE, ACTIVE, REDUNDANT = 0, 1, 2
+PAUSED, ENDED, NO_ROOM = 0, 1, 2
+WORK_AT_ONCE = 20_000_000  # cells of the matrix that are passed over between checkpoints
+MAX_EVENTS_PER_KNOT = 20
 KNOTS_PER_COLUMN = (3, 12, 50)  # room is tried in this order: the lasso may drop and add many times
 TIE = 1e-12  # of the first level: events that are closer than this coincide
 NOT_CLOSING = 1e-11  # a column that catches up more slowly never will
@@ -54,43 +58,74 @@ def homotopy(vectors: Floats, y: Floats, rank: int, lasso: bool, floor: float = 
     """Follow the path of y on the vectors (rows) down to `floor`. At most `rank` are active at once."""
     for knots_per_column in KNOTS_PER_COLUMN:
         room = knots_per_column * rank + 2
-        levels, slots = np.zeros(room), np.full(len(vectors), -1)
-        path = np.zeros((room, min(room, len(vectors))))
-        count = _follow(vectors, y, rank, lasso, floor, levels, slots, path)
-        if count > 0:
-            columns = np.flatnonzero(slots >= 0)
-            return Knots(levels[:count], columns, path[:count, slots[columns]])
+        walk = _Walk.start(vectors, y, rank, room)
+        outcome, quota = PAUSED, max(WORK_AT_ONCE // vectors.size, 1)
+        for _ in range(0, MAX_EVENTS_PER_KNOT * (room + len(vectors)), quota):
+            checkpoint()
+            outcome = _follow(walk, vectors, rank, lasso, floor, quota)
+            if outcome != PAUSED:
+                break
+        if outcome == ENDED:
+            knots, columns = walk.counts[1], np.flatnonzero(walk.slots >= 0)
+            return Knots(walk.levels[:knots], columns, walk.path[:knots, walk.slots[columns]])
     raise VarsiftError("The path does not end: too many variables tie exactly. Leave out redundant ones.")
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _follow(
-    vectors: Floats,
-    y: Floats,
-    rank: int,
-    lasso: bool,
-    floor: float,
-    levels: Floats,
-    slots: Ints,
-    path: Floats,
-) -> int:
-    """Takes one event at a time. Ties are events with no distance between them, and make no knot.
+class _Walk(NamedTuple):
+    """Where the path has got to, so that compiled code can pause and go on.
 
-    It fills `levels`, `slots` and `path`, and returns the number of knots, or -1 if they have no room.
+    The active vectors are L Q, with Q orthonormal. The fit moves along z Q, where L z holds their signs.
     """
-    p, m = vectors.shape
-    # The active vectors are L Q, with Q orthonormal. The fit moves along z Q, where L z holds their signs.
-    Q, L, z = np.zeros((rank + 1, m)), np.zeros((rank + 1, rank + 1)), np.zeros(rank + 1)
-    active, signs, beta = np.zeros(rank + 1, np.int64), np.zeros(rank + 1), np.zeros(rank + 1)
-    # Each column's state, its inner product with the residual, and the rate at which that falls.
-    state, inner, rates = np.zeros(p, np.int8), vectors @ y, np.zeros(p)
+
+    Q: Floats
+    L: Floats
+    z: Floats
+    active: Ints  # the active columns, with their signs and coefficients
+    signs: Floats
+    beta: Floats
+    state: Ints  # each column's, with its inner product with the residual, and the rate at which that falls
+    inner: Floats
+    rates: Floats
+    levels: Floats  # by knot
+    path: Floats  # by knot and slot
+    slots: Ints  # each column's, once it has been active
+    counts: Ints  # of active columns, knots and slots
+    tiny: float
+
+    @classmethod
+    def start(cls, vectors: Floats, y: Floats, rank: int, room: int) -> "_Walk":
+        (p, m), most, inner = vectors.shape, rank + 1, vectors @ y
+        levels = np.zeros(room)
+        levels[0] = np.abs(inner).max()
+        return cls(
+            Q=np.zeros((most, m)),
+            L=np.zeros((most, most)),
+            z=np.zeros(most),
+            active=np.zeros(most, np.int64),
+            signs=np.zeros(most),
+            beta=np.zeros(most),
+            state=np.zeros(p, np.int8),
+            inner=inner,
+            rates=np.zeros(p),
+            levels=levels,
+            path=np.zeros((room, min(room, p))),
+            slots=np.full(p, -1),
+            counts=np.array([0, 1, 0]),
+            tiny=TIE * float(max(levels[0], np.sqrt(y @ y))),
+        )
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _follow(walk: _Walk, vectors: Floats, rank: int, lasso: bool, floor: float, quota: int) -> int:
+    """Takes up to `quota` events. Ties are events with no distance between them, and make no knot."""
+    Q, L, z, active, signs, beta, state, inner, rates, levels, path, slots, counts, tiny = walk
+    k, knots, taken = counts[0], counts[1], counts[2]
+    p, level, outcome = len(vectors), levels[knots - 1], PAUSED
     fresh = np.zeros(p)
-    level = levels[0] = np.abs(inner).max()
-    tiny = TIE * max(level, np.sqrt(y @ y))
-    k, knots, taken = 0, 1, 0  # active columns, knots made, and slots of `path` in use
-    for _ in range(20 * (len(path) + p)):
+    for _ in range(quota):
         if level <= floor + tiny:
-            return knots
+            outcome = ENDED
+            break
         direction = z[:k].copy()
         for i in range(k - 1, -1, -1):
             direction[i] /= L[i, i]
@@ -112,7 +147,7 @@ def _follow(
             step = level - floor
         if step > tiny:
             if knots == len(path):
-                return -1
+                return NO_ROOM
             level -= step
             for j in range(p):
                 inner[j] -= step * rates[j]
@@ -124,7 +159,7 @@ def _follow(
         if entering >= 0:
             if slots[entering] < 0:
                 if taken == path.shape[1]:
-                    return -1
+                    return NO_ROOM
                 slots[entering], taken = taken, taken + 1
             active[k], signs[k], beta[k], state[entering] = entering, sign, 0.0, ACTIVE
             z[k] = sign
@@ -144,11 +179,13 @@ def _follow(
             _shrink(Q, L, z, k, leaving)
             change, weight = Q[k], -z[k]
         else:
-            return knots
+            outcome = ENDED
+            break
         np.dot(vectors, change, fresh)
         for j in range(p):
             rates[j] += weight * fresh[j]
-    return -1
+    counts[0], counts[1], counts[2] = k, knots, taken
+    return outcome
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
