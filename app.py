@@ -1,5 +1,7 @@
 import streamlit as st
 
+from pages.ui.visitors import housekeeping
+
 
 def apologise(error: Exception) -> bool:
     """The traceback goes to the server's log, and never to the visitor."""
@@ -7,4 +9,4 @@ def apologise(error: Exception) -> bool:
     return True
 
 
-app = st.App("pages/shell.py", on_script_error=apologise)
+app = st.App("pages/shell.py", lifespan=housekeeping, on_script_error=apologise)

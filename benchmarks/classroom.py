@@ -6,7 +6,6 @@ Each speaks Streamlit's protocol over a WebSocket, so that the cores are left to
 import asyncio
 import json
 import random
-import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -19,7 +18,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
 import core as vs
-from pages.ui.sharing import COLLECT_EVERY
+from pages.ui.visitors import RESULTS_SECONDS, SWEEP_SECONDS
 
 from .browser import Server, chromium, go_to, serving, settle
 from .measure import resident, row
@@ -27,7 +26,6 @@ from .workloads import TALL
 
 VISITORS, SECONDS, THINKING = 30, 300, (2.0, 6.0)
 METHOD_PAGES = ["pac", "pac", "p_values", "best_subsets", "lasso", "pcr", "decision_tree"]
-GRACE = 10  # seconds for which the server keeps a session after its visitor has gone
 
 
 class Visitor:
@@ -94,7 +92,7 @@ def upload(url: str, seed: int) -> None:
         TALL.frame(seed).round(5).to_csv(file := f"{folder}/tall.csv", index=False)
         page = browser.new_page()
         page.goto(url)
-        page.locator("input[type=file]").set_input_files(file)
+        page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(file)
         page.get_by_text("100,000 of 100,000 rows used").wait_for(timeout=60_000)
         for title in ("PAC deletion", "Lasso path", "Compare"):
             go_to(page, title)
@@ -112,22 +110,11 @@ def run(seed: int, only: str) -> None:
             2 * SECONDS,
         )
 
-    async def latecomer(url: str) -> None:
-        """Streamlit forgets departed visitors when it next looks at its sessions."""
-        for _ in range(2):
-            await asyncio.sleep(GRACE + 2)
-            async with connect(
-                f"{url.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None
-            ) as socket:
-                await Visitor(socket, defaultdict(list), errors).act("", "")
-
     def megabytes_after_leaving(server: Server) -> float:
-        asyncio.run(latecomer(server.url))
-        time.sleep(COLLECT_EVERY + 2)
+        time.sleep(RESULTS_SECONDS + 3 * SWEEP_SECONDS)
         return psutil.Process(server.pid).memory_info().rss / 1e6
 
-    command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.disconnectedSessionTTL={GRACE}"]
-    with serving(command) as server:
+    with serving() as server:
         with resident(server.pid) as memory:
             asyncio.run(lecture(server.url))
         after = megabytes_after_leaving(server)

@@ -15,7 +15,8 @@ from streamlit.testing.v1 import AppTest
 
 import core as vs
 from core import export
-from pages.ui.workspace import Upload, Workspace
+from pages.ui.visitors import VISITS
+from pages.ui.workspace import State, Upload, Workspace
 
 from .browser import ROOT
 from .measure import allocated, fastest, ms, row
@@ -110,12 +111,11 @@ def by_command(case: Case, file: Path) -> object:
 def by_page(case: Case, file: Path) -> float:
     """The server's side of a first visit to the page, with the file uploaded but not yet read."""
     app = AppTest.from_file(str(ROOT / "pages" / "shell.py"), default_timeout=600).run()
-    space, (page, _, tab) = Workspace(), (case.page or PAGES.get(case.method, case.method)).partition(":")
-    space.load(Upload(file.name, file.read_bytes()))
-    space.options, space.target = dict(case.options), "y"
-    space.picks |= {"rows": space.source}
-    app.session_state["search"] = case.method
-    app.session_state["workspace"], app.session_state["predict-tabs"] = space, tab or "Type values"
+    page, _, tab = (case.page or PAGES.get(case.method, case.method)).partition(":")
+    upload = Upload(file.name, file.read_bytes())
+    state = State(upload, vs.Analysis("y", dict(case.options)).with_model(case.method))
+    space = Workspace(state, files={"table": upload, "rows": upload}, views={"predict-tabs": tab})
+    VISITS.by_token[app.session_state["token"]].space.become(space)
     seconds, _ = fastest(app.switch_page(f"{page}.py").run, budget=1e-9)
     assert not app.exception and not app.error, case.name
     return seconds

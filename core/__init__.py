@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import Any
 
 from . import inspection, teaching, validation
+from .analysis import SEARCHES, Analysis, Recipe, Results
 from .families import FAMILIES, Family, Scored
 from .methods import METHODS
 from .models import Model, load_model
@@ -31,7 +32,9 @@ __all__ = [
     "METHODS",
     "ROLES",
     "SAMPLES",
+    "SEARCHES",
     "TERMS",
+    "Analysis",
     "Comparison",
     "Family",
     "Knob",
@@ -41,6 +44,8 @@ __all__ = [
     "Path",
     "Problem",
     "Reading",
+    "Recipe",
+    "Results",
     "Sample",
     "Scored",
     "Selector",

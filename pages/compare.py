@@ -1,13 +1,14 @@
 """The methods on the same rows and folds."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from core import Comparison, charts, export
-from pages.ui import lineup, show, test_set
+from pages.ui import lineup, show, test_set, widgets
 from pages.ui.study import Study
-from pages.ui.workspace import workspace
+from pages.ui.visitors import workspace
 
 
 def accuracy(study: Study, result: Comparison) -> None:
@@ -19,6 +20,12 @@ def accuracy(study: Study, result: Comparison) -> None:
         "median of those standard errors, or 1%. A point that you set by hand stays fixed, which flatters it "
         "if you chose it by its error."
     )
+    show.chart(charts.error_against_size(result), "error-size")
+
+
+def kept(study: Study, result: Comparison) -> None:
+    show.chart(charts.agreement_grid(result, study.truth or ()), "grid")
+    show.csv_button(export.kept_table(result).csv, "kept")
 
 
 def predictions(result: Comparison, on_test: bool) -> None:
@@ -33,6 +40,18 @@ def predictions(result: Comparison, on_test: bool) -> None:
             )
 
 
+def out_of_fold(study: Study, result: Comparison) -> None:
+    predictions(result, on_test=False)
+    st.caption("Each row is predicted by the model of the folds that left it out.")
+
+
+def on_test_set(study: Study, result: Comparison) -> None:
+    show.notices(notice for notice in study.notices() if notice.kind.startswith("test"))
+    show.table(export.accuracy_table(result, on_test=True, truth=study.truth), "test-set", height="content")
+    st.caption("These rows were kept out of every fit. Choosing a model by this table would use them up.")
+    predictions(result, on_test=True)
+
+
 def main() -> None:
     space = workspace()
     show.heading("Compare", "Every method on the same rows and folds, judged on rows that it did not see.")
@@ -43,11 +62,11 @@ def main() -> None:
             test_set.choose(space)
     study = Study(space)
     with choices:
-        recipes, folds = lineup.choose(study)
-    if not recipes:
+        lineup.choose(study)
+    if not study.compared:
         st.info("Choose at least one method to compare.")
         return
-    result = study.comparison(recipes, folds)
+    result = study.comparison()
     st.success(show.safe(result.verdict), icon=":material/balance:")
     for label, note in result.table.note.items():
         if note:
@@ -61,32 +80,10 @@ def main() -> None:
         for notice in model.notices
         if notice.kind == "not_proven"
     )
-    labels = ["Accuracy", "What each kept", "Predictions"]
+    panels = {"Accuracy": accuracy, "What each kept": kept, "Predictions": out_of_fold}
     if result.test is not None:
-        labels.append("Test set")
-    tabs = st.tabs(labels, key="compare-tabs", on_change="rerun")
-    if tabs[0].open:
-        with tabs[0]:
-            accuracy(study, result)
-            show.chart(charts.error_against_size(result), "error-size")
-    if tabs[1].open:
-        with tabs[1]:
-            show.chart(charts.agreement_grid(result, study.truth or ()), "grid")
-            show.csv_button(export.kept_table(result).csv, "kept")
-    if tabs[2].open:
-        with tabs[2]:
-            predictions(result, on_test=False)
-            st.caption("Each row is predicted by the model of the folds that left it out.")
-    if result.test is not None and tabs[3].open:
-        with tabs[3]:
-            show.notices(notice for notice in study.notices() if notice.kind.startswith("test"))
-            show.table(
-                export.accuracy_table(result, on_test=True, truth=study.truth), "test-set", height="content"
-            )
-            st.caption(
-                "These rows were kept out of every fit. Choosing a model by this table would use them up."
-            )
-            predictions(result, on_test=True)
+        panels["Test set"] = on_test_set
+    widgets.tabs({label: partial(panel, study, result) for label, panel in panels.items()}, "compare-tabs")
 
 
 main()

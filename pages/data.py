@@ -1,11 +1,13 @@
 """Choose the data, the outcome and each column's role."""
 
+from functools import partial
+
 import streamlit as st
 
-from core import VarsiftError, charts, export, formatting
-from pages.ui import reading, roles, show, sources
+from core import Table, VarsiftError, charts, export, formatting
+from pages.ui import outcome, roles, show, sources, terms, widgets
 from pages.ui.study import Study, table_of
-from pages.ui.workspace import Upload, workspace
+from pages.ui.visitors import workspace
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
 OTHER_FIGURES = {"sigma": "residual SD", "log_loss": "log loss", "aic": "AIC"}  # of the full model
@@ -30,6 +32,10 @@ def rows_used(study: Study) -> None:
     show.notices(study.notices())
 
 
+def correlations(study: Study) -> None:
+    show.chart(study.remember("correlations", lambda: charts.correlation_map(study.problem)), "correlations")
+
+
 def full_model(study: Study) -> None:
     model = study.remember("full", lambda: study.problem.full, "Fitting the full model")
     if model.outcome.levels:
@@ -42,49 +48,38 @@ def full_model(study: Study) -> None:
     show.table(export.full_model_table(study.problem), "full-model")
 
 
+def preview(table: Table) -> None:
+    shown = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    show.frame(shown)
+    st.caption(
+        f"The first {len(shown):,} of {len(table.frame):,} rows, and {shown.shape[1]:,} of "
+        f"{table.frame.shape[1]:,} columns."
+    )
+
+
 def main() -> None:
     space = workspace()
     show.heading("Data", "Which variables does your regression need? Bring a table, or try a sample.")
     sources.choose(space)
-    if isinstance(space.source, Upload):
-        reading.of_main_file(space)
     table = table_of(space)
-    roles.choose_outcome(space, table)
+    outcome.choose(space, table)
     study = None
-    with st.container(), show.refusals():
+    with st.container(), show.refusals("problem"):
         try:
             study = Study(space)
         except VarsiftError:
             show.notices(table.notices)
             raise
         rows_used(study)
-    columns, terms, preview, correlations, full = st.tabs(
-        ["Columns", "Gaps, powers and interactions", "Preview", "Correlations", "Full model"],
-        key="data-tabs",
-        on_change="rerun",
-    )
-    if columns.open:
-        with columns:
-            roles.edit_columns(space, table, study.problem if study else None)
-    if terms.open:
-        with terms:
-            roles.choose_terms(space, table)
-    if preview.open:
-        with preview:
-            shown = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-            show.frame(shown)
-            st.caption(
-                f"The first {len(shown):,} of {len(table.frame):,} rows, and {shown.shape[1]:,} of "
-                f"{table.frame.shape[1]:,} columns."
-            )
-    if correlations.open and study:
-        with correlations:
-            show.chart(
-                study.remember("correlations", lambda: charts.correlation_map(study.problem)), "correlations"
-            )
-    if full.open and study:
-        with full, show.refusals():
-            full_model(study)
+    problem = study.problem if study else None
+    panels: widgets.Panels = {
+        "Columns": lambda: roles.edit_columns(space, table, problem),
+        "Gaps, powers and interactions": lambda: terms.choose(space, problem),
+        "Preview": lambda: preview(table),
+    }
+    if study:
+        panels |= {"Correlations": partial(correlations, study), "Full model": partial(full_model, study)}
+    widgets.tabs(panels, "data-tabs")
 
 
 main()

@@ -1,4 +1,5 @@
-from pages.ui import lineup, panels
+from core import SEARCHES
+from pages.ui import panels
 from pages.ui.explorer import explore
 
-explore(*lineup.SEARCHES, panels={"Candidates": panels.candidates})
+explore(*SEARCHES, panels={"Candidates": panels.candidates})

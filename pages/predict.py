@@ -2,6 +2,8 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,25 +11,27 @@ import streamlit as st
 
 import core as vs
 from core import Model, export, formatting
-from pages.ui import downloads, lineup, reading, show, sources
-from pages.ui.cache import private
-from pages.ui.study import Study, other_table
-from pages.ui.workspace import Upload, Workspace, workspace
+from pages.ui import downloads, lineup, reading, show, widgets
+from pages.ui.study import Study, uploaded_table
+from pages.ui.visitors import workspace
+from pages.ui.workspace import Workspace
 
 MAX_TYPED, MAX_NAMED = 60, 20  # variables
 STEPS = 50  # of a field's buttons, across the training range
 PREVIEW_ROWS, PREVIEW_COLUMNS = 1_000, 100
-ORIGINS = ("From this data", "From a model file")
+FROM_DATA, FROM_FILE = "From this data", "From a model file"
 
 
 def ask_value(name: str, levels: Sequence[Any], typical: float, low: float, high: float) -> Any:
-    common: dict[str, Any] = {"key": f"typed-{hash((name, low, high, levels))}", "width": 170}
+    key = f"typed-{hash((name, low, high, levels))}"
     if levels:
-        return st.selectbox(show.literal(name), levels, int(typical), **common)
+        return st.selectbox(show.literal(name), levels, width=170, **widgets.view(key, levels[int(typical)]))
     start = float(f"{typical:.{formatting.significant_digits(low, high - low, 3)}g}")
     step = float(f"{(high - low or 1) / STEPS:.0e}")
     about = f"From {low:g} to {high:g} in training."
-    return st.number_input(show.literal(name), value=start, step=step, format="%g", help=about, **common)
+    return st.number_input(
+        show.literal(name), step=step, format="%g", help=about, width=170, **widgets.view(key, start)
+    )
 
 
 def typed_values(model: Model) -> None:
@@ -65,21 +69,17 @@ def typed_values(model: Model) -> None:
 
 def uploaded_rows(space: Workspace, model: Model) -> None:
     about = "Columns are matched by name, in any order. Other columns are passed through."
-    sources.uploader(
-        "Rows to predict: CSV, Excel or Parquet",
-        "rows-upload",
-        lambda file: space.picks.update(rows=file),
-        help=about,
-    )
-    if not (upload := space.picks.get("rows")):
+    label = "Rows to predict: CSV, Excel or Parquet"
+    widgets.uploader(label, "rows-upload", lambda file: space.files.update(rows=file), help=about)
+    upload = space.files.get("rows")
+    if not upload:
         return
-
-    def read() -> vs.Table:
-        return other_table(upload, "rows", model.read_rows, model.encoding.habits)
-
-    reading.of_second_file(upload, read, lambda changed: space.picks.update(rows=changed))
+    read = partial(uploaded_table, space, "rows", upload, model.read_rows, model.encoding.habits)
+    reading.offer(
+        "rows", upload, read, lambda options: space.files.update(rows=replace(upload, reading=options))
+    )
     table = read()
-    scored = private("predictions", 1, (upload, model)).get(
+    scored = space.cache("predictions", 1, (upload, model)).get(
         "predictions", lambda: export.with_predictions(model, table), "Predicting"
     )
     result = scored.iloc[:, : scored.shape[1] - table.frame.shape[1]]
@@ -94,30 +94,28 @@ def uploaded_rows(space: Workspace, model: Model) -> None:
 
 
 def saved_model(space: Workspace) -> Model | None:
-    def keep(file: Upload) -> None:
-        st.session_state.model_file = file
-
-    sources.uploader("A model file saved by varsift", "model-upload", keep, max_upload_size=50)
-    if not (file := st.session_state.get("model_file")):
+    label = "A model file saved by varsift"
+    widgets.uploader(label, "model-upload", lambda file: space.files.update(model=file), max_upload_size=50)
+    file = space.files.get("model")
+    if not file:
         return None
-    return private("model", 1, file.token).get(
-        "model", lambda: vs.load_model(io.BytesIO(file.content)), "Loading the model"
-    )
+    return space.cache("model", 1, file.token).get("model", partial(vs.load_model, io.BytesIO(file.content)))
 
 
 def main() -> None:
-    space = workspace()
+    space, study = workspace(), None
     show.heading("Predict and export", "Score new rows, and take the model away.")
-    study = recipe = None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        start = space.picks.get("origin", ORIGINS[space.source is None])
-        origin = space.picks["origin"] = st.segmented_control(
-            "Use a model", ORIGINS, default=start, required=True, key=space.key("origin")
-        )
-        if origin == ORIGINS[0]:
+        usual = FROM_FILE if space.source is None else FROM_DATA
+        if (
+            st.segmented_control(
+                "Use a model", (FROM_DATA, FROM_FILE), required=True, **widgets.view("origin", usual)
+            )
+            == FROM_DATA
+        ):
             study = Study(space)
-            recipe = lineup.choose_model(study)
-    model = study.predicting_model(recipe) if study and recipe else saved_model(space)
+            lineup.choose_model(study)
+    model = study.predicting_model(study.in_hand) if study else saved_model(space)
     if model is None:
         return
     kept = ", ".join(map(show.literal, model.selected[:MAX_NAMED]))
@@ -132,17 +130,13 @@ def main() -> None:
     else:  # a file's text is a user's text
         for notice in model.notices:
             st.caption(show.literal(notice))
-    labels = ["Type values", "Upload rows", "Export"] if study else ["Type values", "Upload rows"]
-    typed, uploaded, *rest = st.tabs(labels, key="predict-tabs", on_change="rerun")
-    if typed.open:
-        with typed:
-            typed_values(model)
-    if uploaded.open:
-        with uploaded, show.refusals():
-            uploaded_rows(space, model)
-    if study and recipe and rest[0].open:
-        with rest[0]:
-            downloads.offer(study, recipe)
+    panels: widgets.Panels = {
+        "Type values": partial(typed_values, model),
+        "Upload rows": partial(uploaded_rows, space, model),
+    }
+    if study:
+        panels["Export"] = partial(downloads.offer, study)
+    widgets.tabs(panels, "predict-tabs")
 
 
 main()

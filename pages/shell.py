@@ -1,14 +1,13 @@
 """Runs on every rerun: the frame around whichever page is open."""
 
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from core import VarsiftError
-from pages.ui import cache, links, sharing, show
-from pages.ui.study import Study
-from pages.ui.workspace import Workspace, workspace
+from pages.ui import intake, links, news, sharing, show, sidebar, tab, work
+from pages.ui.visitors import workspace
+from pages.ui.workspace import Workspace
 
 UI = Path(__file__).parent / "ui"
 PAGES = {
@@ -31,16 +30,24 @@ PAGES = {
 }
 
 
-def summary(space: Workspace) -> str:
-    if space.source is None:
-        return "No data"
-    lines = [show.literal(space.name)]
-    with suppress(VarsiftError, MemoryError, cache.Stopped):
-        problem = Study(space).problem
-        lines.append(f"Outcome {show.literal(problem.target)}, {problem.family}")
-        lines.append(f"{problem.n_rows:,} of {len(problem.table.frame):,} rows used")
-        lines += [f"{problem.test_rows.n:,} test rows held out"] if problem.test_rows else []
-    return "  \n".join(lines)
+def draw(space: Workspace) -> None:
+    if st.session_state.get("page") != page.title:
+        st.session_state.page, space.stopped = page.title, False
+    st.session_state.open_method = None
+    top, body = st.container(gap="xsmall", key="news"), st.container(gap="xsmall")
+    with st.sidebar:
+        controls, status = st.container(), st.empty()
+    with work.stoppable(space.stopped, partial(setattr, space, "stopped", True)):
+        with top, show.refusals("intake"):
+            intake.complete(space)
+        with controls:
+            sidebar.controls(space)
+        status.caption(sidebar.summary(space))
+        with top:
+            news.tell(space)
+        with body, show.refusals():
+            page.run()
+    links.publish(space, st.session_state.open_method)
 
 
 st.set_page_config(page_icon=str(UI / "icon.svg"), layout="wide", initial_sidebar_state=236)
@@ -58,16 +65,6 @@ page = st.navigation(
 )
 st.set_page_config(f"{page.title} · varsift")
 sharing.prepare_server()
-space = workspace()
-links.arrive(space)
-body, status = st.container(gap="xsmall"), st.sidebar.empty()
-cache.reserve_progress_slot()
-status.caption(summary(space))
-with body, show.refusals():
-    try:
-        page.run()
-    except cache.Stopped:
-        st.info("Stopped. Change a setting, or run it again.", icon=":material/pause_circle:")
-        st.button("Run again", on_click=st.session_state.update, args=[{"stopped": None}])
-status.caption(summary(space))
-links.publish(space)
+links.arrive(workspace())
+if tab.recover(workspace()):
+    draw(workspace())

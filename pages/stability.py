@@ -1,13 +1,14 @@
 """Would another sample of rows have given the same model?"""
 
+from dataclasses import replace
+from typing import Any
+
 import streamlit as st
 
 from core import Stability, charts, export, validation
-from pages.ui import lineup, show
+from pages.ui import lineup, show, widgets
 from pages.ui.study import Study
-from pages.ui.workspace import workspace
-
-SHUFFLES = 100
+from pages.ui.visitors import workspace
 
 
 def frequent_models(result: Stability) -> None:
@@ -26,65 +27,59 @@ def substitutes(result: Stability) -> None:
     )
 
 
+def variables(result: Stability, view: charts.PathView) -> None:
+    left, right = st.columns(2)
+    with left:
+        show.chart(charts.inclusion_bars(result, view.colours), "inclusion")
+        show.csv_button(export.inclusion_table(result).csv, "inclusion")
+    with right:
+        show.chart(charts.effect_spread(result, view.colours), "spread")
+
+
+def shuffled(study: Study, view: charts.PathView) -> None:
+    noise = study.stability(shuffle=True)
+    st.markdown(show.safe(noise.summary))
+    show.chart(charts.inclusion_bars(noise, view.colours), "shuffled")
+
+
+def choose_resamples(study: Study) -> None:
+    analysis, kinds = study.analysis, validation.RESAMPLINGS
+
+    def bound(name: str) -> dict[str, Any]:
+        return widgets.setting(name, getattr(analysis, name), lambda old, new: replace(old, **{name: new}))
+
+    counts = widgets.including([50, 200, 500, 1000], analysis.resamples)
+    st.selectbox("Resamples", counts, width=120, **bound("resamples"))
+    about = (
+        "A half-sample is half of your rows or, for a method that starts from the full model, half of "
+        "those that it can spare. A bootstrap sample is drawn with replacement: it shows how far the "
+        "coefficients spread, but keeps noise far too often."
+    )
+    st.selectbox(
+        "Drawn as", list(kinds), format_func=kinds.__getitem__, help=about, width=190, **bound("resampling")
+    )
+    seeds = widgets.including(range(10), analysis.seed)
+    st.selectbox("Seed", seeds, help="Another seed draws other resamples.", width=90, **bound("seed"))
+
+
 def main() -> None:
     show.heading("Stability", "Would another sample of rows have given the same model?")
     study = Study(workspace())
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        recipe = lineup.choose_model(study)
-        about = (
-            "A half-sample is half of your rows or, for a method that starts from the full model, half of "
-            "those that it can spare. A bootstrap sample is drawn with replacement: it shows how far the "
-            "coefficients spread, but keeps noise far too often."
-        )
-        kinds = validation.RESAMPLINGS
-        resamples = st.selectbox(
-            "Resamples", [50, 200, 500, 1000], 1, key="resamples", width=120, **show.KEPT
-        )
-        kind = st.selectbox(
-            "Drawn as",
-            list(kinds),
-            0,
-            kinds.__getitem__,
-            key="resampling",
-            help=about,
-            width=190,
-            **show.KEPT,
-        )
-        about = "Another seed draws other resamples."
-        seed = st.selectbox("Seed", range(10), key="seed", help=about, width=90, **show.KEPT)
-    view, result = study.view(recipe), study.stability(recipe, kind, resamples, seed)
+        lineup.choose_model(study)
+        choose_resamples(study)
+    view, result = study.view(study.in_hand), study.stability()
     st.info(f"**{result.model.description}.** {show.safe(result.summary)}", icon=":material/repeat:")
     if result.failed:
         st.warning(f"The method could not run on {result.failed:,} resamples, which are not counted.")
-    labels = [
-        "Variables",
-        f"Along {view.path.knob.name}",
-        "Frequent models",
-        "Stand-ins",
-        "Shuffle the outcome",
-    ]
-    variables, along, models, pairs, shuffle = st.tabs(labels, key="stability-tabs", on_change="rerun")
-    if variables.open:
-        left, right = variables.columns(2)
-        with left:
-            show.chart(charts.inclusion_bars(result, view.colours), "inclusion")
-            show.csv_button(export.inclusion_table(result).csv, "inclusion")
-        with right:
-            show.chart(charts.effect_spread(result, view.colours), "spread")
-    if along.open:
-        with along:
-            show.chart(charts.inclusion_along(result, view), "along")
-    if models.open:
-        with models:
-            frequent_models(result)
-    if pairs.open:
-        with pairs:
-            substitutes(result)
-    if shuffle.open:
-        with shuffle:
-            noise = study.stability(recipe, "halves", min(resamples, SHUFFLES), seed, shuffle=True)
-            st.markdown(show.safe(noise.summary))
-            show.chart(charts.inclusion_bars(noise, view.colours), "shuffled")
+    panels: widgets.Panels = {
+        "Variables": lambda: variables(result, view),
+        f"Along {view.path.knob.name}": lambda: show.chart(charts.inclusion_along(result, view), "along"),
+        "Frequent models": lambda: frequent_models(result),
+        "Stand-ins": lambda: substitutes(result),
+        "Shuffle the outcome": lambda: shuffled(study, view),
+    }
+    widgets.tabs(panels, "stability-tabs")
 
 
 main()

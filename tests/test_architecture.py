@@ -14,8 +14,8 @@ from .support import ROOT
 # Each part of the engine may import only those before it.
 LAYERS = [
     *("support", "reading", "terms", "rows", "splitting", "fitting", "penalties", "families", "models"),
-    *("problem", "path", "methods", "validation", "inspection", "charts", "export", "teaching"),
-    *("estimator", "cli", "__main__", "__init__"),
+    *("problem", "path", "methods", "validation", "inspection", "charts", "export", "analysis"),
+    *("teaching", "estimator", "cli", "__main__", "__init__"),
 ]
 CORE, PAGES = sorted((ROOT / "core").rglob("*.py")), sorted((ROOT / "pages").rglob("*.py"))
 

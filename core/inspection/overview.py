@@ -18,11 +18,18 @@ from ..support.errors import VarsiftError
 OUTCOME_NAMES, CLASS_NAMES = ("y", "target", "outcome", "response"), ("class", "label")
 
 
+def column_types(table: Table) -> dict[str, str]:
+    kinds = {"i": "number", "u": "number", "f": "number", "M": "date"}
+    dtypes = table.frame.dtypes
+    return {
+        name: kinds.get(dtype.kind, "category") for name, dtype in zip(dtypes.index.tolist(), dtypes.tolist())
+    }
+
+
 def describe_columns(table: Table) -> pd.DataFrame:
     """Each column's type, and its number of gaps."""
     frame = table.frame
-    kinds = {"i": "number", "u": "number", "f": "number", "M": "date"}
-    types = [kinds.get(dtype.kind, "category") for dtype in frame.dtypes]
+    types = list(column_types(table).values())
     return pd.DataFrame({"column": frame.columns, "type": types, "gaps": frame.isna().sum().to_numpy()})
 
 

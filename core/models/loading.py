@@ -2,7 +2,6 @@
 
 from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -10,7 +9,8 @@ import pandas as pd
 
 from ..families import FAMILIES, Outcome
 from ..fitting.aliasing import Relations
-from ..support.errors import Notice, VarsiftError, quote
+from ..support.errors import Notice, VarsiftError
+from ..support.files import read_content
 from ..support.stored import with_arrays, with_tuples
 from ..terms import restored_encoding
 from . import model_file
@@ -25,10 +25,7 @@ _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, AssertionError, R
 
 def load_model(source: str | PathLike[str] | IO[bytes] | IO[str]) -> Model:
     """A model that `Model.save` wrote, from a path or a file object."""
-    try:
-        content = Path(source).read_bytes() if isinstance(source, str | PathLike) else source.read()
-    except OSError as error:
-        raise VarsiftError(f"Cannot read {quote(source)}: {error.strerror}.") from error
+    content = read_content(source)
     try:
         model = _restored(model_file.read(content))
         _use_every_part(model)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from os import PathLike
-from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,7 +16,8 @@ from ..fitting.aliasing import Relations
 from ..reading import Source, Table, read_table, table_from
 from ..rows import LoadedRows, Rows
 from ..support.arrays import Floats, Mask
-from ..support.errors import Notice, VarsiftError, quote
+from ..support.errors import Notice, VarsiftError
+from ..support.files import write_text
 from ..terms import Encoding
 from . import model_file
 from .new_rows import NewRows
@@ -188,10 +188,7 @@ class Model(ABC):
 
     def save(self, path: str | PathLike[str]) -> None:
         """As versioned JSON that holds no training rows."""
-        try:
-            Path(path).write_text(self.to_json(), encoding="utf-8")
-        except OSError as error:
-            raise VarsiftError(f"Cannot write {quote(path)}: {error.strerror}.") from error
+        write_text(path, self.to_json())
 
     def _margins(self, rows: Rows) -> Floats | None:
         """Half of each row's prediction interval."""

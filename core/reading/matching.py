@@ -15,7 +15,7 @@ def matched(table: Table, names: Sequence[str], labels: Sequence[str]) -> pd.Dat
     sources = {name: found.get(name, found.get(name.casefold())) for name in names}
     if absent := [name for name, source in sources.items() if source is None]:
         raise VarsiftError(
-            f"The new rows lack {listing(absent)}, which the model needs. Their columns are "
+            f"These rows lack {listing(absent)}, which the model needs. Their columns are "
             f"{listing(columns, 8)}: add or rename columns to match."
         )
     frame = table.with_labels([sources.get(name) or name for name in labels])

@@ -2,7 +2,9 @@
 
 from math import floor, isinf, isnan, log10
 
-__all__ = ["SMALLEST_P", "change", "number", "p_text", "significant_digits"]
+from .errors import counted, listing, quote
+
+__all__ = ["SMALLEST_P", "change", "counted", "listing", "number", "p_text", "quote", "significant_digits"]
 
 SMALLEST_P = 1e-300  # it stands for all below it
 MAX_PLAIN_DIGITS = 9

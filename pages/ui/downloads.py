@@ -6,15 +6,12 @@ import streamlit as st
 
 from core import Sample, export
 
-from . import lineup, show
-from .study import Study, comparison_arguments
-from .workspace import Recipe
+from . import show
+from .study import Study
 
 
-def offer(study: Study, recipe: Recipe) -> None:
-    model, path, at = study.predicting_model(recipe), study.view(recipe).path, recipe.at
-    recipes, folds = lineup.current(study)
-    script = study.script(recipe, comparison_arguments(recipes, folds) if recipes else None)
+def offer(study: Study) -> None:
+    model, script = study.predicting_model(study.in_hand), study.code(study.in_hand, with_comparison=True)
     report, *others = st.columns(4)
     files: list[tuple[str, str, Callable[[], str | bytes], str]] = [
         (
@@ -46,21 +43,19 @@ def offer(study: Study, recipe: Recipe) -> None:
         help="As set on their pages.",
     )
     source = study.space.source
-    comparison = study.comparison(recipes, folds) if whole and recipes else None
-    stability = study.stability(recipe, *lineup.resampling()) if whole else None
-    study.notices()  # now, with progress, and not while the report downloads
+    results = study.for_report(whole)  # now, with progress, and not while the report downloads
     credit = study.space.name + (f". Data: {source.credit}." if isinstance(source, Sample) else "")
     with report:
         about = "One HTML file that opens offline: data notes, charts, comparison, stability and methods."
         _button(
             "Report",
             "varsift-report.html",
-            lambda: export.html_report(study.problem, path, at, comparison, stability, credit, study.truth),
+            lambda: export.html_report(*results, credit, study.truth),
             about,
             True,
         )
     st.subheader("Methods paragraph", anchor=False)
-    st.code(export.methods_paragraph(study.problem, path, at, comparison, stability), None, wrap_lines=True)
+    st.code(export.methods_paragraph(*results), None, wrap_lines=True)
 
 
 def _button(

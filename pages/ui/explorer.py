@@ -3,20 +3,23 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from core import METHODS, Knob, Option, VarsiftError, charts
+from core import METHODS, Analysis, Option, Recipe, VarsiftError, charts
 
-from . import links, show
+from . import links, show, slider, widgets
 from .panels import Panel, Point, standard_panels
-from .slider import live_slider
 from .study import Study
-from .workspace import Recipe, Setting, Workspace, workspace
+from .visitors import workspace
+from .work import Stopped
+from .workspace import Workspace
 
 Chart = Callable[[charts.PathView], go.Figure]
+CURSORS = ("trace", "coefficient-path", "cv-curve")  # the charts that follow the slider
 
 
 def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Panel] | None = None) -> None:
@@ -27,107 +30,120 @@ def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Pane
         name = _choose_method(space, methods)
     with top:
         show.heading(METHODS[name].title, METHODS[name].summary)
-    study, setting = Study(space), space.settings[name]
+    offered = METHODS[name].offers(Study(space).problem.outcome_family)
+    may_be_default = _take_link(space, name, offered)
+    study = Study(space)
+    recipe = study.lineup.recipe(name)
     with controls:
-        recipe = _choose_options(study, name)
-    in_link = ({"method": name} if len(methods) > 1 else {}) | recipe.options
-    links.show(**in_link)
+        for option in offered:
+            _ask(name, option, recipe.options.get(option.name, option.default))
+    st.session_state.open_method = name
+    links.show(**space.analysis.recipe(name).options)
+    _show_point(recipe.knob.name, recipe.at)
 
     view = study.view(recipe)
-    path, slider, (left, right) = view.path, st.container(), st.columns(2)
+    path, slider_box, (left, right) = view.path, st.container(), st.columns(2)
 
     def draw(make: Chart, key: str) -> None:
-        show.chart(study.remember((key, name, recipe.options), lambda: make(view)), key)
+        show.chart(study.remember((key, make.__name__, name, recipe.options), lambda: make(view)), key)
 
     with right:  # first, because the rest may have to wait for cross-validation
         draw(charts.coefficient_path, "coefficient-path")
-    try:
-        default, failure = study.default_point(recipe), None
-    except VarsiftError as error:
-        default, failure = float(view.knobs[len(view.knobs) // 2]), error
-    _settle_knob(setting, path.knob, default)
-    recipe = replace(recipe, at=default if failure and setting.knob is None else setting.knob)
+    default, failure = _default_point(study, recipe, view)
+    if may_be_default and recipe.at == default:
+        space.amend(space.analysis.with_point(name, None))
+        recipe = replace(recipe, at=None)
     at = default if recipe.at is None else recipe.at
-    links.show(**in_link, **{path.knob.name: int(at) if at.is_integer() and at < 1e6 else at})
+    if not failure:
+        links.show(fixed=1 if recipe.at == default else None)
+        _show_point(recipe.knob.name, at)
     with left:
         draw(chart or (charts.cv_curve if path.tuning and not failure else charts.score_trace), "trace")
+    recipe = replace(recipe, at=at) if failure else recipe
     point = Point(study, recipe, view, at, study.model(recipe))
     warning = " ".join(str(notice) for notice in point.model.notices if notice.serious)
-    with slider:
-        live_slider(
-            view, setting, default, _marks(point, default), ["trace", "coefficient-path", "cv-curve"], warning
-        )
+    with slider_box:
+        slider.live_slider(view, at, None if failure else default, _marks(point, default), CURSORS, warning)
     with controls:
-        _pin_button(space, recipe, path.knob.name, at)
+        _pin_button(space, replace(recipe, at=at), default)
 
-    space.last_method = name
     if failure:
-        st.warning(show.safe(failure), icon=":material/warning:")
+        with show.refusals("default"):
+            raise failure
     show.notices(point.model.notices)
     shown = {**(panels or {}), **standard_panels(point.model)}
-    for tab, panel in zip(st.tabs(list(shown), key=f"tabs-{methods[0]}", on_change="rerun"), shown.values()):
-        if tab.open:
-            with tab, show.refusals():
-                panel(point)
+    widgets.tabs({label: partial(panel, point) for label, panel in shown.items()}, f"tabs-{methods[0]}")
 
 
 def _choose_method(space: Workspace, methods: tuple[str, ...]) -> str:
-    if len(methods) == 1:
-        return methods[0]
-    linked, suitable = links.arrived("method"), methods[0]
-    if linked in methods:
-        st.session_state["search"] = linked
+    name = methods[0]
+    if len(methods) > 1:
+        with suppress(VarsiftError):
+            name = Study(space).lineup.search
+        name = next(
+            other for other in (links.arrived("method"), space.analysis.search, name) if other in methods
+        )
+        titles = {other: METHODS[other].title for other in methods}
+        action = widgets.setting("search", name, Analysis.with_model)
+        st.selectbox("Method", methods, format_func=titles.__getitem__, width=210, **action)
+        links.show(method=name)
+    space.amend(space.analysis.with_model(name))
+    return name
+
+
+def _take_link(space: Workspace, name: str, offered: Any) -> bool:
+    """A bad value is passed over. Returns whether the link's point may be only the method's own choice."""
+    for option in offered:
+        value = links.arrived(option.name)
+        if value is not None:
+            with suppress(VarsiftError):
+                space.amend(space.analysis.with_method_option(name, option, value))
+    at, is_fixed = links.arrived(space.analysis.recipe(name).knob.name), links.arrived("fixed")
     with suppress(VarsiftError):
-        problem = Study(space).problem
-        suitable = next((name for name in methods if METHODS[name].suits(problem)), suitable)
-    st.session_state.setdefault("search", suitable)
-    titles = {name: METHODS[name].title for name in methods}
-    return st.selectbox(
-        "Method", methods, format_func=titles.__getitem__, key="search", width=210, **show.KEPT
-    )
+        if at is not None:
+            space.amend(space.analysis.with_point(name, at))
+            return not is_fixed
+    return False
 
 
-def _choose_options(study: Study, name: str) -> Recipe:
-    setting, offered = study.space.settings[name], METHODS[name].offers(study.problem.outcome_family)
-    linked = {option.name: links.arrived(option.name) for option in offered}
-    setting.options |= {name: value for name, value in linked.items() if value is not None}
-    current = study.recipe(name).options
-    key = study.space.key(f"{name}-{study.problem.family}")
-    setting.options = {o.name: _ask(o, current.get(o.name, o.default), f"{key}-{o.name}") for o in offered}
-    return study.recipe(name)
+def _show_point(knob: str, at: float | None) -> None:
+    if at is not None:
+        links.show(**{knob: int(at) if float(at).is_integer() and at < 1e6 else at})
 
 
-def _ask(option: Option, value: Any, key: str) -> Any:
-    common: dict[str, Any] = {"key": key, "help": option.help}
+def _default_point(study: Study, recipe: Recipe, view: charts.PathView) -> tuple[float, Exception | None]:
+    """Without cross-validation the slider still works, from the middle of the path."""
+    try:
+        return study.default_point(recipe), None
+    except (VarsiftError, Stopped) as error:
+        return float(view.path.knobs[len(view.path.knobs) // 2]), error
+
+
+def _ask(method: str, option: Option, value: Any) -> None:
+    def change(analysis: Analysis, new: Any) -> Analysis:
+        return analysis.with_method_option(method, option, new)
+
+    bound = partial(widgets.setting, f"{method}-{option.name}", action=change)
     if option.choices is not None:
-        return st.segmented_control(
+        choices = list(option.choices)
+        st.segmented_control(
             option.label,
-            list(option.choices),
-            default=value,
+            choices,
             format_func=option.choices.__getitem__,
             required=True,
-            **common,
+            help=option.help,
+            **bound(value),
         )
-    if isinstance(option.default, bool):
-        return st.toggle(option.label, bool(value), **common)
-    kind: Any = type(option.low)
-    low: Any = option.low
-    high: Any = kind(option.high) if option.high < float("inf") else None
-    digits: dict[str, Any] = {} if kind is int else {"format": "%g", "step": 0.05 if high == 1 else 1.0}
-    if option.default is None:  # a field can be emptied only if it starts empty
-        st.session_state.setdefault(key, None if value is None else kind(value))
-        return st.number_input(option.label, low, high, None, width=150, **digits, **common)
-    return st.number_input(option.label, low, high, kind(value), width=150, **digits, **common)
-
-
-def _settle_knob(setting: Setting, knob: Knob, default: float) -> None:
-    """A chosen point survives a change of options only if the knob and its default do, as k does."""
-    if setting.anchor not in (None, (knob, default)):
-        setting.knob = None
-    setting.anchor = knob, default
-    with suppress(VarsiftError):
-        linked = knob.check(links.arrived(knob.name))
-        setting.knob = None if linked == default else linked
+    elif isinstance(option.default, bool):
+        st.toggle(option.label, help=option.help, **bound(bool(value)))
+    else:
+        kind: Any = type(option.low)
+        high = kind(option.high) if option.high < float("inf") else None
+        settings: dict[str, Any] = {} if kind is int else {"format": "%g", "step": 0.05 if high == 1 else 1.0}
+        if option.default is None:  # a field can be emptied only if it starts empty
+            settings["value"] = None
+        settings |= bound(None if value is None else kind(value))
+        st.number_input(option.label, kind(option.low), high, width=150, help=option.help, **settings)
 
 
 def _marks(point: Point, default: float) -> dict[str, float]:
@@ -138,14 +154,15 @@ def _marks(point: Point, default: float) -> dict[str, float]:
     return marks
 
 
-def _pin_button(space: Workspace, recipe: Recipe, knob: str, at: float) -> None:
-    label = replace(recipe, at=at).label(knob)
-    pinned = label in space.pins
-
+def _pin_button(space: Workspace, shown: Recipe, default: float) -> None:
     def toggle() -> None:
-        if space.pins.pop(label, None) is None:
-            space.pins[label] = replace(recipe, at=at)
+        slider.take_position(shown.method)  # a click during Play brings the slider's position with it
+        analysis = space.analysis
+        pin = replace(shown, at=analysis.points.get(shown.method, default))
+        others = tuple(other for other in analysis.pins if other != pin)
+        space.do(analysis.with_pins(others if pin in analysis.pins else (*others, pin)))
 
+    pinned = shown in space.analysis.pins
     st.space("stretch")
     st.button(
         "Unpin" if pinned else "Pin",

@@ -6,11 +6,10 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from core import Model, charts, export, formatting, inspection
+from core import Model, Recipe, charts, export, formatting, inspection
 
 from . import show
 from .study import Study
-from .workspace import Recipe
 
 T = TypeVar("T")
 
@@ -100,18 +99,23 @@ def model_table(point: Point) -> None:
         on_change="rerun",
     )
     if textbook.open:
-        with textbook, show.refusals():
+        with textbook, show.refusals("textbook"):
             st.code(point.remember("textbook", lambda: inspection.textbook_summary(model)), None)
 
 
 def cross_validation(point: Point) -> None:
-    path, setting = point.study.validated(point.recipe), point.study.space.settings[point.recipe.method]
+    path, space = point.study.validated(point.recipe), point.study.space
+
+    def go_to(at: float) -> None:
+        is_default = at == path.default_knob
+        space.do(space.analysis.with_point(point.recipe.method, None if is_default else at))
+
     show.chart(charts.cv_curve(point.view), "cv-curve")
     with st.container(horizontal=True):
         for rule, words in {"min": "Least error", "1se": "Simplest within one standard error"}.items():
             choice = path.cv_choice(rule)
             label = f"{words}: {path.knob.name} = {formatting.number(choice)}"
-            st.button(label, key=f"cv-{rule}", on_click=setattr, args=(setting, "knob", choice))
+            st.button(label, key=f"cv-{rule}", on_click=go_to, args=[choice])
     st.caption(
         "The whole method is run again on each of 10 training sets. The lowest point flatters itself a "
         "little, because it was picked for being lowest: the Compare page allows for that."
@@ -158,7 +162,7 @@ def classifier(point: Point) -> None:
         )
         abstain = st.toggle("Abstain when no class wins outright", key="abstain", help=about)
         row = st.number_input(
-            "Row", 1, point.study.problem.n_rows, key=point.study.space.key("row"), width=130
+            "Row", 1, point.study.problem.n_rows, key=f"row-{point.study.problem.n_rows}", width=130
         )
     voter = point.remember(("classifier", kind, abstain), lambda: point.model.as_classifier(kind, abstain))
     equations, verdict = inspection.classifier_workings(voter, row - 1)
@@ -173,7 +177,7 @@ def classifier(point: Point) -> None:
 
 
 def code(point: Point) -> None:
-    st.code(point.study.script(point.recipe), "python")
+    st.code(point.study.code(point.recipe), "python")
 
 
 def standard_panels(model: Model) -> dict[str, Panel]:

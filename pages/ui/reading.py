@@ -1,17 +1,18 @@
 """“Read with…”: how a file was read, and the options that change that."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from core import Reading, Table, VarsiftError
 
-from . import show
-from .study import table_of
-from .workspace import Upload, Workspace
+from . import show, widgets
+from .visitors import workspace
+from .work import Stopped
+from .workspace import Upload
 
 DECIMAL_MARKS = {".": "point", ",": "comma"}
 COMMON_CODES = ("-999", "-99", "-9", "-1", "999", "9999")
@@ -29,35 +30,16 @@ ENCODINGS = (
 )
 
 
-def of_main_file(space: Workspace) -> None:
-    def change(options: dict[str, Any]) -> None:
-        other_columns = {**options, "missing": ()} != {**space.reading, "missing": ()}
-        space.reading = options
-        if other_columns:
-            space.aim_at(None)
-
-    assert isinstance(space.source, Upload)
-    _offer(space.key(space.source.token), space.reading, lambda: table_of(space), change)
-
-
-def of_second_file(
-    upload: Upload, read: Callable[[], Table], replace_with: Callable[[Upload], object]
-) -> None:
-    _offer(upload.token, upload.reading, read, lambda options: replace_with(replace(upload, reading=options)))
-
-
-def _offer(
-    name: str,
-    options: Mapping[str, Any],
-    read: Callable[[], Table],
-    change: Callable[[dict[str, Any]], object],
+def offer(
+    purpose: str, upload: Upload, read: Callable[[], Table], change: Callable[[dict[str, Any]], object]
 ) -> None:
     """Shown even when the file cannot be read, since one of the options may be the cure."""
-    used, sheets_key = None, f"sheets-{name.partition('-')[0]}"
-    with suppress(VarsiftError):
+    options, views, used = upload.reading, workspace().views, None
+    with suppress(VarsiftError, Stopped):
         used = read().reading
-        st.session_state[sheets_key] = used.sheets
-    sheets = st.session_state.get(sheets_key, ())
+        views[f"sheets of {purpose}"] = upload.token, used.sheets
+    token, sheets = views.get(f"sheets of {purpose}", ("", ()))
+    sheets = sheets if token == upload.token else ()
     choices: dict[str, tuple[str, dict[str, str]]] = {
         "sheet": ("Sheet", {sheet: sheet for sheet in sheets}),
         "separator": ("Separator", {} if sheets else SEPARATORS),
@@ -65,14 +47,15 @@ def _offer(
         "encoding": ("Encoding", {} if sheets else {encoding: encoding for encoding in ENCODINGS}),
     }
 
-    def changed(option: str, key: str) -> None:
-        merged = {**options, option: st.session_state[key]}
-        change({option: value for option, value in merged.items() if value not in (None, [])})
+    def changed(option: str, value: Any) -> None:
+        merged = {**options, option: value}
+        if option == "sheet":  # a header's row belongs to its sheet
+            merged["header"] = None
+        change({name: value for name, value in merged.items() if value not in (None, [])})
 
     def bound(option: str) -> dict[str, Any]:
-        key = f"reading-{option}-{name}"
-        st.session_state.setdefault(key, options.get(option, [] if option == "missing" else None))
-        return {"key": key, "on_change": changed, "args": (option, key)}
+        value = options.get(option, [] if option == "missing" else None)
+        return widgets.showing(f"reading-{option}-{purpose}", value, partial(changed, option))
 
     facts = _facts(used) if used else []
     title = f"Read with {', '.join(facts)}" if facts else "How the file is read"
@@ -81,6 +64,8 @@ def _offer(
         st.container(horizontal=True),
     ):
         for option, (label, values) in choices.items():
+            if option in options:  # a saved analysis may have one that is not offered
+                values = {options[option]: options[option]} | values
             if values:
                 st.selectbox(
                     label, list(values), None, values.__getitem__, placeholder="detect", **bound(option)

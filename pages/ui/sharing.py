@@ -1,9 +1,8 @@
 """Many visitors on one small server."""
 
-import gc
 from collections.abc import Callable
 from math import log
-from threading import Lock, Thread
+from threading import Lock
 from time import monotonic, sleep, thread_time
 from typing import ClassVar
 
@@ -11,21 +10,13 @@ import streamlit as st
 from threadpoolctl import threadpool_limits
 
 SHORT = 0.05  # seconds of work that need no turn
-SLICE, POLL, COLLECT_EVERY = 0.25, 0.02, 20  # seconds
+SLICE, POLL = 0.25, 0.02  # seconds
 BAND = 4  # jobs that have been served within this factor go in their order of arrival
 
 
 @st.cache_resource(show_spinner=False)
 def prepare_server() -> None:
     threadpool_limits(1)  # visitors run side by side, and threads within each would only compete
-
-    def collect() -> None:
-        """Streamlit would do this after every run, which costs more than the run."""
-        while True:
-            sleep(COLLECT_EVERY)
-            gc.collect()
-
-    Thread(target=collect, daemon=True).start()
 
 
 class Job:

@@ -13,6 +13,9 @@ import streamlit as st
 
 from core import Notice, VarsiftError, charts, export
 
+from .visitors import workspace
+from .work import Stopped
+
 MAX_OPEN_NOTICES = 4
 KEPT: dict[str, Any] = {"persist_state": "session"}  # for a widget whose value outlasts a change of page
 
@@ -50,12 +53,21 @@ def notices(items: Iterable[Notice]) -> None:
 
 
 @contextmanager
-def refusals() -> Iterator[None]:
-    """Show the engine's refusal in place of the rest of the block."""
+def refusals(place: str = "page") -> Iterator[None]:
+    """Show the engine's refusal, or that the work was stopped, in place of the rest of the block.
+
+    `place` tells apart those on one page.
+    """
     try:
         yield
     except VarsiftError as error:
         st.error(safe(error), icon=":material/error:")
+    except Stopped:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info("Stopped. Change a setting, or run it again.", icon=":material/pause_circle:")
+            st.button(
+                "Run again", key=f"again-{place}", on_click=setattr, args=(workspace(), "stopped", False)
+            )
     except MemoryError:
         st.error("There is not enough memory for this. Use fewer rows or columns.", icon=":material/error:")
 

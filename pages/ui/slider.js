@@ -2,6 +2,7 @@
 // given, spans i to i + 1. A user's text is only ever set as textContent or as an attribute.
 
 const MOST_ROWS = 8, MOST_COLUMNS = 3, ROW_HEIGHT = 20, KEPT_WIDTH = 56, SETTLE_MS = 150;
+const LEAVING = ["pointerdown", "focusin"];
 const sliders = new WeakMap();
 
 export default function ({ parentElement, data, setStateValue }) {
@@ -81,6 +82,8 @@ class Slider {
     // Streamlit takes single letters as shortcuts, and cannot see that this field has the focus.
     this.typed.addEventListener("keydown", (event) => event.stopPropagation());
     this.find(".play").addEventListener("click", () => (this.playing ? this.pause() : this.play()));
+    // Whatever is pressed next, such as Pin, must find the server where the thumb is.
+    this.onLeave = (event) => event.composedPath().includes(root) || this.flush();
   }
 
   update(data, setStateValue) {
@@ -97,6 +100,7 @@ class Slider {
     if (busy && !rebuilt) this.show(this.value, this.position);
     else this.show(data.value);
     this.resized.observe(this.find(".variables"));
+    for (const type of LEAVING) document.addEventListener(type, this.onLeave, true);
     clearInterval(this.watching);
     this.watching = setInterval(() => (this.range.isConnected ? this.drawCursors() : this.sleep()), 250); // charts mount later
   }
@@ -104,6 +108,7 @@ class Slider {
   sleep() {
     if (this.range.isConnected) return;
     for (const timer of [this.watching, this.playing, this.sending]) clearInterval(timer);
+    for (const type of LEAVING) document.removeEventListener(type, this.onLeave, true);
     this.resized.disconnect();
   }
 
@@ -248,12 +253,20 @@ class Slider {
 
   send(delay = 0) {
     clearTimeout(this.sending);
-    this.sending = setTimeout(() => {
-      this.sending = null;
-      this.unanswered.push(this.value);
-      // The time makes it a change even if the same value was sent for an earlier path.
-      this.setStateValue("knob", { value: this.value, time: Date.now() });
-    }, delay);
+    this.sending = setTimeout(() => this.sendNow(), delay);
+  }
+
+  sendNow() {
+    clearTimeout(this.sending);
+    this.sending = null;
+    this.unanswered.push(this.value);
+    // The time makes it a change even if the same value was sent for an earlier path.
+    this.setStateValue("knob", { value: this.value, time: Date.now() });
+  }
+
+  flush() {
+    this.pause();
+    if (this.sending) this.sendNow();
   }
 
   onKey(event) {

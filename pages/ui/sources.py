@@ -2,82 +2,100 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core import SAMPLES, Sample, Simulation
+from core import SAMPLES, Notice, Sample, Simulation, VarsiftError
 
+from . import intake, reading, show, widgets
+from .study import table_of, uploaded_table
 from .workspace import Upload, Workspace
 
-
-def uploader(label: str, name: str, received: Callable[[Upload], object], **settings: Any) -> None:
-    """Hands over the file and empties itself: the widget would forget it on a change of page anyway."""
-    key = f"{name}-{st.session_state.get(name, 0)}"
-
-    def take() -> None:
-        if file := st.session_state[key]:
-            st.session_state[name] = st.session_state.get(name, 0) + 1
-            received(Upload(file.name, file.getvalue()))
-
-    st.file_uploader(label, key=key, on_change=take, **settings)
+SIMULATED = "Simulated data, with a known truth"
 
 
 def choose(space: Workspace) -> None:
+    def received(upload: Upload) -> None:
+        space.files["incoming"], space.stopped = upload, False
+
     left, right = st.columns(2, gap="medium")
     with left:
         about = (
-            "CSV or other delimited text, Excel or Parquet. It is held in memory for this visit, and never "
-            "stored."
+            "CSV or other delimited text, Excel or Parquet. It is held in memory, and never written to disk."
         )
-        uploader("Upload a table: CSV, Excel or Parquet", "upload", space.load, help=about)
-    sources: dict[str, Any] = {f"Your file: {space.upload.name}": space.upload} if space.upload else {}
+        widgets.uploader("Upload a table: CSV, Excel or Parquet", "upload", received, help=about)
+    upload = space.files.get("table")
+    sources: dict[str, Any] = {f"Your file: {upload.name}": upload} if upload else {}
     sources |= {sample.title: sample for sample in SAMPLES.values()}
-    sources["Simulated data, with a known truth"] = (
-        space.source if isinstance(space.source, Simulation) else Simulation()
-    )
-    current = next((i for i, source in enumerate(sources.values()) if source is space.source), None)
-    key = space.key("source")
+    last_simulation = space.views.get("simulation", Simulation())
+    sources[SIMULATED] = space.source if isinstance(space.source, Simulation) else last_simulation
+    current = next((label for label, source in sources.items() if source == space.source), None)
     with right, st.container(gap="xxsmall"):
-        st.selectbox(
-            "Or pick a sample",
-            list(sources),
-            current,
-            key=key,
-            on_change=lambda: space.load(sources[st.session_state[key]]),
-        )
+        action = widgets.showing("source", current, lambda label: space.show(sources[label]))
+        st.selectbox("Or pick a sample", list(sources), **action)
         if isinstance(space.source, Sample):
             st.caption(f"{space.source.description} Data: {space.source.credit}.")
+    if "incoming" in space.files:
+        _refused(space, space.files["incoming"])
     if isinstance(space.source, Simulation):
         _simulator(space, space.source)
+    elif isinstance(space.source, Upload):
+        shown = replace(space.source, reading=dict(space.analysis.reading))
+        reading.offer(
+            "table",
+            shown,
+            partial(table_of, space),
+            lambda options: space.do(space.analysis.with_reading(options)),
+        )
 
 
-def _simulator(space: Workspace, old: Simulation) -> None:
+def _refused(space: Workspace, upload: Upload) -> None:
+    """A file that could not be taken in waits here, since another way of reading it may succeed."""
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                f"{show.literal(upload.name)} was not loaded, and nothing has changed.", width="stretch"
+            )
+            st.button("Dismiss", on_click=intake.turn_away, args=[space])
+        with show.refusals("incoming"):
+            intake.incoming_table(space)
+        read = partial(uploaded_table, space, "incoming", upload)
+        reading.offer(
+            "incoming",
+            upload,
+            read,
+            lambda options: space.files.update(incoming=replace(upload, reading=options)),
+        )
+
+
+def _simulator(space: Workspace, simulation: Simulation) -> None:
+    def change(name: str, value: Any) -> None:
+        try:
+            changed = replace(simulation, **{name: value})
+        except VarsiftError as error:
+            space.news = [Notice("refused", str(error), serious=True)]
+            return
+        space.views["simulation"] = changed
+        space.go(space.present._replace(source=changed))
+
+    def bound(name: str, kind: Callable[[Any], Any] = int) -> dict[str, Any]:
+        return widgets.showing(f"simulation-{name}", kind(getattr(simulation, name)), partial(change, name))
+
     with st.container(horizontal=True, vertical_alignment="bottom", border=True):
-        signal = "The standard deviation of the true mean, or log odds. The noise's is 1."
-        settings: dict[str, Any] = {
-            "rows": st.number_input("Rows", 10, 200_000, old.rows, 50, key=space.key("rows")),
-            "true": st.number_input("True variables", 0, 5_000, old.true, key=space.key("true")),
-            "noise": st.number_input("Noise variables", 0, 5_000, old.noise, key=space.key("noise")),
-            "correlation": st.number_input(
-                "Correlation",
-                0.0,
-                0.99,
-                min(float(old.correlation), 0.99),
-                0.1,
-                key=space.key("rho"),
-                help="Between neighbouring columns.",
-            ),
-            "signal": st.number_input(
-                "Signal", 0.0, 100.0, float(old.signal), 0.25, key=space.key("signal"), help=signal
-            ),
-            "family": st.selectbox(
-                "Outcome type", old.families, old.families.index(old.family), key=space.key("type")
-            ),
-        }
-        again = st.button("Draw again", icon=":material/casino:")
-    new = replace(old, **settings, seed=old.seed + again)
-    if (new.true, new.noise, new.family) != (old.true, old.noise, old.family):
-        space.load(new)
-        st.rerun()
-    space.source = new
+        st.number_input("Rows", 10, step=50, **bound("rows"))
+        st.number_input("True variables", 0, **bound("true"))
+        st.number_input("Noise variables", 0, **bound("noise"))
+        st.number_input(
+            "Correlation",
+            0.0,
+            1.0,
+            step=0.1,
+            help="Between neighbouring columns.",
+            **bound("correlation", float),
+        )
+        about = "The standard deviation of the true mean, or log odds. The noise's is 1."
+        st.number_input("Signal", 0.0, 100.0, step=0.25, help=about, **bound("signal", float))
+        st.selectbox("Outcome type", simulation.families, **bound("family", str))
+        st.button("Draw again", icon=":material/casino:", on_click=change, args=("seed", simulation.seed + 1))

@@ -1,108 +1,65 @@
-"""One visitor's choices. They live here, not in widgets, so that they survive a change of page."""
+"""All that one visitor has: their analysis with its history, their files, and their results."""
 
-import os
-from collections import defaultdict
-from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 from uuid import uuid4
 
-import streamlit as st
+from core import Analysis, Notice, Sample, Simulation
 
-from core import METHODS, ROLES, SAMPLES, Knob, Problem, Sample, Simulation, VarsiftError, formatting
+from .cache import Cache
 
-FIRST_SAMPLE = "pima"
-FROM_COMMAND = "command"  # the token of the file in `varsift FILE`, which a refresh does not lose
+MAX_HISTORY, MAX_SHELVED = 100, 30
 
 
 @dataclass(frozen=True)
 class Upload:
     name: str
-    content: bytes = field(repr=False)
+    content: bytes = field(repr=False, compare=False)
     token: str = field(default_factory=lambda: uuid4().hex)  # stands for the content, which is never hashed
-    reading: dict[str, Any] = field(default_factory=dict)  # the options for a second file
+    reading: dict[str, Any] = field(default_factory=dict)  # its options, unless the analysis has them
 
 
 Source = Sample | Upload | Simulation
 
 
-@dataclass
-class Setting:
-    """Where the visitor left a method."""
+class State(NamedTuple):
+    source: Source | None  # None if a link names data that is not here
+    analysis: Analysis
 
-    options: dict[str, Any] = field(default_factory=dict)  # those that differ from the defaults
-    knob: float | None = None  # None leaves the choice to the method
-    anchor: tuple[Knob, float] | None = None  # the knob and its default when it was last shown
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """A model as a method and its settings, so that it follows any change in the data."""
-
-    method: str
-    options: dict[str, Any]
-    at: float | None = None
-
-    def label(self, knob: str) -> str:
-        options = "".join(f", {name} {value}" for name, value in self.options.items())
-        return f"{METHODS[self.method].title} at {knob} = {formatting.number(self.at or 0)}{options}"
+    @classmethod
+    def fresh(cls, source: Source | None) -> "State":
+        if isinstance(source, Sample):
+            return cls(source, Analysis(source.target, source.options))
+        return cls(source, Analysis("y" if isinstance(source, Simulation) else None))
 
 
-@dataclass
+@dataclass(eq=False)
 class Workspace:
-    source: Source | None = None  # None if a refresh has lost an upload
-    upload: Upload | None = None  # kept while a sample is shown
-    reading: dict[str, Any] = field(default_factory=dict)
-    target: str | None = None
-    options: dict[str, Any] = field(default_factory=dict)  # for Problem; `test` may be an Upload
-    settings: dict[str, Setting] = field(default_factory=lambda: defaultdict(Setting))
-    pins: dict[str, Recipe] = field(default_factory=dict)
-    picks: dict[str, Any] = field(default_factory=dict)  # the pages' other choices
-    last_method: str | None = None  # whose page last showed a model
-    revision: int = 0  # in widget keys: raising it makes the widgets read these fields afresh
+    """Pages draw it, and only a visitor's action changes it: through `do`, so that it can be undone."""
 
-    def load(self, source: Source) -> None:
-        self.source, self.reading, self.picks = source, {}, {}
-        self.upload = source if isinstance(source, Upload) else self.upload
-        self.options = {}
-        self.settings.clear()
-        self.last_method = None
-        st.session_state.pop("search", None)  # it may not suit the new data
-        self.aim_at(source.target if isinstance(source, Sample) else None)
+    present: State
+    past: list[State] = field(default_factory=list)
+    future: list[State] = field(default_factory=list)
+    shelf: dict[str, Analysis] = field(default_factory=dict)  # of data that is not shown, the latest last
+    awaiting: Analysis | None = None  # one that was loaded before its table
+    # By purpose: "table", "test", "rows" and "model"; and "incoming" and "analysis", until they are taken in.
+    files: dict[str, Upload] = field(default_factory=dict)
+    views: dict[str, Any] = field(default_factory=dict)  # what is entered on a page and changes no result
+    news: list[Notice] = field(default_factory=list)  # what the last action brought about unasked
+    absence: str = ""  # why there is no data
+    revision: int = 0  # in the keys of widgets that cannot be set: raising it starts them afresh
+    stopped: bool = False  # whether the visitor has stopped this page's work
+    link: dict[str, str] = field(default_factory=dict)  # that was last shown in the address bar
+    caches: dict[str, tuple[object, Cache]] = field(default_factory=dict)
 
-    def aim_at(self, target: str | None) -> None:
-        """Choose the outcome. The columns' roles stay; what depended on the old outcome goes."""
-        roles = {key: self.options.get(key, ()) for key in ROLES}
-        self.options = {
-            key: self.options[key] for key in ("missing", "test") if target and key in self.options
-        }
-        if isinstance(self.source, Sample) and target == self.source.target:
-            self.options |= self.source.options
-        for key, names in roles.items() if target else ():
-            self.set(**{key: [name for name in names or self.options.get(key, ()) if name != target]})
-        self.target, self.pins = target, {}
-        self.revision += 1
+    @property
+    def source(self) -> Source | None:
+        return self.present.source
 
-    def set(self, **options: Any) -> None:
-        """Change options of the problem. An empty value means the default."""
-        merged = self.options | options
-        self.options = {key: v for key, v in merged.items() if v or (key == "event" and v is not None)}
-
-    def recipe(self, method: str, problem: Problem) -> Recipe:
-        """As the visitor left the method, less any option that this outcome does not allow."""
-        setting = self.settings[method]
-        valid: dict[str, Any] = {}
-        for option in METHODS[method].offers(problem.outcome_family):
-            value = setting.options.get(option.name, option.default)
-            with suppress(VarsiftError):
-                option.check(value)
-                if value != option.default:
-                    valid[option.name] = value
-        return Recipe(method, valid, setting.knob)
-
-    def key(self, name: str) -> str:
-        return f"{name}-{self.revision}"
+    @property
+    def analysis(self) -> Analysis:
+        return self.present.analysis
 
     @property
     def name(self) -> str:
@@ -110,12 +67,80 @@ class Workspace:
             return f"Sample: {self.source.title}"
         return self.source.name if isinstance(self.source, Upload) else "Simulated data"
 
+    def do(self, analysis: Analysis) -> None:
+        self.go(self.present._replace(analysis=analysis))
 
-def workspace() -> Workspace:
-    if "workspace" not in st.session_state:
-        st.session_state.workspace = fresh = Workspace()
-        file = os.environ.get("VARSIFT_FILE")
-        fresh.load(
-            Upload(Path(file).name, Path(file).read_bytes(), FROM_COMMAND) if file else SAMPLES[FIRST_SAMPLE]
-        )
-    return st.session_state.workspace
+    def go(self, state: State) -> None:
+        if state != self.present:
+            if self.source is not None:
+                self.past = [*self.past[1 - MAX_HISTORY :], self.present]
+            self.future = []
+            self._arrive_at(state)
+
+    def amend(self, analysis: Analysis) -> None:
+        """Complete the last action, or note which page is open. It is no step of its own to undo."""
+        self.present = self.present._replace(analysis=analysis)
+
+    def undo(self) -> None:
+        self._step(self.past, self.future)
+
+    def redo(self) -> None:
+        self._step(self.future, self.past)
+
+    def show(self, source: Source) -> None:
+        """Other data, as the visitor last left it."""
+        analysis = self.shelf.get(_shelf_key(source))
+        self.go(State(source, analysis) if analysis else State.fresh(source))
+
+    def _shelve(self, key: str, analysis: Analysis) -> None:
+        self.shelf.pop(key, None)
+        self.shelf = dict([*self.shelf.items(), (key, analysis)][-MAX_SHELVED:])
+
+    def replace_upload(self, upload: Upload, analysis: Analysis, is_correction: bool) -> None:
+        """The old file is let go. Its steps can still be undone if the new one is a correction of it."""
+        old, self.files["table"] = self.files.get("table"), upload
+        self.go(State(upload, analysis))
+        if not is_correction:
+            self.past = [state for state in self.past if state.source != old]
+            return
+        if self.past and self.past[-1].source == old:  # the change of file itself cannot be undone
+            self.past.pop()
+        self.past = [state._replace(source=upload) if state.source == old else state for state in self.past]
+
+    def cache(self, name: str, size: int, scope: object) -> Cache:
+        """One of this visitor's own. It is emptied whenever the scope changes."""
+        if name not in self.caches or self.caches[name][0] != scope:
+            self.caches[name] = scope, Cache(size)
+        return self.caches[name][1]
+
+    def copy(self) -> "Workspace":
+        containers = {
+            name: value.copy() for name, value in vars(self).items() if isinstance(value, list | dict)
+        }
+        return replace(self, **containers)  # type: ignore[arg-type]
+
+    def become(self, other: "Workspace") -> None:
+        """In place, so that nothing that still points here holds on to the old data."""
+        vars(self).update(vars(other), revision=self.revision + 1)
+
+    def _step(self, source: list[State], destination: list[State]) -> None:
+        if source:
+            destination.append(self.present)
+            self._arrive_at(source.pop())
+            self.revision += 1
+
+    def _arrive_at(self, state: State) -> None:
+        if self.source is not None and state.source != self.source:
+            self._shelve(_shelf_key(self.source), self.analysis)
+        if (state.source, state.analysis.target) != (self.source, self.analysis.target):
+            self.revision += 1
+        self.present, self.news, self.stopped = state, [], False
+
+
+Action = Callable[[Analysis, Any], Analysis]  # from a widget's new value
+
+
+def _shelf_key(source: Source) -> str:
+    if isinstance(source, Upload):
+        return source.token
+    return source.name if isinstance(source, Sample) else "simulation"

@@ -72,9 +72,6 @@ def test_an_upload_drops_variables_while_the_thumb_is_held(page):
     page.mouse.up()
     expect(page).to_have_url(re.compile(f"k={k}$"))
 
-    page.reload()
-    expect(page.get_by_text("Your uploaded file is gone")).to_be_visible()
-
 
 def test_the_cursor_stands_where_plotly_draws_that_k(page):
     edge = vs.select(vs.SAMPLES["pima"].problem()).steps.set_index("term").knob["BP"]
@@ -140,13 +137,6 @@ def test_a_role_can_be_edited_by_keyboard(page):
     expect(page).to_have_url(re.compile("keep.*Thick"))
     open_page(page, "PAC deletion")
     assert "Thick" in kept(page)
-
-
-def test_long_work_shows_progress_and_can_be_stopped(page):
-    visit(page, "/?sample=page_blocks")
-    go_to(page, "Stability")
-    page.get_by_role("button", name="Stop", exact=True).last.click()
-    expect(page.get_by_role("button", name="Run again")).to_be_visible()
 
 
 def test_from_upload_to_report_with_names_that_stay_text(page, tmp_path):

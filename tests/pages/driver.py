@@ -4,6 +4,8 @@ import json
 
 from streamlit.testing.v1 import AppTest
 
+from pages.ui.visitors import VISITS
+
 from ..support import ROOT
 
 METHOD_PAGES = ["pac", "p_values", "best_subsets", "lasso", "lars", "pcr", "decision_tree"]
@@ -19,7 +21,8 @@ class Visitor:
         self.app = AppTest.from_file(str(ROOT / "pages" / "shell.py"), default_timeout=120)
         if page != "data":  # a page can be switched to only after a run, which must not use up the link
             self.app.run().switch_page(f"{page}.py")
-            del self.app.session_state["link"]
+            del self.app.session_state["link"], self.app.session_state["token"]
+        self.app.session_state["handed_over"] = True  # as if the tab had said that it has no earlier session
         self.app.query_params = {name: str(value) for name, value in link.items()}
         self.page = page
         self.run()
@@ -34,7 +37,7 @@ class Visitor:
         return self.run(self.app.switch_page(f"{page}.py"))
 
     def tab(self, label):
-        self.app.session_state[TAB_KEYS.get(self.page, f"tabs-{self.page}")] = label
+        self.space.views[TAB_KEYS.get(self.page, f"tabs-{self.page}")] = label
         return self.run()
 
     def every_tab(self):
@@ -47,20 +50,47 @@ class Visitor:
     def set(self, kind, label, value):
         return self.run(self.widget(kind, label).set_value(value))
 
+    def choose(self, widget, position):
+        """By its place among the options, as a visitor would. Streamlit's tests know only their labels."""
+        self.app.run()
+        state = self.app.session_state._state._state
+        label = widget.options[position]
+        value = state._get_widget_metadata(widget.id).deserializer(
+            [label] if widget.type == "segmented_control" else label
+        )
+        return self.run(getattr(self.app, widget.type)(key=widget.key).set_value(value))
+
+    def slide(self, at):
+        """What letting go of the slider does."""
+        method = self.analysis.model
+        self.space.do(
+            self.analysis.with_point(method, None if at == self.app.session_state["default_point"] else at)
+        )
+        return self.run()
+
+    def load_analysis(self, text):
+        return self.run(
+            self.app.sidebar.file_uploader[0].set_value(("saved.json", text.encode(), "text/json"))
+        )
+
     def click(self, label):
         return self.run(self.widget("button", label).click())
 
     def upload(self, content, name="mine.csv"):
         content = content if isinstance(content, bytes) else content.to_csv(index=False).encode()
-        return self.run(self.app.file_uploader[0].set_value((name, content, "text/csv")))
+        return self.run(self.app.main.file_uploader[0].set_value((name, content, "text/csv")))
 
     @property
     def space(self):
-        return self.app.session_state["workspace"]
+        return VISITS.by_token[self.app.session_state["token"]].space
+
+    @property
+    def analysis(self):
+        return self.space.analysis
 
     @property
     def slider(self):
-        return json.loads(self.app.get("bidi_component")[0].proto.json)
+        return json.loads(self.app.get("bidi_component")[-1].proto.json)
 
     @property
     def link(self):
@@ -80,4 +110,4 @@ class Visitor:
 
     @property
     def sidebar(self):
-        return self.app.sidebar.caption[0].value
+        return self.app.sidebar.caption[-1].value

@@ -34,13 +34,20 @@ def test_a_lost_upload_is_never_replaced_by_a_sample(page):
         (b"", "empty"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "CSV"),
         (b"Dear reader,\nthis is a letter and not a table.\n", "row"),
-        (b"x,y\n" + b"".join(b"%d.5,3\n" % i for i in range(9)), "constant"),
     ],
 )
-def test_a_bad_file_gets_a_message_on_every_page(content, words):
-    visitor = Visitor().upload(content)
+def test_a_bad_file_gets_a_message_and_replaces_nothing(content, words):
+    visitor = Visitor().upload(random_frame(0)).set("selectbox", "Outcome", "x1")
+    before = visitor.space.present
+    assert words in visitor.upload(content, "bad.csv").errors[0]
+    assert visitor.space.present == before and not visitor.open("pac").errors
+    assert not visitor.open("data").click("Dismiss").errors
+
+
+def test_a_table_that_cannot_be_modelled_gets_a_message_on_every_page():
+    visitor = Visitor().upload(b"x,y\n" + b"".join(b"%d.5,3\n" % i for i in range(9)))
     for page in ["data", *METHOD_PAGES[:2], "compare", "stability", "predict"]:
-        assert words in visitor.open(page).errors[0]
+        assert "constant" in visitor.open(page).errors[0]
     assert not visitor.open("data").upload(random_frame(0)).errors
 
 
@@ -61,7 +68,7 @@ def test_a_link_holds_a_samples_changed_setup():
         Visitor(sample="hitters").set("selectbox", "Outcome", "League").tab("Gaps, powers and interactions")
     )
     visitor.set("radio", "Gaps in the variables", "fill")
-    assert Visitor(**visitor.link).space.options == {"exclude": ["Player"], "missing": "fill"}
+    assert Visitor(**visitor.link).analysis.options == {"exclude": ["Player"], "missing": "fill"}
     assert "322 of 322" in Visitor(**visitor.link).sidebar
 
 

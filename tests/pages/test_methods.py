@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -29,7 +30,7 @@ def test_every_method_page_runs_on_every_sample(sample):
 @pytest.mark.parametrize("sample", ["hitters", "wine"])
 def test_every_tab(sample, page):
     visitor = Visitor(sample=sample)
-    visitor.app.session_state["resamples"], visitor.app.session_state["folds"] = 50, 5
+    visitor.space.do(replace(visitor.analysis, resamples=50, folds=5))
     visitor.open(page)
     assert visitor.app.tabs or (sample, page) == ("wine", "lars")
     for shown in visitor.every_tab():
@@ -39,8 +40,8 @@ def test_every_tab(sample, page):
 @pytest.mark.parametrize("name", TARGETS)
 def test_hard_cases_give_no_traceback(name):
     visitor = Visitor().upload((HERE / "cases" / f"{name}.csv").read_bytes())
-    assert visitor.space.target == TARGETS[name]
-    visitor.app.session_state["resamples"], visitor.app.session_state["folds"] = 50, 5
+    assert visitor.analysis.target == TARGETS[name]
+    visitor.space.do(replace(visitor.analysis, resamples=50, folds=5))
     for page in ["data", *METHOD_PAGES, *RESULT_PAGES]:
         visitor.open(page)
         for shown in visitor.every_tab() if page in ("data", "pac", "compare") else [visitor]:

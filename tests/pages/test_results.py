@@ -10,7 +10,7 @@ from .driver import Visitor
 
 def test_compare_takes_each_pages_settings_and_the_pins():
     visitor = Visitor("pac", sample="diabetes", k="0.05").click("Pin")
-    visitor.space.settings["pac"].knob = 0.2
+    visitor.space.do(visitor.analysis.with_point("pac", 0.2))
     table = visitor.open("compare").app.dataframe[0].value.set_index("model")
     path = vs.select(vs.SAMPLES["diabetes"].problem())
     assert table.variables["PAC deletion at k = 0.05"] == len(path.at(0.05).selected)

@@ -1,0 +1,7 @@
+"""An Analysis is every choice that a user has made. `Results` turns it and a table into what they see."""
+
+from .analysis import SEARCHES, Analysis
+from .recipe import Recipe
+from .results import Results
+
+__all__ = ["SEARCHES", "Analysis", "Recipe", "Results"]

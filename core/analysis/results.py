@@ -1,0 +1,169 @@
+"""An analysis on a table. The pages, the report, the script and the command all draw on this."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+from .. import export
+from ..models import Model
+from ..path import Path
+from ..problem import Problem
+from ..reading import Table
+from ..validation import BASELINES, Comparison, Stability, assess, repeated_folds, select, stability
+from .analysis import Analysis
+from .lineup import Lineup
+from .recipe import Recipe
+
+T = TypeVar("T")
+MAX_SHUFFLES = 100
+
+
+class Results:
+    """Each is worked out when first asked for. `truth` names the true variables of a simulation."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        table: Table,
+        test: Table | None = None,
+        truth: Collection[str] | None = None,
+    ) -> None:
+        self.analysis, self.table, self.test, self.truth = analysis, table, test, truth
+        self._results: dict[str, Any] = {}
+
+    def remember(self, key: object, work: Callable[[], T], doing: str) -> T:
+        """The key holds whatever the result depends on, beyond the problem. `doing` names the work."""
+        if repr(key) not in self._results:
+            self._results[repr(key)] = work()
+        return self._results[repr(key)]
+
+    @cached_property
+    def problem(self) -> Problem:
+        return self.remember(
+            "problem", partial(self.analysis.problem, self.table, self.test), "Preparing the data"
+        )
+
+    @cached_property
+    def lineup(self) -> Lineup:
+        return Lineup(self.analysis, self.problem)
+
+    @property
+    def in_hand(self) -> Recipe:
+        """The model to predict with, and to export."""
+        return self.lineup.recipe(self.lineup.model)
+
+    def path(self, recipe: Recipe) -> Path:
+        work = partial(select, self.problem, recipe.method, folds=None, **recipe.options)
+        return self.remember(
+            ("path", recipe.method, recipe.options), work, f"Running {replace(recipe, at=None).label}"
+        )
+
+    def validated(self, recipe: Recipe) -> Path:
+        """The path, with its cross-validation curve."""
+        path = self.path(recipe)
+        self.remember(("cv", recipe.method, recipe.options), lambda: path.cv_curve, "Cross-validating")
+        return path
+
+    def default_point(self, recipe: Recipe) -> float:
+        path = self.path(recipe)
+        return (self.validated(recipe) if path.tuning else path).default_knob
+
+    def point(self, recipe: Recipe) -> float:
+        return self.default_point(recipe) if recipe.at is None else recipe.at
+
+    def predicting_model(self, recipe: Recipe) -> Model:
+        """The model, with the cross-validation behind its prediction intervals done."""
+        path, at = self.path(recipe), self.point(recipe)
+
+        def work() -> Model:
+            model = path.at(at)
+            _ = model.margin
+            return model
+
+        return self.remember(("predicting", recipe), work, "Cross-validating for the intervals")
+
+    @cached_property
+    def compared(self) -> dict[str, Recipe]:
+        """By label. A method whose model is pinned stands there only once."""
+        lineup = self.lineup
+        pins = [lineup.recipe(name) for name in lineup.compared if isinstance(name, int)]
+        names = [
+            n for n in lineup.compared if isinstance(n, int) or not self._is_among(lineup.recipe(n), pins)
+        ]
+        compared: dict[str, Recipe] = {}
+        for name in names:
+            label = lineup.label_with_point(name)
+            while label in compared:
+                label += "′"
+            compared[label] = lineup.recipe(name)
+        return compared
+
+    @property
+    def folds(self) -> int:
+        return min(self.analysis.folds, self.problem.n_rows)
+
+    def comparison(self) -> Comparison:
+        """Each method's assessment is remembered by itself, so changing one does not rerun the others."""
+        problem, folds = self.problem, self.folds
+        shared = self.remember(("folds", folds), partial(repeated_folds, problem, folds), "Comparing")
+        entries = {label: recipe.entry for label, recipe in self.compared.items()}
+        entries |= {name: (name, {}) for name in BASELINES}
+        assessments = {}
+        for label, entry in entries.items():
+            work = partial(assess, problem, shared, *entry)
+            assessments[label] = self.remember(("assessment", folds, entry), work, f"Comparing: {label}")
+        return self.remember(
+            ("comparison", folds, entries), partial(Comparison, problem, assessments), "Comparing"
+        )
+
+    def stability(self, shuffle: bool = False) -> Stability:
+        """Of the model in hand."""
+        analysis, recipe = self.analysis, self.in_hand
+        settings: dict[str, Any] = {"seed": analysis.seed, **recipe.options}
+        if shuffle:
+            settings |= {"at": recipe.at, "resamples": min(analysis.resamples, MAX_SHUFFLES), "shuffle": True}
+        else:
+            settings |= {
+                "at": self.point(recipe),
+                "resamples": analysis.resamples,
+                "resampling": analysis.resampling,
+            }
+        work = partial(stability, self.problem, recipe.method, **settings)
+        return self.remember(
+            ("stability", recipe.method, settings), work, "Shuffling" if shuffle else "Resampling"
+        )
+
+    def for_report(self, whole: bool = True) -> tuple[Problem, Path, float | None, Any, Any]:
+        """The arguments of the report and of the methods paragraph, with all their long work done."""
+        recipe, problem = self.in_hand, self.problem
+        path = self.validated(recipe) if self.path(recipe).tuning else self.path(recipe)
+        self.remember("notices", lambda: problem.notices, "Checking the data")
+        comparison = self.comparison() if whole and self.compared else None
+        return problem, path, recipe.at, comparison, self.stability() if whole else None
+
+    def script(self, recipe: Recipe, table_code: str, test_code: str, with_comparison: bool) -> str:
+        """Python that prints the tables that the app shows. The codes give the table and any test file."""
+        compared = None
+        if with_comparison and self.compared:
+            compared = {
+                "methods": {label: r.entry for label, r in self.compared.items()},
+                "folds": self.folds,
+            }
+        return export.python_script(
+            self.problem,
+            table_code,
+            recipe.method,
+            recipe.options,
+            recipe.at,
+            compared,
+            test_code,
+            self.truth,
+        )
+
+    def _is_among(self, recipe: Recipe, pins: list[Recipe]) -> bool:
+        """A method that tunes itself does so again in every fold, so no fixed point is the same."""
+        points = [pin.at for pin in pins if replace(pin, at=recipe.at) == recipe]
+        if not points or (recipe.at is None and self.path(recipe).tuning):
+            return False
+        return self.point(recipe) in points

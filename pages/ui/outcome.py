@@ -1,0 +1,90 @@
+"""Choosing the outcome, and what kind it is."""
+
+from typing import Any
+
+import streamlit as st
+
+from core import FAMILIES, Analysis, Notice, Table, inspection
+
+from . import widgets
+from .workspace import Workspace
+
+USUAL_CUT = 3
+CUT_WAYS = {"counts": "equal counts", "widths": "equal widths", "points": "my own cut points"}
+
+
+def choose(space: Workspace, table: Table) -> None:
+    target, options = str(space.analysis.target), space.analysis.options
+    kinds = {"auto": "Decide from the values"} | {name: family.title for name, family in FAMILIES.items()}
+    kinds["cut"] = "Cut the numbers into classes"
+    kind = "cut" if "cut" in options else options.get("family", "auto")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox(
+            "Outcome",
+            table.frame.columns.tolist(),
+            help="The column that the others should explain.",
+            width=min(max(260, 70 + 7 * len(target)), 480),
+            **widgets.setting("target", target, Analysis.with_target),
+        )
+        about = (
+            "The family of regression. By default two values are classes, more labels are too, and other "
+            "numbers are a quantity."
+        )
+        action = widgets.setting("family", kind, _with_kind)
+        st.selectbox(
+            "Treat it as", list(kinds), format_func=kinds.__getitem__, help=about, width=260, **action
+        )
+        if kind == "cut":
+            _choose_cuts(space)
+        else:
+            _choose_event(options, inspection.event_choices(table, target, options.get("family")))
+
+
+def _with_kind(analysis: Analysis, kind: str) -> Analysis:
+    family, cut = kind if kind in FAMILIES else None, USUAL_CUT if kind == "cut" else None
+    return analysis.with_options(family=family, cut=cut, cut_by=None, event=None)
+
+
+def _choose_event(options: Any, levels: list[Any]) -> None:
+    if levels:
+        event = options.get("event", levels[-1])
+        action = widgets.setting(
+            "event", event if event in levels else None, lambda a, new: a.with_options(event=new)
+        )
+        about = "The class whose probability is modelled, against all the others."
+        st.selectbox("Event", levels, help=about, width=200, **action)
+
+
+def _choose_cuts(space: Workspace) -> None:
+    options = space.analysis.options
+    cut = options["cut"]
+    # Until some points are typed, that way is not yet part of the analysis.
+    begun = f"cut points {space.revision}"
+    way = "points" if isinstance(cut, list) or space.views.get(begun) else options.get("cut_by", "counts")
+
+    def change_way(analysis: Analysis, way: str) -> Analysis:
+        space.views[begun] = way == "points"
+        count = cut if isinstance(cut, int) and way != "points" else USUAL_CUT
+        return analysis.with_options(cut=count, cut_by=way if way == "widths" else None)
+
+    def change_points(typed: str) -> None:
+        try:
+            points = [float(point.strip(",;")) for point in typed.split()]
+            space.do(Analysis.restored(space.analysis.with_options(cut=points or USUAL_CUT).stored()))
+        except ValueError:
+            message = "Write the cut points as numbers with spaces between them, such as 10 20.5."
+            space.news = [Notice("refused", message, serious=True)]
+
+    action = widgets.setting("cut-by", way, change_way)
+    st.selectbox("By", list(CUT_WAYS), format_func=CUT_WAYS.__getitem__, width=190, **action)
+    if way != "points":
+        st.number_input(
+            "Classes", 2, 20, width=130, **widgets.setting("cut", cut, lambda a, new: a.with_options(cut=new))
+        )
+        return
+    about = (
+        "Separated by spaces. A value equal to a cut point goes in the lower class. Until you give some, "
+        "there are three classes of equal counts."
+    )
+    typed = " ".join(f"{point:.12g}" for point in cut) if isinstance(cut, list) else ""
+    st.text_input("Cut points", help=about, width=190, **widgets.showing("cut-points", typed, change_points))

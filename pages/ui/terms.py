@@ -1,0 +1,69 @@
+"""Gaps, powers and interactions."""
+
+from typing import Any
+
+import streamlit as st
+
+from core import Analysis, Problem
+
+from . import widgets
+from .workspace import Workspace
+
+GAP_WAYS = {"drop": "Drop the rows that have one", "fill": "Fill with the mean or the commonest level"}
+
+
+def choose(space: Workspace, problem: Problem | None) -> None:
+    options = space.analysis.options
+    st.radio(
+        "Gaps in the variables",
+        list(GAP_WAYS),
+        format_func=GAP_WAYS.__getitem__,
+        help="Each training fold learns its own fill, so the accuracy shown stays honest.",
+        horizontal=True,
+        **widgets.setting("gaps", options.get("missing", "drop"), _with_gaps),
+    )
+    if problem:
+        names = list(problem.rows.encoding.variable_names)
+        numbers = [variable.name for variable in problem.rows.encoding.variables if not variable.levels]
+    else:  # too many products may be the trouble, so choosing fewer must be possible
+        types = {name: kind for name, kind in space.analysis.columns.items() if name != space.analysis.target}
+        names, numbers = list(types), [name for name, kind in types.items() if kind == "number"]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _choose_powers(options.get("degree", 1), numbers)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _choose_interactions(options.get("interactions", False), names)
+
+
+def _with_gaps(analysis: Analysis, way: str) -> Analysis:
+    return analysis.with_options(missing=None if way == "drop" else way)
+
+
+def _choose_powers(setting: Any, numbers: list[str]) -> None:
+    curved = list(setting) if isinstance(setting, dict) else []
+    degree = max(setting.values(), default=1) if isinstance(setting, dict) else setting
+
+    def changed(analysis: Analysis, degree: int, curved: list[str]) -> Analysis:
+        return analysis.with_options(degree=(dict.fromkeys(curved, degree) or degree) if degree > 1 else None)
+
+    about = "2 adds squares as candidates, 3 cubes too. A power stays only with the lower ones."
+    action = widgets.setting("degree", degree, lambda analysis, new: changed(analysis, new, curved))
+    st.number_input("Degree", 1, 10, help=about, width=140, **action)
+    offered = [name for name in curved if name in numbers]
+    action = widgets.setting("curved", offered, lambda analysis, new: changed(analysis, degree, new))
+    placeholder = "none that is a candidate" if curved else "every numeric variable"
+    st.multiselect("Powers of", numbers, placeholder=placeholder, disabled=degree == 1, **action)
+
+
+def _choose_interactions(setting: Any, names: list[str]) -> None:
+    among = setting if isinstance(setting, list) else []
+    about = "Adds the product of each pair as a candidate. It stays only with both of its variables."
+    action = widgets.setting(
+        "pairs", bool(setting), lambda analysis, on: analysis.with_options(interactions=on or None)
+    )
+    st.toggle("Interactions", help=about, width=140, **action)
+    offered = [name for name in among if name in names]
+    action = widgets.setting(
+        "among", offered, lambda analysis, new: analysis.with_options(interactions=new or True)
+    )
+    placeholder = "none that is a candidate" if among else "all the variables"
+    st.multiselect("Among", names, placeholder=placeholder, disabled=not setting, **action)

@@ -1,0 +1,66 @@
+"""Widgets that show the workspace, and change it only when the visitor acts on them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from . import links, show
+from .visitors import workspace
+from .workspace import Action, Upload
+
+Panels = dict[str, Callable[[], None]]  # by label
+
+
+def showing(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
+    """The arguments that make a widget show the value, whatever it held. Give the widget no default."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: changed(st.session_state[key])}
+
+
+def setting(key: str, value: Any, action: Action) -> dict[str, Any]:
+    """For a part of the analysis."""
+    space = workspace()
+    return showing(key, value, lambda new: space.do(action(space.analysis, new)))
+
+
+def view(key: str, default: Any) -> dict[str, Any]:
+    """For what is entered on a page and changes no result. It outlasts a refresh."""
+    space = workspace()
+    return showing(key, space.views.get(key, default), lambda new: space.views.update({key: new}))
+
+
+def including(choices: Sequence[int], value: int) -> list[int]:
+    """A link or a file may hold a number that the page does not offer."""
+    return sorted({*choices, value})
+
+
+def tabs(panels: Panels, key: str) -> None:
+    """Only the open one is drawn. It is part of the page's link, and is open again on a return."""
+    labels, views, linked = list(panels), workspace().views, links.arrived("tab")
+    if linked in labels:
+        views[key] = linked
+    if views.get(key) not in labels:
+        views.pop(key, None)
+    containers = st.tabs(labels, **view(key, labels[0]))
+    label = views.get(key, labels[0])
+    links.show(tab=None if label == labels[0] else label)
+    with containers[labels.index(label)], show.refusals("tab"):
+        panels[label]()
+
+
+def uploader(label: str, name: str, received: Callable[[Upload], object], **settings: Any) -> None:
+    """Hands over the file and empties itself, so that Streamlit keeps no copy."""
+    key = f"{name}-{st.session_state.get(name, 0)}"
+
+    def take() -> None:
+        file, context = st.session_state[key], get_script_run_ctx()
+        if file and context:
+            st.session_state[name] = st.session_state.get(name, 0) + 1
+            received(Upload(file.name, file.getvalue()))
+            context.uploaded_file_mgr.remove_session_files(context.session_id)
+            file.close()
+
+    st.file_uploader(label, key=key, on_change=take, **settings)

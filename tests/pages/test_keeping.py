@@ -1,0 +1,159 @@
+"""A visitor's work stays, and what departed visitors leave is bounded."""
+
+import gc
+import io
+import weakref
+from time import sleep
+
+import pandas as pd
+import pytest
+
+import core as vs
+from pages.ui import cache, visitors
+from pages.ui.visitors import RESULTS_SECONDS, WORK_SECONDS, Visits
+from pages.ui.workspace import State, Upload, Workspace
+
+from ..support import random_frame
+from .driver import Visitor
+
+GAPS = "Gaps, powers and interactions"
+
+
+def set_up(visitor):
+    visitor.set("selectbox", "Outcome", "x1").tab(GAPS).set("radio", "Gaps in the variables", "fill")
+    return visitor.set("number_input", "Degree", 2).open("pac").slide(0.05).click("Pin").open("data")
+
+
+def workbook(frame):
+    with pd.ExcelWriter(content := io.BytesIO()) as writer:
+        random_frame(1, p=2).add_prefix("other ").to_excel(writer, sheet_name="first", index=False)
+        frame.to_excel(writer, sheet_name="second", index=False, startrow=2)
+    return content.getvalue()
+
+
+def test_the_set_up_outlasts_a_look_at_a_sample_and_a_corrected_file():
+    frame = random_frame(0, p=3)
+    visitor = Visitor().upload(workbook(frame), "mine.xlsx").set("selectbox", "Sheet", "second")
+    analysis = set_up(visitor).analysis
+    visitor.set("selectbox", "Or pick a sample", "Wine cultivars")
+    assert visitor.set("selectbox", "Or pick a sample", "Your file: mine.xlsx").analysis == analysis
+    assert visitor.upload(workbook(frame[:70]), "corrected.xlsx").analysis == analysis
+    assert "corrected.xlsx" in visitor.sidebar and "70 of 70" in visitor.sidebar
+
+
+def test_a_replaced_upload_is_freed_but_its_set_up_returns_with_it():
+    frame = random_frame(0, p=3)
+    visitor = set_up(Visitor().upload(frame))
+    analysis, old = visitor.analysis, weakref.ref(visitor.space.source)
+    assert "Upload that again" in visitor.upload(frame.add_prefix("new "), "other.csv").text
+    visitor.run()
+    gc.collect()
+    assert old() is None
+    assert visitor.upload(frame).analysis == analysis
+
+
+def test_a_change_of_reading_keeps_the_outcome_and_a_header_row_stays_with_its_sheet():
+    visitor = set_up(Visitor().upload(random_frame(0, p=3)))
+    options = visitor.analysis.options
+    visitor.set("selectbox", "Decimal mark", ".")
+    assert (visitor.analysis.target, visitor.analysis.options, visitor.space.news) == ("x1", options, [])
+
+    visitor = (
+        Visitor().upload(workbook(random_frame(0, p=3)), "mine.xlsx").set("selectbox", "Sheet", "second")
+    )
+    visitor.set("number_input", "Header row", 3).set("selectbox", "Outcome", "x1").set(
+        "selectbox", "Sheet", "first"
+    )
+    assert visitor.analysis.reading == {"sheet": "first"}
+    assert "so the outcome is now ` other y `" in visitor.text
+    assert (visitor.click("Undo that").analysis.target, visitor.analysis.reading["header"]) == ("x1", 3)
+
+
+def test_a_saved_analysis_applies_to_a_later_table_whichever_is_loaded_first():
+    frame = random_frame(0, p=4)
+    saved = set_up(Visitor().upload(frame)).analysis
+    later = frame.rename(columns={"x2": "z"})
+    first = Visitor().upload(later).load_analysis(saved.to_json())
+    second = Visitor().load_analysis(saved.to_json())
+    assert "Upload that on the Data page" in second.text and "Pima" in second.sidebar
+    for visitor in (first, second.upload(later)):
+        assert (visitor.analysis.target, visitor.analysis.pins) == ("x1", saved.pins)
+        assert "no longer has ` x2 `" in visitor.text and "candidates: ` z `" in visitor.text
+    before = first.analysis
+    assert "not a varsift analysis" in first.load_analysis("{}").text and first.analysis == before
+
+
+def test_a_search_that_is_cut_short_is_not_shared(monkeypatch):
+    monkeypatch.setattr("pages.ui.study.PUBLIC", public := cache.Cache(400))
+    visitor = Visitor("best_subsets", sample="hitters", time_limit=0)
+    assert "not proven" in visitor.text
+    shared = [entry.value for entry in public._entries.values()]
+    assert any(isinstance(value, vs.Problem) for value in shared)
+    assert not any(isinstance(value, vs.Path) for value in shared)
+
+
+def test_waiting_for_a_turn_does_not_use_up_a_time_limit():
+    naps = [0.6]
+    problem = vs.SAMPLES["pima"].problem()
+    path = vs.select(problem, "best_subsets", time_limit=0.5, progress=lambda _: naps and sleep(naps.pop()))
+    assert path.proven and not naps
+
+
+@pytest.mark.parametrize("options", [{}, {"l1_ratio": 0.5}])
+def test_the_compiled_loops_pause_without_changing_their_answer(options, monkeypatch):
+    def run():
+        calls, problem = [], vs.Problem(random_frame(0, n=60, p=40), "y")
+        path = vs.select(problem, "lasso", folds=None, lambdas=[0.001], progress=calls.append, **options)
+        return path.at(0.001).coefficients, len(calls)
+
+    expected, few = run()
+    for solver in ("homotopy", "descent"):
+        monkeypatch.setattr(f"core.methods.solvers.{solver}.WORK_AT_ONCE", 1)
+    paused, many = run()
+    pd.testing.assert_series_equal(paused, expected, rtol=1e-4)
+    assert many > few + 10
+
+
+def visit(visits, session, size=1_000):
+    upload = Upload("mine.csv", bytes(size))
+    space = Workspace(State.fresh(upload), files={"table": upload})
+    space.cache("results", 1, None)
+    return visits.begin(space, session), space
+
+
+def test_a_departed_visitors_results_go_soon_and_their_work_later():
+    visits, closed = Visits(), []
+    (gone, space), (_, staying) = visit(visits, "gone"), visit(visits, "here")
+
+    def sweep(now):
+        visits.sweep(now, "here".__eq__, closed.append)
+        return bool(space.caches), bool(space.files), gone in visits.by_token
+
+    assert sweep(0) == (True, True, True)
+    assert sweep(RESULTS_SECONDS) == sweep(WORK_SECONDS - 1) == (False, True, True)
+    assert sweep(WORK_SECONDS) == (False, False, False)
+    assert closed == ["gone"] and staying.caches and staying.files
+
+
+def test_over_the_budget_those_who_left_first_are_forgotten(monkeypatch):
+    monkeypatch.setattr(visitors, "WORK_BYTES", 250_000)
+    visits, spaces = Visits(), []
+    for now in range(4):
+        spaces.append(visit(visits, str(now), 100_000)[1])
+        visits.sweep(now, lambda session: False, lambda session: None)
+    visits.sweep(100, lambda session: False, lambda session: None)
+    assert [bool(space.files) for space in spaces] == [False, False, True, True]
+
+
+def test_a_token_serves_once_and_removal_reaches_a_duplicated_tab():
+    visits = Visits()
+    (token, original), (_, stranger) = visit(visits, "open"), visit(visits, "other")
+    assert visits.hand_over("a guess", lambda session: False) is None
+    duplicate = visits.hand_over(token, lambda session: True)
+    second = visits.begin(duplicate, "duplicate")
+    assert original.files and duplicate.files
+    refreshed = visits.hand_over(second, lambda session: False)
+    assert not duplicate.files and visits.hand_over(second, lambda session: False) is None
+    visits.begin(refreshed, "refreshed")
+    visits.remove_data(refreshed)
+    assert not original.files and not refreshed.files and stranger.files
