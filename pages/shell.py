@@ -32,6 +32,8 @@ PAGES = {
 
 def draw(space: Workspace) -> None:
     if st.session_state.get("page") != page.title:
+        if "page" in st.session_state:  # they have been read
+            space.news = []
         st.session_state.page, space.stopped = page.title, False
     st.session_state.open_method = None
     top, body = st.container(gap="xsmall", key="news"), st.container(gap="xsmall")

@@ -2,6 +2,7 @@ import io
 import re
 import shlex
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -38,11 +39,15 @@ def test_the_python_examples_run(name, result, elsewhere):
 
 def test_the_commands_run(elsewhere, capsys):
     lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
-    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("varsift select")]
+    commands = [
+        shlex.split(line, comments=True)[1:] for line in lines if re.match("varsift (select|predict)", line)
+    ]
     assert len(commands) >= 3
     for command in commands:
         main(command)
-        assert "rows" in capsys.readouterr().out
+        assert "rows" in capsys.readouterr().out or Path(command[-1]).read_text("utf-8-sig").startswith(
+            "prediction"
+        )
 
 
 def test_the_example_of_a_new_method_works_everywhere(monkeypatch):

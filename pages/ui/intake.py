@@ -54,9 +54,7 @@ def _take_table(space: Workspace, upload: Upload) -> None:
     turn_away(space)
     space.replace_upload(upload, analysis, is_correction)
     if earlier:
-        space.news = [
-            Notice("carried_over", "These are the columns of your analysis, so its set-up applies.")
-        ]
+        space.news = [Notice("carried_over", "Your set-up carries over to this file.")]
     elif old:
         message = f"This replaces {formatting.quote(old.name)}. Upload that again, and its set-up returns."
         space.news = [Notice("replaced", message)]

@@ -9,7 +9,7 @@ from core import VarsiftError
 from . import show
 from .study import Study, test_upload
 from .work import Stopped
-from .workspace import Workspace
+from .workspace import State, Workspace
 
 ICONS = {True: ":material/warning:", False: ":material/info:"}
 
@@ -19,7 +19,9 @@ def tell(space: Workspace) -> None:
         serious = any(notice.serious for notice in space.news)
         with st.container(horizontal=True, vertical_alignment="center"):
             (st.warning if serious else st.info)(" ".join(map(show.safe, space.news)), icon=ICONS[serious])
-            if space.past and any(notice.columns for notice in space.news):
+            if space.news[0].kind == "carried_over":  # the old file is gone, so that cannot be undone
+                st.button("Clear the set-up", on_click=space.go, args=[State.fresh(space.source)])
+            elif space.past and any(notice.columns for notice in space.news):
                 st.button("Undo that", on_click=space.undo)
             st.button("OK", key="dismiss-news", on_click=space.news.clear)
     if space.analysis.test_reading is not None:

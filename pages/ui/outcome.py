@@ -1,10 +1,11 @@
 """Choosing the outcome, and what kind it is."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core import FAMILIES, Analysis, Notice, Table, inspection
+from core import FAMILIES, Analysis, Notice, Table, formatting, inspection
 
 from . import widgets
 from .workspace import Workspace
@@ -24,7 +25,7 @@ def choose(space: Workspace, table: Table) -> None:
             table.frame.columns.tolist(),
             help="The column that the others should explain.",
             width=min(max(260, 70 + 7 * len(target)), 480),
-            **widgets.setting("target", target, Analysis.with_target),
+            **widgets.showing("target", target, partial(_change_target, space)),
         )
         about = (
             "The family of regression. By default two values are classes, more labels are too, and other "
@@ -38,6 +39,14 @@ def choose(space: Workspace, table: Table) -> None:
             _choose_cuts(space)
         else:
             _choose_event(options, inspection.event_choices(table, target, options.get("family")))
+
+
+def _change_target(space: Workspace, target: str) -> None:
+    before = space.analysis
+    space.do(before.with_target(target))
+    if before.pins or before.points:
+        message = f"Your pins and slider positions for {formatting.quote(before.target)} will return with it."
+        space.news = [Notice("set_aside", message, (str(before.target),))]
 
 
 def _with_kind(analysis: Analysis, kind: str) -> Analysis:
