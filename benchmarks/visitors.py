@@ -77,7 +77,8 @@ def departures(browser: Browser, seed: int) -> None:
         last = process.memory_info().rss / 1e6
     print(f"\n{VISITORS} visitors each uploaded {len(content) / 1e6:.1f} MB, opened PAC deletion and left.")
     print(
-        f"Memory was {first:,.0f} MB after the first, {max(memory):,.0f} MB at its peak, and {last:,.0f} MB after all."
+        f"Memory was {first:,.0f} MB after the first, {max(memory):,.0f} MB at its peak, "
+        f"and {last:,.0f} MB after all."
     )
 
 
