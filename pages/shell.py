@@ -35,6 +35,8 @@ def draw(space: Workspace) -> None:
         if "page" in st.session_state:  # they have been read
             space.news = []
         st.session_state.page, space.stopped = page.title, False
+        st.session_state.open_method = None
+    links.publish_data(space, st.session_state.open_method)
     st.session_state.open_method = None
     top, body = st.container(gap="xsmall", key="news"), st.container(gap="xsmall")
     with st.sidebar:

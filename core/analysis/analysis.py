@@ -113,6 +113,10 @@ class Analysis:
         """Made for this table, with an outcome that it has; and what the user should know of that."""
         notices = self.mismatches(table)
         analysis = replace(self, columns=columns.types(table), separator=table.reading.separator)
+        latest = next(reversed(list(self.other_outcomes)), None)
+        if self.columns and latest in analysis.columns.keys() - self.columns.keys():
+            message = f"The column {quote(latest)} is back, so it is the outcome again."
+            return analysis.with_target(str(latest)), [Notice("outcome_back", message), *notices]
         if self.target in analysis.columns:
             return analysis, notices
         earlier = [name for name in self.other_outcomes if name in analysis.columns]

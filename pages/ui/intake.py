@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from core import SAMPLES, Analysis, Notice, Simulation, Table, VarsiftError, formatting
+from core import SAMPLES, Analysis, Notice, Simulation, Table, VarsiftError, formatting, read_table
 
 from .cache import Cache
-from .study import table_of, uploaded_table
+from .study import Study, table_of, test_upload, uploaded_table
 from .work import Stopped
 from .workspace import State, Upload, Workspace
 
@@ -24,7 +24,11 @@ def complete(space: Workspace) -> None:
         if "incoming" in space.files:
             _take_table(space, space.files["incoming"])
     with suppress(VarsiftError, Stopped):
+        _take_awaiting(space)
         _match_columns(space, table_of(space))
+        if "incoming test" in space.files:
+            _take_test_file(space, space.files["incoming test"])
+            del space.files["incoming test"]
 
 
 def incoming_table(space: Workspace) -> Table:
@@ -82,6 +86,32 @@ def _analysis_of(space: Workspace, upload: Upload) -> Analysis:
     return space.analysis if space.source == upload else space.shelf.get(upload.token, Analysis())
 
 
+def _take_test_file(space: Workspace, upload: Upload) -> None:
+    """The first is taken as it is, so that other ways of reading it can be tried."""
+    working = None if not test_upload(space) or Study(space).test_trouble else test_upload(space)
+    if working:
+        try:
+            read = partial(read_table, io.BytesIO(upload.content))
+            _ = space.analysis.problem(
+                table_of(space), Cache(1).get("test", read, "Reading the file")
+            ).test_rows
+        except VarsiftError as error:
+            message = f"{formatting.quote(upload.name)} was not loaded, so the test file stays. {error}"
+            space.news = [Notice("refused", message, serious=True)]
+            return
+    space.files["test"] = upload
+    space.do(space.analysis.with_test_file({}))
+    if working:
+        space.news = [Notice("replaced", f"This test file replaces {formatting.quote(working.name)}.")]
+
+
+def _take_awaiting(space: Workspace) -> None:
+    """An analysis that was loaded before its sample was picked."""
+    if space.awaiting and not isinstance(space.source, Upload) and space.awaiting.suits(table_of(space)):
+        space.do(replace(space.awaiting, reading={}))
+        space.awaiting, space.news = None, [Notice("loaded", "The analysis that you loaded is applied.")]
+
+
 def _take_analysis(space: Workspace, file: Upload) -> None:
     try:
         analysis = Analysis.load(io.BytesIO(file.content))
@@ -92,14 +122,15 @@ def _take_analysis(space: Workspace, file: Upload) -> None:
         return
     if state := _data_for(space, analysis):
         space.go(state)
+        space.awaiting = None
         space.revision += 1
         space.news = [Notice("loaded", f"Loaded {formatting.quote(file.name)}.")]
         return
     space.awaiting = analysis
     message = (
         f"{formatting.quote(file.name)} is for a table with the columns "
-        f"{formatting.listing(analysis.columns)}. Upload that on the Data page, and the analysis will be "
-        "applied."
+        f"{formatting.listing(analysis.columns)}. Upload that on the Data page, or pick it there if it is a "
+        "sample, and the analysis will be applied."
     )
     space.news = [Notice("awaits_table", message)]
 

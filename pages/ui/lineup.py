@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core import Analysis
+from core import Notice, formatting
 
 from . import widgets
 from .study import Study
@@ -15,12 +15,17 @@ def choose(study: Study) -> None:
     lineup = study.lineup
     names = {lineup.label(name): name for name in lineup.offered}
 
-    def change(analysis: Analysis, labels: list[str]) -> Analysis:
+    def change(labels: list[str]) -> None:
+        space = study.space
+        analysis = space.analysis
         chosen = [names[label] for label in labels if label in names]
         for name in lineup.offered:
             if isinstance(name, str) and (name in chosen) != (name in lineup.compared):
                 analysis = analysis.with_compared(name, name in chosen)
-        return analysis.with_pins(tuple(pin for i, pin in enumerate(analysis.pins) if i in chosen))
+        pins = tuple(pin for i, pin in enumerate(analysis.pins) if i in chosen)
+        space.do(analysis.with_pins(pins))
+        if gone := len(analysis.pins) - len(pins):
+            space.news = [Notice("unpinned", f"That removed {formatting.counted(gone, 'pinned model')}.")]
 
     about = (
         "Each has the settings that you left on its page. Pin a model there to compare it with others of "
@@ -28,7 +33,7 @@ def choose(study: Study) -> None:
     )
     compared = [lineup.label(name) for name in lineup.compared]
     st.multiselect(
-        "Methods", list(names), help=about, wrap=True, **widgets.setting("compared", compared, change)
+        "Methods", list(names), help=about, wrap=True, **widgets.showing("compared", compared, change)
     )
     folds = study.analysis.folds
     action = widgets.setting("folds", folds, lambda analysis, count: replace(analysis, folds=count))

@@ -75,6 +75,14 @@ def show(**parts: Any) -> None:
     st.session_state.page_link |= {name: value for name, value in parts.items() if value is not None}
 
 
+def publish_data(space: Workspace, method: str | None) -> None:
+    """Before the page, which may compute for minutes while its address is copied or refreshed."""
+    if space.source is not None:
+        shown = st.query_params.to_dict()
+        own = {name: value for name, value in shown.items() if name not in DATA_PARTS}
+        _write(space, link_to(space.present, method) | own)
+
+
 def publish(space: Workspace, method: str | None) -> None:
     """`method` is the one whose page is open, and which has put its own settings in the URL."""
     state = st.session_state
@@ -83,9 +91,14 @@ def publish(space: Workspace, method: str | None) -> None:
     else:
         data = link_to(space.present, method)
     own = sorted(state.page_link.items(), key=lambda part: part[0] != "tab")
-    space.link, state.link = _as_text(data | dict(own)), {}
-    if space.link != st.query_params.to_dict():
-        st.query_params.from_dict(space.link)
+    state.link = {}
+    _write(space, _as_text(data | dict(own)))
+
+
+def _write(space: Workspace, link: dict[str, str]) -> None:
+    space.link = link
+    if link != st.query_params.to_dict():
+        st.query_params.from_dict(link)
 
 
 def link_to(state: State, method: str | None = None) -> dict[str, str]:

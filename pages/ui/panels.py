@@ -8,7 +8,7 @@ import streamlit as st
 
 from core import Model, Recipe, charts, export, formatting, inspection
 
-from . import show
+from . import links, show, widgets
 from .study import Study
 
 T = TypeVar("T")
@@ -59,14 +59,12 @@ def candidates(point: Point) -> None:
         for i, move in enumerate(trace.itertuples())
     ]
     labels.append("At the end")
-    step = st.selectbox(
-        "Step",
-        range(len(labels)),
-        len(trace),
-        labels.__getitem__,
-        key=f"step-{hash(tuple(labels))}",
-        width=300,
-    )
+    key, linked = f"step-{hash(tuple(labels))}", links.arrived("step")
+    if linked in range(len(labels)):
+        point.study.space.views[key] = int(linked)
+    shown = widgets.view(key, len(trace))
+    step = st.selectbox("Step", range(len(labels)), format_func=labels.__getitem__, width=300, **shown)
+    links.show(step=step if step < len(trace) else None)
     table = point.remember(("candidates", step), lambda: point.path.candidates(point.at, step))
     left, right = st.columns(2)
     with left:

@@ -77,7 +77,6 @@ def _simulator(space: Workspace, simulation: Simulation) -> None:
         except VarsiftError as error:
             space.news = [Notice("refused", str(error), serious=True)]
             return
-        space.views["simulation"] = changed
         space.go(space.present._replace(source=changed))
 
     def bound(name: str, kind: Callable[[Any], Any] = int) -> dict[str, Any]:

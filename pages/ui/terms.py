@@ -7,6 +7,7 @@ import streamlit as st
 from core import Analysis, Problem
 
 from . import widgets
+from .visitors import workspace
 from .workspace import Workspace
 
 GAP_WAYS = {"drop": "Drop the rows that have one", "fill": "Fill with the mean or the commonest level"}
@@ -39,10 +40,14 @@ def _with_gaps(analysis: Analysis, way: str) -> Analysis:
 
 
 def _choose_powers(setting: Any, numbers: list[str]) -> None:
+    views = workspace().views  # the choice of variables waits there while the degree is 1
     curved = list(setting) if isinstance(setting, dict) else []
+    if setting == 1:
+        curved = [name for name in views.get("curved", []) if name in numbers]
     degree = max(setting.values(), default=1) if isinstance(setting, dict) else setting
 
     def changed(analysis: Analysis, degree: int, curved: list[str]) -> Analysis:
+        views["curved"] = curved
         return analysis.with_options(degree=(dict.fromkeys(curved, degree) or degree) if degree > 1 else None)
 
     about = "2 adds squares as candidates, 3 cubes too. A power stays only with the lower ones."
@@ -55,11 +60,17 @@ def _choose_powers(setting: Any, numbers: list[str]) -> None:
 
 
 def _choose_interactions(setting: Any, names: list[str]) -> None:
+    views = workspace().views
     among = setting if isinstance(setting, list) else []
+    if not setting:
+        among = [name for name in views.get("among", []) if name in names]
+
+    def switched(analysis: Analysis, on: bool) -> Analysis:
+        views["among"] = among
+        return analysis.with_options(interactions=(among or True) if on else None)
+
     about = "Adds the product of each pair as a candidate. It stays only with both of its variables."
-    action = widgets.setting(
-        "pairs", bool(setting), lambda analysis, on: analysis.with_options(interactions=on or None)
-    )
+    action = widgets.setting("pairs", bool(setting), switched)
     st.toggle("Interactions", help=about, width=140, **action)
     offered = [name for name in among if name in names]
     action = widgets.setting(

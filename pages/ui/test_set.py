@@ -66,8 +66,7 @@ def _choose_marker(space: Workspace, test: Any) -> None:
 
 def _choose_file(space: Workspace) -> None:
     def received(upload: Upload) -> None:
-        space.files["test"], space.stopped = upload, False
-        space.do(space.analysis.with_test_file({}))
+        space.files["incoming test"], space.stopped = upload, False
 
     widgets.uploader("Test file, with the same columns", "test-upload", received)
     if upload := test_upload(space):

@@ -132,6 +132,8 @@ class Workspace:
     def _arrive_at(self, state: State) -> None:
         if self.source is not None and state.source != self.source:
             self._shelve(_shelf_key(self.source), self.analysis)
+        if isinstance(self.source, Simulation):
+            self.views["simulation"] = self.source
         if (state.source, state.analysis.target) != (self.source, self.analysis.target):
             self.revision += 1
         self.present, self.news, self.stopped = state, [], False

@@ -307,3 +307,15 @@ def test_stop_reaches_into_a_compiled_loop(browser, own_server):
         expect(page.get_by_text("Cross-validating")).to_be_visible()
         assert_stops(page, own_server)
         assert page.locator("[data-term]").count()  # the path is known, so the slider works
+
+
+def test_the_address_names_the_work_while_a_page_still_computes(page):
+    visit(page, "/?sample=page_blocks")
+    page.get_by_role("link", name="Compare").click()
+    expect(page).to_have_url(re.compile(r"/compare\?sample=page_blocks"))
+    press(page, "Stop")
+    open_page(page, "PAC deletion")
+    type_point(page, "0.07")
+    page.go_back()
+    expect(page).to_have_url(re.compile(r"/compare\?.*0\.07"))
+    press(page, "Stop")

@@ -10,6 +10,7 @@ import pytest
 
 import core as vs
 from pages.ui import cache, visitors
+from pages.ui.sources import SIMULATED
 from pages.ui.visitors import RESULTS_SECONDS, WORK_SECONDS, Visits
 from pages.ui.workspace import State, Upload, Workspace
 
@@ -157,3 +158,64 @@ def test_a_token_serves_once_and_removal_reaches_a_duplicated_tab():
     visits.begin(refreshed, "refreshed")
     visits.remove_data(refreshed)
     assert not original.files and not refreshed.files and stranger.files
+
+
+def test_an_unusable_test_file_does_not_replace_one_that_works():
+    frame = random_frame(0, n=90)
+    visitor = Visitor().upload(frame[:60]).set("selectbox", "Outcome", "y").open("compare")
+    visitor.set("radio", "Test set", "A second file").upload(frame[60:], "first.csv")
+    visitor.upload(frame[70:].drop(columns="y"), "wrong.csv")
+    assert visitor.space.files["test"].name == "first.csv"
+    assert "was not loaded, so the test file stays" in visitor.text
+    visitor.upload(frame[70:], "second.csv")
+    assert visitor.space.files["test"].name == "second.csv"
+    assert "This test file replaces" in visitor.text
+
+
+def test_an_analysis_of_a_sample_is_applied_once_that_is_picked():
+    saved = Visitor("pac", sample="prostate").slide(0.07).click("Pin").analysis
+    visitor = Visitor().load_analysis(saved.to_json())
+    visitor.set("selectbox", "Or pick a sample", vs.SAMPLES["prostate"].title)
+    assert visitor.analysis == saved
+
+
+def test_an_outcome_that_went_missing_returns_with_its_column():
+    frame = random_frame(0).assign(last=lambda frame: frame.x0**2)
+    visitor = set_up(Visitor().upload(frame))
+    pins = visitor.analysis.pins
+    assert visitor.upload(frame.rename(columns={"x1": "renamed"})).analysis.target != "x1"
+    assert (visitor.upload(frame).analysis.target, visitor.analysis.pins) == ("x1", pins)
+
+
+def test_a_linked_simulation_waits_while_a_sample_is_shown():
+    visitor = Visitor(simulation='{"rows":123}').set(
+        "selectbox", "Or pick a sample", vs.SAMPLES["mtcars"].title
+    )
+    assert visitor.set("selectbox", "Or pick a sample", SIMULATED).space.source.rows == 123
+
+
+def test_pins_that_leave_the_comparison_can_be_brought_back():
+    visitor = Visitor("pac", sample="prostate").slide(0.07).click("Pin").open("compare")
+    assert "That removed 1 pinned model" in visitor.set("multiselect", "Methods", []).text
+    assert len(visitor.click("Undo that").analysis.pins) == 1
+
+
+def test_the_variables_of_powers_and_products_wait_while_those_are_off():
+    visitor = (
+        Visitor(sample="prostate")
+        .tab(GAPS)
+        .set("number_input", "Degree", 2)
+        .set("toggle", "Interactions", True)
+    )
+    visitor.set("multiselect", "Powers of", ["age"]).set("multiselect", "Among", ["age", "lcp"])
+    options = visitor.analysis.options
+    visitor.set("number_input", "Degree", 1).set("toggle", "Interactions", False)
+    assert (
+        visitor.set("number_input", "Degree", 2).set("toggle", "Interactions", True).analysis.options
+        == options
+    )
+
+
+def test_a_link_holds_the_step_that_is_shown():
+    visitor = Visitor("p_values", sample="prostate").set("selectbox", "Step", 1)
+    assert Visitor("p_values", **visitor.link).widget("selectbox", "Step").value == 1
