@@ -19,7 +19,7 @@ from .families import FAMILIES, Family, Scored
 from .methods import METHODS
 from .models import Model, load_model
 from .path import Knob, Option, Path
-from .problem import ROLES, SAMPLES, Problem, Sample
+from .problem import ROLES, ROW_ROLES, SAMPLES, Problem, Sample
 from .reading import Reading, Table, read_table
 from .support import formatting, progress
 from .support.errors import Notice, VarsiftError
@@ -31,6 +31,7 @@ __all__ = [
     "FAMILIES",
     "METHODS",
     "ROLES",
+    "ROW_ROLES",
     "SAMPLES",
     "SEARCHES",
     "TERMS",

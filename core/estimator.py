@@ -55,24 +55,33 @@ class Selector(SelectorMixin, BaseEstimator):
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags(poor_score=True)
         return tags
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Rows are independent unless `groups` is given. Then the method's folds and tests go by those."""
         if y is None:
             raise VarsiftError("Selector requires y to be passed, but the target y is None.")
         frame = self._frame(X, reset=True)
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
-        check_consistent_length(frame, y)
+        check_consistent_length(frame, y, groups, sample_weight)
         if _classifies(self.family):
             check_classification_targets(y)
             if len(set(y.tolist())) == 1:
                 raise VarsiftError("y holds only one class, so there is nothing to explain.")
         names = as_table(frame[:0]).frame.columns  # as the problem will spell them
-        target = "y" + "_" * max(map(len, names)) if "y" in names else "y"
+        target, group, weights = (_unused(name, names) for name in ("y", "groups", "sample_weight"))
+        extras = {target: _as_labels(y)}
+        if groups is not None:
+            extras[group] = _as_labels(column_or_1d(groups))
+        if sample_weight is not None:
+            extras[weights] = _checked_weights(sample_weight)
         problem = Problem(
-            frame.assign(**{target: _as_labels(y)}),
+            frame.assign(**extras),
             target,
             include=names,
             family=self.family,
             missing=self.missing,
+            group=group if group in extras else None,
+            time=None,
+            weights=weights if weights in extras else None,
         )
         if self._is_binary and len(problem.outcome_family.outcome.levels) > 2:
             raise VarsiftError(
@@ -106,12 +115,13 @@ class Selector(SelectorMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._probabilities(self._predictions(X))
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R², or for classes accuracy, on the rows that the model can predict."""
         predicted = self.predict(X)
         known = pd.notna(predicted)
         measure = accuracy_score if hasattr(self, "classes_") else r2_score
-        return float(measure(column_or_1d(y)[known], predicted[known].tolist()))
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return float(measure(column_or_1d(y)[known], predicted[known].tolist(), sample_weight=weights))
 
     def transform(self, X: Any) -> Any:
         """A DataFrame stays one, with its categories."""
@@ -156,6 +166,19 @@ class Selector(SelectorMixin, BaseEstimator):
 
 def _classifies(family: str | None) -> bool:
     return family is not None and family_named(family).estimator_type == "classifier"
+
+
+def _unused(name: str, names: pd.Index) -> str:
+    while name in names:
+        name += "_"
+    return name
+
+
+def _checked_weights(sample_weight: Any) -> np.ndarray:
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.ndim != 1 or not weights.any():
+        raise VarsiftError("sample_weight needs one weight for each row, and they cannot all be zero.")
+    return weights
 
 
 def _as_labels(y: np.ndarray) -> Any:

@@ -59,6 +59,7 @@ def problem(name, dummies=False):
         family=FAMILIES[about["family"]],
         event=about.get("positive"),
         categorical=categorical,
+        group=None,  # as R takes them
     )
     assert result.n_rows == about["n"]
     return result

@@ -19,7 +19,10 @@ from .support import problem, random_frame
         vs.Selector("forward", family="linear"),
         vs.Selector("pac", family="multinomial"),
         vs.Selector("lasso", at=0.01),
-    ]
+    ],
+    expected_failed_checks=lambda _: {
+        "check_sample_weight_equivalence_on_dense_data": "as in R, a weight adds no rows to test or adjust by"
+    },
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

@@ -78,8 +78,12 @@ def _schema() -> Schema:
     level = {"type": ["string", "number", "boolean"]}
     names, degree = _list(text), _whole(1, MAX_DEGREE)
     marker = {"type": "array", "prefixItems": [text, level], "minItems": 2, "maxItems": 2}
+    name_or_none = {"anyOf": [text, {"const": False}]}
     options = _record(
         **dict.fromkeys(ROLES, names),
+        group=name_or_none,
+        time=name_or_none,
+        weights=text,
         event=level,
         family={"enum": list(FAMILIES)},
         missing={"enum": ["drop", "fill"]},

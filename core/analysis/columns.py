@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any
 
 from ..inspection.overview import column_types as types
-from ..problem import ROLES, Problem
+from ..problem import ROLES, ROW_ROLES, Problem
 from ..reading import Source, Table, read_table
 from ..support.errors import Notice, VarsiftError, listing, quote
 
@@ -74,6 +74,14 @@ def applicable(options: Mapping[str, Any], table: Table, target: str) -> dict[st
     options = dict(options)
     for role in ROLES.keys() & options.keys():
         options[role] = list(filter(is_candidate, options[role]))
+    for role in ROW_ROLES:
+        name = options.get(role)
+        if name == target:
+            del options[role]
+        elif name and name not in table.frame:  # passing over it would make the results look too good
+            raise VarsiftError(
+                f"The table has no column {quote(name)} for the {role}. Choose another, or none."
+            )
     if isinstance(options.get("test"), list):
         column, level = options["test"]
         if not is_candidate(column):

@@ -101,7 +101,7 @@ class Results:
 
     @property
     def folds(self) -> int:
-        return min(self.analysis.folds, self.problem.n_rows)
+        return min(self.analysis.folds, self.problem.splitter.most_folds(self.problem.rows))
 
     def comparison(self) -> Comparison:
         """Each method's assessment is remembered by itself, so changing one does not rerun the others."""
@@ -114,8 +114,12 @@ class Results:
             work = partial(assess, problem, shared, *entry)
             assessments[label] = self.remember(("assessment", folds, entry), work, f"Comparing: {label}")
         return self.remember(
-            ("comparison", folds, entries), partial(Comparison, problem, assessments), "Comparing"
+            ("comparison", folds, entries), partial(Comparison, problem, assessments, entries), "Comparing"
         )
+
+    def optimism(self, comparison: Comparison) -> str:
+        key = "optimism", self.folds, comparison.entries
+        return self.remember(key, lambda: comparison.optimism, "Comparing on rows split at random")
 
     def stability(self, shuffle: bool = False) -> Stability:
         """Of the model in hand."""
@@ -140,6 +144,8 @@ class Results:
         path = self.validated(recipe) if self.path(recipe).tuning else self.path(recipe)
         self.remember("notices", lambda: problem.notices, "Checking the data")
         comparison = self.comparison() if whole and self.compared else None
+        if comparison:
+            self.optimism(comparison)
         return problem, path, recipe.at, comparison, self.stability() if whole else None
 
     def script(self, recipe: Recipe, table_code: str, test_code: str, with_comparison: bool) -> str:

@@ -13,7 +13,7 @@ from ..families import FAMILIES
 from ..methods import METHODS
 from ..models import Model
 from ..path import Path
-from ..problem import ROLES, Problem
+from ..problem import ROLES, ROW_ROLES, Problem
 from ..reading import read_table
 from ..reading.many_files import read_many
 from ..support.errors import Notice, VarsiftError, quote
@@ -51,6 +51,9 @@ def _parser() -> argparse.ArgumentParser:
         problem.add_argument(
             f"--{role}", nargs="+", action="extend", default=[], metavar="COLUMN", help=meaning
         )
+    for role, meaning in ROW_ROLES.items():
+        problem.add_argument(f"--{role}", metavar="COLUMN", help=meaning)
+    problem.add_argument("--independent", action="store_true", help="look for no groups, time or copies")
     problem.add_argument("--family", choices=FAMILIES)
     problem.add_argument("--event", help="the class to set against the rest")
     problem.add_argument("--missing", choices=["drop", "fill"], default="drop", help="what to do about gaps")
@@ -72,7 +75,11 @@ def main(arguments: list[str]) -> None:
     else:
         table = read_table(args.file, **reading.options(args))
     names = (*ROLES, "family", "event", "missing", "degree", "interactions", "cut")
-    problem = Problem(table, args.target, **{name: given[name] for name in names})
+    settings = {name: given[name] for name in names}
+    settings |= {role: given[role] for role in ROW_ROLES if given[role]}
+    if args.independent:
+        settings = {"group": None, "time": None} | settings
+    problem = Problem(table, args.target, **settings)
     options = dict(map(_option, args.option))
     if taken := options.keys() & {"problem", "method", "folds", "seed", "progress"}:
         raise VarsiftError(f"{quote(taken.pop())} is not an option of a method. See varsift select --help.")
@@ -97,6 +104,8 @@ def as_text(problem: Problem, path: Path, at: float, model: Model, notices: Iter
     parts = [
         f"{model.description}\n{problem.target}: {problem.family}, {problem.n_rows:,} rows",
         model.outcome.description if model.outcome.levels else "",
+        problem.grouping,
+        f"Rows are weighted by {quote(problem.weights)}." if problem.weights else "",
         "\n".join(f"Note: {notice}" for notice in dict.fromkeys(notices)),
         "\n".join(filter(None, [full, str(steps_table(path, at)), path.stop_reason(at)])),
         "" if path.tuning or path.cv is None else f"Cross-validation\n{cv_table(path)}",
@@ -118,6 +127,8 @@ def _as_json(problem: Problem, path: Path, at: float, model: Model, notices: Ite
         "event": model.outcome.event,
         "cuts": model.outcome.cuts,
         "n_rows": problem.n_rows,
+        "grouping": problem.grouping or None,
+        "weights": problem.weights,
         "terms": problem.terms,
         "selected": model.selected,
         "coefficients": None if model.coefficients is None else model.coefficients.to_dict(),

@@ -50,10 +50,25 @@ def data_sentence(problem: Problem) -> str:
         problem.outcome_family.outcome.description,
         f"The analysis used {counted(len(problem.terms), 'candidate term')}, and {problem.n_rows:,} of "
         f"{problem.dropped.total:,} rows.",
+        *_rows_sentences(problem),
         "Gaps were filled with the training mean or commonest level." if filled else "",
         f"A further {problem.test_rows.n:,} rows were held out as a test set." if problem.test_rows else "",
     ]
     return " ".join(filter(None, sentences))
+
+
+def _rows_sentences(problem: Problem) -> list[str]:
+    sentences = [problem.grouping]
+    if problem.weights:
+        sentences.append(f"Rows were weighted by {quote(problem.weights)}.")
+    if problem.rows.grouped:
+        sentences.append(
+            "No fold or resample parted a group, and standard errors and tests are the cluster jackknife's, "
+            f"on {problem.rows.n_groups - 1:,} degrees of freedom."
+        )
+    elif problem.weights:
+        sentences.append("Standard errors and tests are HC3's.")
+    return sentences
 
 
 def kept_terms(model: Model) -> str:

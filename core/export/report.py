@@ -69,6 +69,7 @@ def html_report(
         parts += [
             _tag("h2", "Comparison"),
             _tag("p", comparison.verdict),
+            _tag("p", comparison.optimism),
             _table(accuracy_table(comparison, truth=truth)),
         ]
         parts += [_tag("p", f"{label}: {note}") for label, note in comparison.table.note.items() if note]

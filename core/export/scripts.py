@@ -45,6 +45,7 @@ def python_script(
         f"at = {'path.default_knob' if at is None else repr(at)}",
         "model = path.at(at)",
         "print(model.description, model.outcome.description, sep='\\n')",
+        *(["print(problem.grouping)"] if problem.grouping else []),
         "print(vs.export.steps_table(path, at))",
         "print(vs.export.model_table(model, problem))",
     ]
@@ -67,7 +68,7 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
     """A script in plain R that refits the model's terms, and the data that it reads."""
     rows, encoding, family = model.own_rows(), model.encoding, model.family
     names = [model.outcome.name, *encoding.variable_names]
-    y, *variables = r_identifiers(names)
+    y, *variables, weight, group = r_identifiers([*names, "weight", "group"])
     identifiers = dict(zip(encoding.variable_names, variables))
     setup = [line for term in encoding.terms for line in term.r_setup(identifiers)]
     formula = " + ".join(term.r_term(identifiers) for term in encoding.terms) or "1"
@@ -75,7 +76,7 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
         f"# Refits a model chosen with varsift. {R_DATA} holds the rows used, with categories numbered from "
         "0.",
         f'd <- read.csv("{R_DATA}", fileEncoding = "UTF-8-BOM")',
-        f"original_names <- setNames({r_strings(names)}, names(d))",
+        f"original_names <- setNames({r_strings(names)}, names(d)[1:{len(names)}])",
         *dict.fromkeys(setup),
         *family.r_setup(y),
         f"writeLines({r_strings([model.outcome.description])})",
@@ -84,11 +85,37 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
         script.append(
             "# The chosen model is not an ordinary regression. This is the ordinary fit of its variables."
         )
-    script += [f"fit <- {family.r_call.format(f'{y} ~ {formula}')}", "print(summary(fit))"]
+    script.append(f"fit <- {family.r_call.format(f'{y} ~ {formula}')}")
+    data = pd.DataFrame({y: rows.y, **dict(zip(variables, rows.values.T))})
+    if rows.weighted:
+        data[weight] = rows.raw.weights
+        # With large weights, glm starts so far out that it diverges.
+        script.append(f"fit <- update(fit, weights = {weight} / mean({weight}))")
+    if rows.grouped:
+        data[group] = rows.groups
+    script += (
+        ["print(summary(fit))"] if rows.are_exchangeable else _robust_errors(group if rows.grouped else None)
+    )
     if not model.is_ordinary_fit and model.coefficients is not None:
         script += _own_coefficients(model)
-    data = pd.DataFrame({y: rows.y, **dict(zip(variables, rows.values.T))})
     return "\n".join(script) + "\n", data
+
+
+def _robust_errors(group: str | None) -> list[str]:
+    lines = [
+        "# The standard errors of summary(fit) do not hold here. These are the jackknife's, by refitting.",
+        f"unit <- {f'd${group}' if group else 'seq_len(nrow(d))'}",
+        "flat <- function(fit) { b <- coef(fit); if (is.matrix(b)) c(b) else b }",
+        "estimate <- flat(fit)",
+        "pick <- function(b) if (is.null(names(b))) b[seq_along(estimate)] else b[names(estimate)]",
+        "without <- function(u) pick(flat(update(fit, data = d[unit != u, ])))",
+        "refits <- do.call(rbind, lapply(unique(unit), without))",
+    ]
+    if group:
+        lines.append("se <- apply(refits, 2, sd) * (nrow(refits) - 1) / sqrt(nrow(refits))")
+    else:
+        lines.append("se <- sqrt(rowSums((t(refits) - estimate)^2))")
+    return [*lines, "print(cbind(estimate, se))"]
 
 
 def _own_coefficients(model: Model) -> list[str]:

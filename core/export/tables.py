@@ -120,7 +120,7 @@ def beside_full_model(model: Model, problem: Problem) -> bool:
 def _tests(full: Model, estimate: str, prefix: str) -> pd.DataFrame:
     names = {"lower": "lower 95%", "upper": "upper 95%", "p": "p-value"}
     names = {"estimate": estimate} | {key: prefix + name for key, name in names.items()}
-    return full.table()[list(names)].rename(columns=names)
+    return full.table().reindex(columns=list(names)).rename(columns=names)
 
 
 def _coefficients(table: pd.DataFrame, model: Model) -> ResultTable:

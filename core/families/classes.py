@@ -50,7 +50,7 @@ class Classes(LikelihoodFamily):
         return dict(zip(self.classes, counts.tolist()))
 
     def likelihood(self, rows: Rows) -> Logit:
-        return Logit(rows.y, len(self.classes) - 1)
+        return Logit(rows.y, len(self.classes) - 1, rows.weights)
 
     def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:
         return LogitFitter(rows, self.likelihood(rows), term_of)
@@ -62,9 +62,9 @@ class Classes(LikelihoodFamily):
         others, log_total = softmax(scores.swapaxes(0, 1))
         return np.concatenate([np.exp(-log_total)[None], others]).swapaxes(0, 1)
 
-    def errors(self, means: Floats, y: Floats) -> Floats:
+    def errors(self, means: Floats, y: Floats, weights: Floats | None) -> Floats:
         of_own_class = means[:, y.astype(int), np.arange(len(y))]
-        return -2 * np.log(of_own_class.clip(CLIP, 1 - CLIP)).mean(-1)
+        return -2 * np.average(np.log(of_own_class.clip(CLIP, 1 - CLIP)), -1, weights)
 
     def decide(self, means: Floats) -> Ints:
         return means.argmax(0)
@@ -86,13 +86,13 @@ class Classes(LikelihoodFamily):
         return super().statistics(deviance, null_deviance, n) | own
 
     def measures(self, parts: Sequence[Scored]) -> dict[str, float]:
-        actual, _, predicted, error = Scored.pooled(parts)
+        pooled = Scored.pooled(parts)
         return {
-            "error": error,
-            "log_loss": self.loss(error),
-            "accuracy": np.mean(predicted == actual),
+            "error": pooled.error,
+            "log_loss": self.loss(pooled.error),
+            "accuracy": pooled.average(pooled.predicted == pooled.actual),
             "auc": averaged_within(parts, _mean_auc),
-            "abstained": np.mean(predicted < 0),
+            "abstained": pooled.average(pooled.predicted < 0),
         }
 
     @property
@@ -138,13 +138,19 @@ def areas_under_roc(scored: Scored) -> dict[int, float]:
 
     A class that these rows lack, or consist of, has none.
     """
-    areas = {}
+    areas, weights = {}, np.ones(len(scored.actual)) if scored.weights is None else scored.weights
     for position in [1] if len(scored.means) == 2 else range(len(scored.means)):
         member, means = scored.actual == position, scored.means[position]
         if member.any() and not member.all():
-            own, others = means[member], np.sort(means[~member])
-            below, up_to = others.searchsorted(own, "left"), others.searchsorted(own, "right")
-            areas[position] = float((below + up_to).mean() / 2 / len(others))  # a tie counts half
+            order = np.argsort(means[~member])
+            others, share_below = means[~member][order], np.r_[0, weights[~member][order].cumsum()]
+            share_below /= share_below[-1]
+            below, up_to = (
+                share_below[others.searchsorted(means[member], side)] for side in ("left", "right")
+            )
+            areas[position] = float(
+                np.average((below + up_to) / 2, weights=weights[member])
+            )  # a tie counts half
     return areas
 
 

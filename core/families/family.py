@@ -18,7 +18,7 @@ from scipy import special
 
 from ..fitting import Fit, Fitter, LeastSquares, Likelihood, MaximumLikelihood
 from ..fitting.losses import LikelihoodLoss, Loss
-from ..fitting.tails import log_p_chi2
+from ..fitting.tails import UPPER_TAIL, log_p_chi2
 from ..reading.codes import Level
 from ..rows import Rows
 from ..splitting import AtRandom, Splitter
@@ -29,7 +29,6 @@ from .outcome import Outcome
 from .scored import Scored, averaged_within
 
 LEAKING_R2 = 0.99
-UPPER_TAIL = 0.975  # of a 95% interval
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,7 @@ class Family(ABC):
         """The means."""
 
     @abstractmethod
-    def errors(self, means: Floats, y: Floats) -> Floats:
+    def errors(self, means: Floats, y: Floats, weights: Floats | None) -> Floats:
         """Each model's deviance per row, on these rows together."""
 
     def decide(self, means: Floats) -> Floats | Ints:
@@ -238,4 +237,7 @@ def _correlation(part: Scored) -> float:
     """A constant prediction has none."""
     if len(part.actual) < 3 or not np.ptp(part.actual):
         return np.nan
-    return float(np.corrcoef(part.actual, part.predicted)[0, 1]) if np.ptp(part.predicted) else 0.0
+    if not np.ptp(part.predicted):
+        return 0.0
+    a, b = part.actual, part.predicted
+    return part.covariance(a, b) / (part.covariance(a, a) ** 0.5 * part.covariance(b, b) ** 0.5)

@@ -5,16 +5,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from ..fitting import Fit, Fitter, LeastSquares
 from ..fitting.losses import Loss, SquaredLoss
-from ..fitting.tails import log_p_f
+from ..fitting.tails import critical_t, log_p_t
 from ..reading.codes import is_number
 from ..rows import Rows
 from ..support.arrays import Floats, Ints
 from ..support.errors import Notice, VarsiftError, listing, quote
-from .family import UPPER_TAIL, Family
+from .family import Family
 from .outcome import Outcome
 from .scored import Scored
 
@@ -69,10 +68,10 @@ class Linear(Family):
         return None
 
     def wald_log_p(self, z: Floats, df_residual: int) -> Floats:
-        return log_p_f(z**2, np.array([1]), np.array([df_residual]))
+        return log_p_t(z, df_residual)
 
     def critical_value(self, df_residual: int) -> float:
-        return float(special.stdtrit(df_residual, UPPER_TAIL))
+        return critical_t(df_residual)
 
     def effect_unit(self, rows: Rows) -> float:
         return float(rows.moments.sd[-1])
@@ -80,12 +79,12 @@ class Linear(Family):
     def inverse_link(self, scores: Floats) -> Floats:
         return scores
 
-    def errors(self, means: Floats, y: Floats) -> Floats:
-        return ((means[:, 0] - y) ** 2).mean(-1)
+    def errors(self, means: Floats, y: Floats, weights: Floats | None) -> Floats:
+        return np.average((means[:, 0] - y) ** 2, -1, weights)
 
     def textbook_margins(self, stats: Mapping[str, float], root: Floats, centred: Floats) -> Floats:
         of_mean = root[0, 0] + centred @ root[1:, 0]
-        variance = stats["sigma"] ** 2 + np.vecdot(of_mean, of_mean)
+        variance = stats["sigma"] ** 2 / stats.get("mean_weight", 1) + np.vecdot(of_mean, of_mean)
         return self.critical_value(int(stats["df_residual"])) * np.sqrt(variance)
 
     def shown_error(self, error: Any) -> Any:
@@ -99,12 +98,12 @@ class Linear(Family):
         return super().statistics(deviance, null_deviance, n) | own
 
     def measures(self, parts: Sequence[Scored]) -> dict[str, float]:
-        actual, _, predicted, error = Scored.pooled(parts)
-        variance = actual.var()
+        pooled = Scored.pooled(parts)
+        error, variance = pooled.error, pooled.covariance(pooled.actual, pooled.actual)
         own = {
             "error": error,
             "rmse": self.shown_error(error),
-            "mae": np.abs(actual - predicted).mean(),
+            "mae": pooled.average(np.abs(pooled.actual - pooled.predicted)),
             "r2": 1 - error / variance if variance else np.nan,
         }
         return own | super().measures(parts)

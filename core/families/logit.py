@@ -5,7 +5,7 @@ those classes' probabilities.
 """
 
 from functools import cached_property, reduce
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -21,8 +21,8 @@ TINY = 1e-150  # its square is still a number
 
 
 class Logit(SelfConcordant):
-    def __init__(self, y: Floats, equations: int) -> None:
-        super().__init__(y)
+    def __init__(self, y: Floats, equations: int, weights: Floats | None = None) -> None:
+        super().__init__(y, weights)
         self.equations = equations
         self._Y = (y == np.arange(1, equations + 1)[:, None]).astype(float)
 
@@ -35,7 +35,7 @@ class Logit(SelfConcordant):
 
     @cached_property
     def null_deviance(self) -> float:
-        return float(-2 * self._counts @ np.log(np.maximum(self._counts, 1) / len(self.y)))
+        return float(-2 * self._counts @ np.log(np.maximum(self._counts, TINY) / len(self.y)))
 
     @property
     def poor_deviance(self) -> float:
@@ -46,18 +46,13 @@ class Logit(SelfConcordant):
         probabilities, log_total = softmax(scores)
         # Row by row, or a far row's huge score would take the others' digits with it.
         log_losses = log_total - np.einsum("ij,ij->j", self._Y, scores)
-        return 2 * float(log_losses.sum()), probabilities
+        return 2 * float(self.weighted(log_losses).sum()), probabilities
 
     def residuals(self, fitted: Floats) -> Floats:
-        return self._Y - fitted
+        return self.weighted(self._Y - fitted)
 
-    def hessian(self, Z: Floats, fitted: Floats) -> Floats:
-        H = np.empty((len(Z), self.equations, len(Z), self.equations))
-        for a, p in enumerate(fitted):
-            H[:, a, :, a] = _weighted_products(Z, p * (1 - p))
-            for b in range(a):
-                H[:, a, :, b] = H[:, b, :, a] = -_weighted_products(Z, p * fitted[b])
-        return H.reshape(len(Z) * self.equations, -1)
+    def curvatures(self, fitted: Floats) -> Floats:
+        return self.weighted(fitted[:, None] * (np.eye(self.equations)[:, :, None] - fitted))
 
     def least_weight_ratio(self, fitted: Floats, earlier: Floats) -> float:
         """A row's weight between two classes is the product of their probabilities."""
@@ -66,8 +61,7 @@ class Logit(SelfConcordant):
 
     @cached_property
     def _counts(self) -> Floats:
-        others = self._Y.sum(1)
-        return np.r_[len(self.y) - others.sum(), others]
+        return np.bincount(self.y.astype(int), self.weights, self.equations + 1).astype(float)
 
 
 class LogitFitter(MaximumLikelihood):
@@ -75,7 +69,20 @@ class LogitFitter(MaximumLikelihood):
 
     def _leave_one_out(self, kept: Mask, terms: Ints | None) -> Floats:
         models = [kept] if terms is None else [toggled(kept, term) for term in terms]
-        return np.array([self._accuracy(self.fit(model)) for model in models])
+        accuracy = self._accuracy if self.rows.are_exchangeable else self._accuracy_by_group
+        return np.array([accuracy(self.fit(model)) for model in models])
+
+    def _accuracy_by_group(self, fit: Fit) -> float:
+        near, rows = self._quadratic(fit, np.r_[True, fit.estimable]), self.rows
+        start = None if fit.separation else near.coefficients
+        right = np.zeros(self.n, dtype=bool)
+        for own in chain.from_iterable(rows.group_batches):
+            weights = None if rows.weights is None else np.delete(rows.weights, own)
+            others = Logit(np.delete(rows.y, own), self.equations, weights)
+            refit = maximise(others, np.delete(near.Z, own, axis=1), start)
+            scores = np.vstack([np.zeros(len(own)), refit.coefficients.T @ near.Z[:, own]])
+            right[own] = scores.argmax(0) == rows.y[own]
+        return float(np.average(right, weights=rows.weights))
 
     def _accuracy(self, fit: Fit) -> float:
         near, y = self._quadratic(fit, np.r_[True, fit.estimable]), self.rows.y
@@ -107,11 +114,6 @@ def softmax(scores: Floats) -> tuple[Floats, Floats]:
 
 def _with_baseline(fitted: Floats) -> Floats:
     return np.vstack([1 - fitted.sum(0), fitted])
-
-
-def _weighted_products(Z: Floats, weights: Floats) -> Floats:
-    weighted = Z * np.sqrt(weights)
-    return weighted @ weighted.T
 
 
 def _shifts_without_own_row(near: Quadratic) -> Floats:

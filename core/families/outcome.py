@@ -36,7 +36,7 @@ class Outcome:
         if len(levels) == 1:
             raise VarsiftError(
                 f"The outcome {quote(name)} is constant: it is {quote(levels[0])} in every row used, "
-                "so there is nothing to explain. Choose another outcome."
+                "and one value or class leaves nothing to explain. Choose another outcome."
             )
         return cls(name, levels, event)
 

@@ -1,7 +1,7 @@
 """Predictions beside the outcomes that they are of."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,17 +15,36 @@ class Scored(NamedTuple):
     means: Floats  # a row of predicted means, or a row of probabilities for each class
     predicted: Floats | Ints  # the mean, or the class (-1 where it abstains)
     error: float  # the deviance per row; NaN for a classifier that gives no probabilities
+    weights: Floats | None = None
+
+    @property
+    def size(self) -> float:
+        """Its rows, or their total weight."""
+        return len(self.actual) if self.weights is None else float(self.weights.sum())
+
+    def average(self, by_row: Any) -> float:
+        return float(np.average(by_row, weights=self.weights))
+
+    def covariance(self, a: Any, b: Any) -> float:
+        return self.average((a - self.average(a)) * (b - self.average(b)))
 
     @classmethod
     def pooled(cls, parts: Sequence["Scored"]) -> "Scored":
-        actual, means, predicted, errors = zip(*parts)
-        error = float(np.average(errors, weights=[len(part) for part in actual]))
-        return cls(np.concatenate(actual), np.concatenate(means, axis=1), np.concatenate(predicted), error)
+        actual, means, predicted, errors, weights = zip(*parts)
+        error = float(np.average(errors, weights=[part.size for part in parts]))
+        pooled_weights = None if weights[0] is None else np.concatenate(weights)
+        return cls(
+            np.concatenate(actual),
+            np.concatenate(means, axis=1),
+            np.concatenate(predicted),
+            error,
+            pooled_weights,
+        )
 
 
 def averaged_within(parts: Sequence[Scored], measure: Callable[[Scored], float]) -> float:
     """For a measure of ranking, which pooling folds would bias. A part in which it is NaN is passed over."""
     values = np.array([measure(part) for part in parts])
-    sizes = np.array([len(part.actual) for part in parts])
+    sizes = np.array([part.size for part in parts])
     known = ~np.isnan(values)
     return float(np.average(values[known], weights=sizes[known])) if known.any() else np.nan

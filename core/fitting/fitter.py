@@ -112,6 +112,10 @@ class Fitter(ABC):
         """Deviances that differ by less cannot be told apart."""
 
     @abstractmethod
+    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
+        """The residuals and the curvatures at these scores, as a Likelihood has them."""
+
+    @abstractmethod
     def adj_r2(self, deviance: Floats, rank: Ints) -> Floats: ...
 
     @abstractmethod

@@ -1,13 +1,15 @@
 """Least squares, from the rows' moments."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..rows import Rows
+from ..rows import LoadedRows, Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
 from .fitter import Fit, Fitter, toggled
+from .robust import Jackknifed
 from .sweep import Sweep
 from .tails import log_p_f, p_value
 
@@ -32,11 +34,15 @@ class LeastSquares(Fitter):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rows, self.term_of)
 
+    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
+        weights = np.ones(self.n) if self.rows.weights is None else self.rows.weights
+        return weights * (self.rows.y - scores), weights[None, None]
+
     def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
         return 1 - deviance * ((self.n - 1) / self.null_deviance) / np.maximum(self.n - 1 - rank, 1)
 
     def information(self, deviance: Floats, rank: Ints, penalty: float) -> Floats:
-        return self.n * (np.log(2 * np.pi * deviance / self.n) + 1) + penalty * (rank + 2)
+        return self.n * (np.log(2 * np.pi * deviance / self.n) + 1) - self._log_weights + penalty * (rank + 2)
 
     def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
         residual_df = self.n - 1 - rank
@@ -52,7 +58,7 @@ class LeastSquares(Fitter):
 
     def statistics(self, fit: Fit) -> dict[str, float]:
         stats = super().statistics(fit) | {"sigma": self.dispersion(fit) ** 0.5}
-        if not fit.rank:
+        if not fit.rank or not self.rows.are_exchangeable:
             return stats
         deviance, rank = np.array([fit.deviance]), np.array([fit.rank])
         f, log_p = self.test(self.null_deviance - deviance, rank, deviance, rank)
@@ -115,6 +121,9 @@ class LeastSquares(Fitter):
 
     def _leave_one_out(self, kept: Mask, terms: Ints | None) -> Floats:
         """Predicted R², 1 − PRESS / TSS. Dropping a term updates residuals and leverages exactly."""
+        if not self.rows.are_exchangeable:
+            models = [kept] if terms is None else [toggled(kept, term) for term in terms]
+            return np.array([self._predicted_r2_by_group(model) for model in models])
         fit, sweep, moments = self.fit(kept), self._moved_to(kept), self.rows.moments
         columns = np.flatnonzero(fit.estimable)
         centred = (self.rows.X[:, columns] - moments.mean[columns]).T
@@ -135,6 +144,17 @@ class LeastSquares(Fitter):
                 self._predicted_r2(toggled(kept, term), residual + lost_fit, slack + lost_leverage)
             )
         return np.array(results)
+
+    def _predicted_r2_by_group(self, kept: Mask) -> float:
+        errors = self.rows.y - Jackknifed(self, kept).scores_without_own_group()[0]
+        return float(1 - self.n * np.average(errors**2, weights=self.rows.weights) / self.null_deviance)
+
+    @cached_property
+    def _log_weights(self) -> float:
+        """The likelihood's constant. It changes no choice, so it is left out if the rows are not at hand."""
+        rows = self.rows
+        is_at_hand = rows.weighted and isinstance(rows, LoadedRows)
+        return float(np.log(rows.weights).sum()) if is_at_hand and rows.weights is not None else 0.0
 
     def _predicted_r2(self, kept: Mask, residual: Floats, slack: Floats) -> float:
         """`slack` is 1 − leverage. A row with none, such as a level's only one, needs a real refit."""

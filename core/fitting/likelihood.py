@@ -7,6 +7,7 @@ row for each row of `Z`, and a column per equation.
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -14,10 +15,13 @@ from ..support.arrays import Floats
 
 
 class Likelihood(ABC):
-    """Of one set of rows, all together: nothing here takes it for a sum over them."""
+    """Of one set of rows, all together: its deviance need not be a sum over them."""
 
-    def __init__(self, y: Floats) -> None:
-        self.y = y
+    def __init__(self, y: Floats, weights: Floats | None = None) -> None:
+        self.y, self.weights = y, weights
+
+    def weighted(self, by_row: Floats) -> Floats:
+        return by_row if self.weights is None else by_row * self.weights
 
     @abstractmethod
     def null_intercepts(self) -> Floats:
@@ -32,8 +36,8 @@ class Likelihood(ABC):
         """The gradient of the log likelihood with respect to the scores."""
 
     @abstractmethod
-    def hessian(self, Z: Floats, fitted: Floats) -> Floats:
-        """Of minus the log likelihood, with respect to the flattened coefficients."""
+    def curvatures(self, fitted: Floats) -> Floats:
+        """Minus its second derivatives with respect to each row's scores: by equation, equation and row."""
 
     @abstractmethod
     def saturated(self) -> float:
@@ -52,6 +56,16 @@ class Likelihood(ABC):
     def poor_deviance(self) -> float:
         """A start that fits worse than this is no help."""
         return self.null_deviance
+
+    def hessian(self, Z: Floats, fitted: Floats) -> Floats:
+        """Of minus the log likelihood, for the flattened coefficients. This is for a sum over the rows."""
+        curvatures = self.curvatures(fitted)
+        H = np.empty((len(Z), self.equations, len(Z), self.equations))
+        for a, b in combinations_with_replacement(range(self.equations), 2):
+            # Between two equations a curvature is negative. Its root lets BLAS use the product's symmetry.
+            weighted = Z * np.sqrt(np.abs(curvatures[a, b]))
+            H[:, a, :, b] = H[:, b, :, a] = weighted @ weighted.T * (1 if a == b else -1)
+        return H.reshape(len(Z) * self.equations, -1)
 
     def null_coefficients(self, Z: Floats) -> Floats:
         coefficients = np.zeros((len(Z), self.equations))

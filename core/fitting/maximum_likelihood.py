@@ -51,6 +51,10 @@ class MaximumLikelihood(Fitter):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rows, self.likelihood, self.term_of)
 
+    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
+        fitted = self.likelihood.evaluate(scores)[1]
+        return self.likelihood.residuals(fitted), self.likelihood.curvatures(fitted)
+
     def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
         return 1 - (deviance + rank) / self.null_deviance
 

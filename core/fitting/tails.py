@@ -6,6 +6,7 @@ from scipy import special
 from ..support.arrays import Floats, Ints
 from ..support.formatting import SMALLEST_P
 
+UPPER_TAIL = 0.975  # of a 95% interval
 FAR_LOG_P = -600  # beyond this, continued fractions take over (Abramowitz and Stegun, 6.5.31 and 26.5.8)
 
 
@@ -34,6 +35,15 @@ def log_p_f(statistic: Floats, df: Ints, residual_df: Ints) -> Floats:
         front = a * np.log(x) + b * np.log1p(-x) - np.log(a) - special.betaln(a, b)
         log_p[far] = front - np.log(1 + d1 / (1 + d2 / (1 + d3)))
     return log_p
+
+
+def log_p_t(statistic: Floats, df: int) -> Floats:
+    """Two-sided."""
+    return log_p_f(statistic**2, np.array([1]), np.array([df]))
+
+
+def critical_t(df: int) -> float:
+    return float(special.stdtrit(df, UPPER_TAIL))
 
 
 def p_value(log_p: Floats) -> Floats:

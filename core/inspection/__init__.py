@@ -1,6 +1,13 @@
 """What pages and charts show about a table, a problem or one model, beyond its own results."""
 
-from .diagnostics import classifier_workings, confusion, fitted_curve, roc_curves, textbook_summary
+from .diagnostics import (
+    classifier_workings,
+    confusion,
+    fitted_curve,
+    residual_checks,
+    roc_curves,
+    textbook_summary,
+)
 from .overview import class_levels, correlations, describe_columns, event_choices, guess_target, test_markers
 
 __all__ = [
@@ -12,6 +19,7 @@ __all__ = [
     "event_choices",
     "fitted_curve",
     "guess_target",
+    "residual_checks",
     "roc_curves",
     "test_markers",
     "textbook_summary",

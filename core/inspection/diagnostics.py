@@ -21,6 +21,11 @@ CURVE_POINTS = 200
 def textbook_summary(model: Model) -> str:
     """The statsmodels summary of an ordinary fit of the selected terms."""
     rows, kept = model.training()
+    if not rows.are_exchangeable:
+        raise VarsiftError(
+            "The textbook summary takes the rows as independent and alike in weight. The R script gives "
+            "standard errors that allow for the groups or weights."
+        )
     encoding, fitter = rows.encoding, model.family.fitter(rows)
     fit = fitter.fit(encoding.with_parents(kept))
     if fit.separation:
@@ -42,6 +47,11 @@ def textbook_summary(model: Model) -> str:
     start[0] -= (fitter.centre - shift)[fit.estimable] @ start[1:]
     with warnings.catch_warnings(action="ignore"):  # it remarks on small samples
         return model.family.textbook_summary(rows.y, X, start, names)
+
+
+def residual_checks(model: Model) -> dict[str, float]:
+    """p-values against what the family assumes. They hold only for independent rows of equal weight."""
+    return model.family.residual_checks(model.in_sample()) if model.training()[0].are_exchangeable else {}
 
 
 def classifier_workings(model: Model, row: int) -> tuple[pd.DataFrame, str]:
@@ -101,6 +111,8 @@ def roc_curves(scored: Scored) -> dict[int, tuple[Floats, Floats, float]]:
 
     curves = {}
     for position, area in areas_under_roc(scored).items():
-        false, true, _ = roc_curve(scored.actual == position, scored.means[position])
+        false, true, _ = roc_curve(
+            scored.actual == position, scored.means[position], sample_weight=scored.weights
+        )
         curves[position] = false, true, area
     return curves

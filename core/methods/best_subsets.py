@@ -62,6 +62,8 @@ class BestSubsets(SubsetPath):
         if not self.proven:
             ran_out_of_time()
         self.preferred = float(self.knobs[(self.criterion.sign * self.scores(self.knobs)).argmax()])
+        if rows.grouped:  # the criteria take the rows as independent
+            self.tuning = "1se"
 
     @cached_property
     def knobs(self) -> Floats:
@@ -83,7 +85,7 @@ class BestSubsets(SubsetPath):
 
     @property
     def default_rule(self) -> str:
-        return self.criterion.name
+        return super().default_rule or self.criterion.name
 
     def _notices_at(self, knob: float) -> list[Notice]:
         notices = []

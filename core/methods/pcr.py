@@ -13,7 +13,6 @@ from ..fitting.sweep import ALIASED
 from ..models import LinearPredictor, Predictor
 from ..models.fit_notices import UNBOUNDED
 from ..path import Knob, Option, Path, Run
-from ..rows import LoadedRows
 from ..support.arrays import Floats
 from ..support.errors import Notice
 from ..support.progress import report
@@ -98,7 +97,7 @@ class Pcr(Path):
         recipes = np.vstack([np.arange(recipes.shape[1]) == forced[:, None], recipes])
         encoding = Encoding.of_numbers(map(str, range(len(recipes))))
         scores = (rows.X - rows.moments.mean[:-1]) @ recipes.T
-        fitter = self.family.fitter(LoadedRows(encoding, scores, rows.y))
+        fitter = self.family.fitter(rows.with_values(encoding, scores))
 
         def on_columns(coefficients: Floats) -> Floats:
             intercept, slopes = coefficients[0], coefficients[1:]

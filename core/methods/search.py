@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ..fitting import toggled
+from ..fitting.robust import robust_tests
 from ..fitting.tails import p_value
 from ..path import Run, SubsetPath, steps_frame
 from ..problem import Problem
@@ -135,6 +136,7 @@ class SearchPath(SubsetPath):
         terms, free = np.arange(len(kept)), self.rows.movable(kept)
         statistic, df, log_p = self.tests(kept, terms)
         threshold = self.thresholds(kept, terms)
+        log_p = np.where(np.isnan(statistic), np.nan, log_p)
         earns = self.knob.sparser * threshold > self.knob.sparser * knob
         moving = terms == (route[step].term if step < len(route) else -1)
         goes_on = step < len(route)
@@ -163,7 +165,14 @@ class SearchPath(SubsetPath):
         return pd.DataFrame(columns, pd.Index(self.rows.encoding.names, name="term"))
 
     def tests(self, kept: Mask, terms: Ints, best_only: bool = False) -> tuple[Floats, Ints, Floats]:
-        """For each term, in or out: its F or likelihood-ratio statistic, degrees of freedom and log p."""
+        """For each term, in or out: its F or likelihood-ratio statistic, degrees of freedom and log p.
+
+        With weights or groups they are the jackknife's Wald tests. A term that those cannot test has a
+        statistic of NaN, and ranks as if p were 1.
+        """
+        if not self.rows.are_exchangeable:
+            statistic, df, log_p = robust_tests(self.fitter, kept, terms)
+            return statistic, df, np.nan_to_num(log_p)
         fit = self.fitter.fit(kept)
         deviance, rank = self.fitter.trials(kept, terms, best_only)
         gain, df = np.abs(deviance - fit.deviance), np.abs(rank - fit.rank)

@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ..fitting.tails import p_value
+from ..models.fit_notices import untestable_notices
 from ..path import Run
 from ..support.arrays import Floats, Ints, Mask
+from ..support.errors import Notice
 from .search import STOP, Choice, SearchPath
 from .stepwise import ALPHA
 
@@ -40,10 +42,15 @@ class Significance(SearchPath):
     def thresholds(self, kept: Mask, terms: Ints) -> Floats:
         return p_value(self._full_tests[2][terms])
 
+    def _notices_at(self, knob: float) -> list[Notice]:
+        return untestable_notices(self.fitter, ~self._stop_at(knob).kept)
+
     @cached_property
     def _full_tests(self) -> tuple[Floats, Ints, Floats]:
         """Whole-term Wald tests; but a term that separates has none, so it gets the likelihood ratio."""
         fitter, fit = self.fitter, self.fitter.fit(self._origin)
+        if not self.rows.are_exchangeable:
+            return super().tests(self._origin, np.arange(len(self._origin)))
         wald, df = fitter.wald(self._origin, np.arange(len(self._origin)))
         statistic, log_p = fitter.test(
             wald * fitter.dispersion(fit), df, np.array(fit.deviance), np.array(fit.rank)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..families import Family
 from ..fitting.tails import p_value
+from ..models.fit_notices import untestable_notices
 from ..path import Knob, Option, Run
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, quote
@@ -60,6 +61,8 @@ class _Stepping(SearchPath):
         self.criterion = named_criterion("adj_r2" if self.by_p else criterion, self.family, self.fitter)
         self.knob = self.knob_for(self.options)
         self.preferred = self.criterion.charge if isinstance(self.criterion, Aic) else 0.05
+        if self.rows.grouped and not self.by_p:  # AIC and BIC take the rows as independent
+            self.tuning = "1se"
 
     @classmethod
     def knob_for(cls, options: Mapping[str, Any]) -> Knob:
@@ -159,6 +162,8 @@ class _Stepping(SearchPath):
 
     def _notices_at(self, knob: float) -> list[Notice]:
         notices = super()._notices_at(knob)
+        if self.by_p:
+            notices += untestable_notices(self.fitter, ~self._stop_at(knob).kept)
         if self.by_p and 0 < self.alpha_exit < knob:
             message = (
                 f"The exit level was raised from {self.alpha_exit:g} to the entry level, {knob:g}. Below it, "

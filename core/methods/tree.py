@@ -74,10 +74,12 @@ def _grow(family: Family, rows: Rows, min_leaf: int, max_leaves: int) -> tuple[N
         X[:, j] = np.argsort(order)[rows.values[:, j].astype(int)]
 
     settings = {"min_samples_leaf": min_leaf, "max_leaf_nodes": max_leaves, "random_state": 0}
-    tree, means, impurities = GROWERS[family.tree_criterion](X, responses, settings)
+    tree, means, impurities = GROWERS[family.tree_criterion](X, responses, rows.weights, settings)
     nodes = []
     for i, (j, threshold) in enumerate(zip(tree.feature.tolist(), tree.threshold)):
-        node = Node(int(tree.n_node_samples[i]), tuple(means[i].tolist()), float(max(impurities[i], 0)))
+        size, impurity = int(tree.n_node_samples[i]), float(max(impurities[i], 0))
+        mean_weight = float(tree.weighted_n_node_samples[i]) / size
+        node = Node(size, tuple(means[i].tolist()), impurity, mean_weight=mean_weight)
         if j >= 0:
             node = node._replace(
                 variable=j, left=int(tree.children_left[i]), right=int(tree.children_right[i])
@@ -90,18 +92,22 @@ def _grow(family: Family, rows: Rows, min_leaf: int, max_leaves: int) -> tuple[N
     return tuple(nodes)
 
 
-def _by_variance(X: Floats, responses: Floats, settings: dict[str, int]) -> tuple[Any, Floats, Floats]:
+def _by_variance(
+    X: Floats, responses: Floats, weights: Floats | None, settings: dict[str, int]
+) -> tuple[Any, Floats, Floats]:
     from sklearn.tree import DecisionTreeRegressor
 
     mean, sd = responses.mean(), responses.std()
-    tree = DecisionTreeRegressor(**settings).fit(X, (responses[0] - mean) / sd).tree_
+    tree = DecisionTreeRegressor(**settings).fit(X, (responses[0] - mean) / sd, weights).tree_
     return tree, tree.value[:, 0] * sd + mean, tree.impurity * sd**2
 
 
-def _by_gini(X: Floats, responses: Floats, settings: dict[str, int]) -> tuple[Any, Floats, Floats]:
+def _by_gini(
+    X: Floats, responses: Floats, weights: Floats | None, settings: dict[str, int]
+) -> tuple[Any, Floats, Floats]:
     from sklearn.tree import DecisionTreeClassifier
 
-    tree = DecisionTreeClassifier(**settings).fit(X, responses.argmax(0)).tree_
+    tree = DecisionTreeClassifier(**settings).fit(X, responses.argmax(0), weights).tree_
     shares = np.zeros((tree.node_count, len(responses)))
     shares[:, responses.any(1)] = tree.value[:, 0]  # these rows may lack a class
     return tree, shares, tree.impurity
@@ -117,8 +123,10 @@ def _level_order(rows: Rows, variable: int, responses: Floats) -> Ints:
     For several classes the order is along the first principal component of the levels' class shares.
     """
     codes, count = rows.values[:, variable].astype(int), len(rows.encoding.levels[variable])
-    sizes = np.maximum(np.bincount(codes, minlength=count), 1)
-    means = np.array([np.bincount(codes, y - y.mean(), count) for y in responses]) / sizes
+    weights = np.ones(rows.n) if rows.weights is None else rows.weights
+    sizes = np.bincount(codes, weights, count)
+    sums = [np.bincount(codes, weights * (y - weights @ y / rows.n), count) for y in responses]
+    means = np.array(sums) / np.where(sizes > 0, sizes, 1)
     first_component = np.linalg.svd(means * np.sqrt(sizes), full_matrices=False)[0][:, 0]
     return np.argsort(first_component @ means, kind="stable")
 

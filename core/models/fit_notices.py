@@ -6,6 +6,7 @@ import numpy as np
 
 from ..fitting import Fitter
 from ..fitting.aliasing import combinations
+from ..fitting.robust import too_many_df
 from ..fitting.separation import COMPLETE
 from ..support.arrays import Mask
 from ..support.errors import Notice, listing, quote
@@ -40,6 +41,28 @@ def fit_notices(fitter: Fitter, kept: Mask, target: str) -> list[Notice]:
         )
         notices.append(Notice("perfect_fit", message, terms, serious=True))
     return notices
+
+
+def untestable_notices(fitter: Fitter, terms: Mask) -> list[Notice]:
+    """Why some of the terms, or all, have no p-value."""
+    rows = fitter.rows
+    if rows.are_exchangeable:
+        return []
+    if not rows.in_memory:
+        message = (
+            "With weights or groups, standard errors need the rows themselves, which a partitioned table "
+            "does not offer. So this model has no tests."
+        )
+        return [Notice("no_tests", message)]
+    too_many = too_many_df(rows, rows.encoding.widths * fitter.equations)
+    names = tuple(compress(rows.encoding.names, terms & too_many))
+    if not names:
+        return []
+    message = (
+        f"There is no p-value for {listing(names)}: {rows.n_groups:,} groups are too few to test so many "
+        "coefficients together. Merge levels, or judge by cross-validation."
+    )
+    return [Notice("untestable", message, names, serious=True)]
 
 
 def _dependencies(fitter: Fitter, kept: Mask) -> list[Notice]:

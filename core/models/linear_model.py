@@ -11,12 +11,13 @@ import pandas as pd
 from ..families import Family
 from ..fitting import Fitter
 from ..fitting.aliasing import Relations
-from ..fitting.tails import p_value
+from ..fitting.robust import Jackknifed
+from ..fitting.tails import critical_t, log_p_t, p_value
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
 from ..support.stored import with_arrays
 from .classifiers import CLASSIFIERS, LINKS, least_squares_classifier
-from .fit_notices import fit_notices
+from .fit_notices import fit_notices, untestable_notices
 from .linear_predictor import LinearPredictor
 from .model import Model
 
@@ -30,12 +31,25 @@ class Uncertainty:
     root: Floats  # times its transpose, the covariance
     aliased: Mask
     separation: Floats  # the direction in which coefficients run to infinity, or zeros
+    df: int | None = None  # of the t distribution, for a jackknife's covariance
+    untestable: Mask | None = None  # the columns of terms that have too many for the groups
 
     @classmethod
-    def of(cls, fitter: Fitter, kept: Mask) -> "Uncertainty":
+    def of(cls, fitter: Fitter, kept: Mask) -> "Uncertainty | None":
+        """None if it would need rows that are not at hand."""
         fit, used = fitter.fit(kept), np.r_[True, kept[fitter.term_of]]
         direction = fit.separation.direction if fit.separation else np.zeros_like(fit.coefficients)
-        return cls(fitter.covariance_root(kept)[used], ~np.r_[True, fit.estimable][used], direction[used])
+        aliased = ~np.r_[True, fit.estimable]
+        if fitter.rows.are_exchangeable:
+            return cls(fitter.covariance_root(kept)[used], aliased[used], direction[used])
+        if not fitter.rows.in_memory:
+            return None
+        robust = Jackknifed(fitter, kept)
+        untestable = np.r_[False, robust.untestable[fitter.term_of]]
+        return cls(robust.root[used], aliased[used], direction[used], robust.df, untestable[used])
+
+    def stored(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,7 +69,7 @@ class LinearModel(Model):
             family.statistics(float(fit.deviance), fitter.null_deviance, fitter.n) | fitter.statistics(fit),
             uncertainty=Uncertainty.of(fitter, kept),
             relations=Relations.of_fit(fitter.rows, kept, fit.estimable),
-            notices=tuple(fit_notices(fitter, kept, family.outcome.name)),
+            notices=(*fit_notices(fitter, kept, family.outcome.name), *untestable_notices(fitter, kept)),
             **fields,
         )
 
@@ -112,9 +126,11 @@ class LinearModel(Model):
             return table[is_intercept | (estimate != 0)]
         root = self.encoding.in_data_units(self.predictor.centre, self.uncertainty.root)
         se = np.where(np.isfinite(estimate), np.linalg.norm(root, axis=2).ravel(), np.nan)
-        statistic, df = estimate / se, int(self.stats["df_residual"])
-        margin = self.family.critical_value(df) * se
-        p = p_value(self.family.wald_log_p(statistic, df))
+        if self.uncertainty.untestable is not None:
+            se[np.repeat(self.uncertainty.untestable, len(equations))] = np.nan
+        statistic = estimate / np.where(se > 0, se, np.nan)
+        log_p, critical = self._reference(statistic, self.uncertainty.df)
+        p, margin = p_value(log_p), critical * se
         return table.assign(se=se, statistic=statistic, p=p, lower=estimate - margin, upper=estimate + margin)
 
     def as_classifier(self, kind: str, abstain: bool = False) -> Model:
@@ -126,6 +142,13 @@ class LinearModel(Model):
         return np.array(
             [variable.typical(means) for variable, means in zip(self.encoding.variables, by_term)]
         )
+
+    def _reference(self, statistic: Floats, jackknife_df: int | None) -> tuple[Floats, float]:
+        """The statistics' log p, and the critical value."""
+        if jackknife_df is not None:
+            return log_p_t(statistic, int(jackknife_df)), critical_t(int(jackknife_df))
+        df = int(self.stats["df_residual"])
+        return self.family.wald_log_p(statistic, df), self.family.critical_value(df)
 
     def _margins(self, rows: Rows) -> Floats | None:
         """Never less than the textbook's, where there is one."""
@@ -139,7 +162,7 @@ class LinearModel(Model):
         return np.maximum(validated, textbook)
 
     def _stored(self) -> dict[str, Any]:
-        return super()._stored() | {"uncertainty": vars(self.uncertainty) if self.uncertainty else None}
+        return super()._stored() | {"uncertainty": self.uncertainty.stored() if self.uncertainty else None}
 
     @cached_property
     def _estimates(self) -> Floats:

@@ -14,7 +14,7 @@ import pandas as pd
 from ..families import Family, Outcome, Scored
 from ..fitting.aliasing import Relations
 from ..reading import Source, Table, read_table, table_from
-from ..rows import LoadedRows, Rows
+from ..rows import Rows
 from ..support.arrays import Floats, Mask
 from ..support.errors import Notice, VarsiftError
 from ..support.files import write_text
@@ -53,7 +53,7 @@ class Model(ABC):
             predictor.only(rows.encoding, terms),
             rows.ranges[terms[: len(rows.encoding.variables)]],
             predictor.effects(rows)[0, terms],
-            stats,
+            _on_scale_of_weights(stats, rows.moments.mean_weight) if rows.weighted else stats,
             rows=rows,
             **fields,
         )
@@ -174,7 +174,7 @@ class Model(ABC):
         """The training rows in this model's own encoding."""
         rows, kept = self.training()
         used = rows.encoding.with_parents(kept)[: len(rows.encoding.variables)]
-        return LoadedRows(self.encoding, rows.values[:, used], rows.y)
+        return rows.with_values(self.encoding, rows.values[:, used])
 
     def in_sample(self) -> Scored:
         return self.predictor.scored(self.own_rows())
@@ -215,3 +215,10 @@ class Model(ABC):
             "notices": [vars(notice) for notice in self.notices],
             "trace": self.trace.replace([np.inf, -np.inf, np.nan], None).to_dict("list"),
         }
+
+
+def _on_scale_of_weights(stats: Mapping[str, float], mean_weight: float) -> dict[str, float]:
+    """Sums of errors as R gives them, with the weights as they came."""
+    powers = {"deviance": 1, "null_deviance": 1, "rss": 1, "sigma": 0.5}
+    scaled = {name: stats[name] * mean_weight**power for name, power in powers.items() if name in stats}
+    return {**stats, **scaled, "mean_weight": mean_weight}

@@ -48,13 +48,14 @@ class Predictor(ABC):
         errors = []
         for start in range(0, len(self.kept), size):
             checkpoint()
-            errors.append(self.family.errors(self[start : start + size].predict(rows), rows.y))
+            errors.append(self.family.errors(self[start : start + size].predict(rows), rows.y, rows.weights))
         return np.concatenate(errors)
 
     def scored(self, rows: Rows) -> Scored:
         """The first rule's predictions, beside the outcomes."""
         means = self.predict(rows)
-        return Scored(rows.y, means[0], self.decide(means[0]), float(self.family.errors(means, rows.y)[0]))
+        error = float(self.family.errors(means, rows.y, rows.weights)[0])
+        return Scored(rows.y, means[0], self.decide(means[0]), error, rows.raw.weights)
 
     def decide(self, means: Floats) -> Floats | Ints:
         """Each row's prediction, from one rule's means."""

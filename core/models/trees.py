@@ -22,6 +22,7 @@ class Node(NamedTuple):
     levels: tuple[int, ...] = ()  # for a category, the positions of the levels that go left
     left: int = -1  # children come after their parent
     right: int = -1
+    mean_weight: float = 1.0  # of its rows
 
     @property
     def is_leaf(self) -> bool:
@@ -29,7 +30,7 @@ class Node(NamedTuple):
 
     @property
     def total_impurity(self) -> float:
-        return self.size * self.impurity
+        return self.size * self.mean_weight * self.impurity
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,7 @@ class Trees(Predictor):
         def renumbered(i: int) -> Node:
             node = self.nodes[i]
             if not is_split[i]:
-                return Node(node.size, node.value, node.impurity)
+                return Node(node.size, node.value, node.impurity, mean_weight=node.mean_weight)
             variable = new_variable[node.variable]
             return node._replace(variable=variable, left=new_node[node.left], right=new_node[node.right])
 

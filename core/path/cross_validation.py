@@ -37,18 +37,21 @@ def interval_margin(refit: Refit, folds: Folds) -> float:
 
     def misses(predictor: Predictor, fold: int, train: Rows, test: Rows) -> Floats:
         held = folds.sampled(fold, train)
-        return np.abs(held.y - predictor.predict(held)[0, 0])
+        weights = np.ones(held.n) if held.raw.weights is None else held.raw.weights
+        return np.c_[np.abs(held.y - predictor.predict(held)[0, 0]), weights]
 
     try:
-        errors = np.sort(np.concatenate(_on_each_fold(refit, folds, misses)))
+        errors, weights = np.concatenate(_on_each_fold(refit, folds, misses)).T
     except VarsiftError:
         return np.nan
     rank = ceil(COVERAGE * (len(errors) + 1))
     if rank <= len(errors):
-        return float(errors[rank - 1])
+        share = (rank - 0.5) / len(errors)
+        return float(np.quantile(errors, share, weights=weights, method="inverted_cdf"))
     # Under 19 rows even the largest error is passed too often, so normal theory extends them.
-    normal = special.stdtrit(len(errors), (1 + COVERAGE) / 2) * np.sqrt(np.mean(errors**2))
-    return float(max(errors[-1], normal))
+    spread = np.sqrt(np.average(errors**2, weights=weights))
+    normal = special.stdtrit(len(errors), (1 + COVERAGE) / 2) * spread
+    return float(max(errors.max(), normal))
 
 
 @one_thread()

@@ -90,7 +90,7 @@ class Path(ABC):
     summary: ClassVar[str]
     knob: Knob
     from_full: ClassVar[bool] = False  # whether it works from the largest model down
-    tuning: ClassVar[Literal["min", "1se"] | None] = None  # how cross-validation picks the default point
+    tuning: Literal["min", "1se"] | None = None  # how cross-validation picks the default point
     preferred: float  # the default point, for a method without tuning
 
     def __init__(self, run: Run) -> None:

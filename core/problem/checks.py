@@ -1,6 +1,6 @@
 """Data checks: ways in which a problem can mislead any model. A clean table gives none of these notices."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,8 @@ def reading_notices(table: Table, spec: Spec) -> Iterator[Notice]:
             yield notice
 
 
-def left_out_notices(left_out: Mapping[str, str]) -> Iterator[Notice]:
+def left_out_notices(left_out: Mapping[str, str], besides: Collection[object]) -> Iterator[Notice]:
+    left_out = {name: why for name, why in left_out.items() if name not in besides}
     for reason in dict.fromkeys(left_out.values()):
         names = tuple(name for name, why in left_out.items() if why == reason)
         why = reason if len(names) == 1 else f"in each case, {reason}"
@@ -44,13 +45,16 @@ def gap_notices(dropped: DroppedRows, spec: Spec) -> Iterator[Notice]:
     if dropped.no_outcome:
         message = f"The outcome {quote(spec.target)} is missing in {counted(dropped.no_outcome, 'row')}."
         yield Notice("missing_outcome", f"{message} No model can use those.", (spec.target,))
+    if dropped.no_weight:
+        message = f"Not used: {counted(dropped.no_weight, 'row')} whose weight, {quote(spec.weights)}, is 0."
+        yield Notice("no_weight", message, (str(spec.weights),))
     names = tuple(sorted(dropped.gaps, key=lambda name: -dropped.gaps[name]))
     detail = ", ".join(
         f"{quote(name)} has {counted(dropped.gaps[name], 'gap')}" for name in names[:MAX_NAMED]
     )
     if len(names) > MAX_NAMED:
         detail += f", and {counted(len(names) - MAX_NAMED, 'more column')} likewise"
-    lost = dropped.total - dropped.no_outcome - dropped.usable
+    lost = dropped.total - dropped.no_outcome - dropped.no_weight - dropped.usable
     if names and spec.fills:
         yield Notice("filled", f"Gaps are filled with the mean or the commonest level: {detail}.", names)
     elif lost:
@@ -109,8 +113,11 @@ def _leaks(family: Family, rows: Rows) -> Iterator[Notice]:
 def _rare_levels(rows: Rows) -> Iterator[Notice]:
     encoding, enough = rows.encoding, RARE_LEVEL if rows.n >= SMALL_TABLE else RARE_IN_SMALL_TABLE
     for j, levels in encoding.levels.items():
-        dummies = np.rint(rows.n * rows.moments.mean[:-1][encoding.term_of == j]).astype(int)
-        counts = np.r_[rows.n - dummies.sum(), dummies][: len(levels)]
+        if rows.in_memory:
+            counts = np.bincount(rows.values[:, j].astype(int), minlength=len(levels))
+        else:  # from the moments, and so by their weights
+            dummies = np.rint(rows.n * rows.moments.mean[:-1][encoding.term_of == j]).astype(int)
+            counts = np.r_[rows.n - dummies.sum(), dummies][: len(levels)]
         if rare := [level for level, count in zip(levels, counts) if count < enough]:
             message = (
                 f"{quote(encoding.names[j])} has {counted(len(rare), 'rare level')}, {listing(rare)}, with "

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..reading.codes import Level, as_codes, levels_of
-from ..splitting import AtRandom
+from ..splitting import Splitter
 from ..support.arrays import Mask
 from ..support.errors import VarsiftError, listing, quote
 from .spec import Spec
@@ -15,12 +15,13 @@ TEST_WORDS = ("test", "hold", "valid")
 YES = ("1", "true", "t", "yes", "y")
 
 
-def held_out(frame: pd.DataFrame, usable: Mask, spec: Spec) -> Mask:
+def held_out(frame: pd.DataFrame, usable: Mask, spec: Spec, splitter: Splitter, units: np.ndarray) -> Mask:
+    """`units` has each row's group or time, for a splitter that goes by those."""
     if spec.marker:
         return marked(frame[spec.marker[0]], spec.marker[1])
     held = np.zeros_like(usable)
     if isinstance(spec.test, Real):  # not within classes, which are settled on the rows that are left
-        held[AtRandom().test_set(np.flatnonzero(usable), float(spec.test), spec.seed)] = True
+        held[np.flatnonzero(usable)[splitter.test_set(units[usable], float(spec.test), spec.seed)]] = True
     return held
 
 

@@ -1,20 +1,25 @@
 """A table in memory: one partition."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from ..families import Family
 from ..reading import Table
 from ..rows import Rows
+from ..splitting import AtRandom
+from ..support.arrays import Ints, Mask
 from ..terms import Encoding
 from .census import Census
+from .dependence import Dependence, not_candidates
+from .detection import detect, row_numbers
 from .holdout import held_out
 from .partition import Partition
 from .source import Source, Split
-from .spec import Spec
+from .spec import MIN_ROWS, Spec
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,16 +28,16 @@ class InMemory(Source):
     spec: Spec
     frame: pd.DataFrame  # all the table's rows, with labels as the user wants them
     partition: Partition
+    dependence: Dependence | None
+    copies: Ints | None = None  # if the groups are sets of copies, each row's
+    groups: Ints | None = None  # of the partition's rows, once those are the training rows
 
     @classmethod
-    def of(cls, table: Table, spec: Spec) -> "InMemory":
+    def of(cls, table: Table, spec: Spec, dependence: Dependence | None) -> "InMemory":
         frame = table.with_labels(spec.labelled)
-        not_candidates = {spec.target, *spec.exclude}
-        if spec.marker:
-            not_candidates.add(spec.marker[0])
-        return cls(
-            table, spec, frame, Partition(frame.drop(columns=list(not_candidates)), frame[spec.target])
-        )
+        candidates = frame.drop(columns=list({spec.target, *spec.exclude, *not_candidates(spec, dependence)}))
+        weights = frame[spec.weights] if spec.weights else None
+        return cls(table, spec, frame, Partition(candidates, frame[spec.target], weights), dependence)
 
     @cached_property
     def census(self) -> Census:
@@ -44,13 +49,42 @@ class InMemory(Source):
 
     def split(self, names: Sequence[str], complete_in: Sequence[str]) -> Split:
         usable = self.partition.complete_in(complete_in)
-        held = held_out(self.frame, usable, self.spec)
+        units = self._units(usable)
+        splitter = self.dependence.splitter(AtRandom()) if self.dependence else AtRandom()
+        held = held_out(self.frame, usable, self.spec, splitter, usable if units is None else units)
         used = usable & ~held
         training = self if used.all() else replace(self, partition=self.partition.where(used, names))
-        return Split(training, used, self.frame[held] if held.any() else None, int((usable & held).sum()))
+        split = Split(training, used, self.frame[held] if held.any() else None, int((usable & held).sum()))
+        if self.dependence is None or units is None or used.sum() < MIN_ROWS:
+            return split
+        shared = (
+            0 if self.dependence.kind == "time" else int(np.isin(units[usable & held], units[used]).sum())
+        )
+        return split._replace(
+            training=replace(training, groups=self.dependence.groups(units[used])), test_groups=shared
+        )
 
     def rows(self, encoding: Encoding, family: Family) -> Rows:
-        return self.partition.rows(encoding, family.outcome)
+        rows = self.partition.rows(encoding, family.outcome)
+        return rows if self.groups is None else rows.with_groups(self.groups)
+
+    def with_found_dependence(
+        self, rows: Rows, family: Family, left_out: Mapping[str, str], used: Mask | None
+    ) -> Source | None:
+        assert used is not None
+        found = detect(self.frame, used, rows, family, left_out, self.spec)
+        if found is None:
+            return None
+        source = InMemory.of(self.table, self.spec, found)
+        if found.kind != "copies":
+            return source
+        values, y = rows.encoding.read(self.frame), family.outcome.read(self.frame[self.spec.target])
+        return replace(source, copies=row_numbers(values, y))
+
+    def _units(self, usable: Mask) -> np.ndarray | None:
+        if self.dependence is None or self.dependence.column is None:
+            return self.copies
+        return self.dependence.units(self.frame[self.dependence.column], usable)
 
     def outcome_cells(self) -> pd.Series:
         return self.partition.outcome

@@ -4,7 +4,7 @@ Each of these is one pass over the files: the types of any text columns; the cen
 have gaps; and the folds' moments. Prediction intervals later fetch a sample of the rows themselves.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from operator import add
@@ -15,17 +15,20 @@ import pandas as pd
 
 from ..families import Family, Outcome
 from ..reading import Table
-from ..reading.partitions import TextColumns, total
-from ..rows import FoldAssignment, LoadedRows, Moments, Rows
+from ..reading.partitions import TextColumns, repetitions, total
+from ..rows import FoldAssignment, LoadedRows, Moments, Raw, Rows
 from ..rows.duplicates import first_equal_in_both
+from ..splitting.by_group import groups_in_turn
 from ..splitting.splitter import FOLDS
 from ..support.arrays import Floats, Ints, Mask
-from ..support.errors import VarsiftError
+from ..support.errors import VarsiftError, quote
 from ..terms import Encoding
 from .census import Census
+from .dependence import Dependence, named_dependence
+from .detection import LEAST_REPEATS, LEAST_UNITS, unit_names
 from .partition import Partition
 from .source import Source, Split, check_size
-from .spec import Spec
+from .spec import AUTO, Spec
 
 
 def needs_rows(what: str = "That") -> NoReturn:
@@ -43,20 +46,37 @@ class _Reader:
     text: TextColumns
     target: str
     names: Sequence[str]
-    complete_in: Sequence[str] | None = None  # if given, only the rows with these and the outcome
+    weights: str | None
+    group: str | None
+    complete_in: Sequence[str] | None = None  # if given, only the rows with these, the outcome and a weight
+    group_labels: pd.Index | None = None  # in the order of their numbers
 
     def partition(self, frame: pd.DataFrame) -> Partition:
-        frame = self.text.typed(frame[[*self.names, self.target]])
-        whole = Partition(frame.drop(columns=self.target), frame[self.target])
+        return self._with_groups(frame)[0]
+
+    def groups(self, frame: pd.DataFrame) -> pd.Series:
+        """How many of its rows each group has, and how many have none."""
+        return self._with_groups(frame)[1].astype(object).value_counts(dropna=False)
+
+    def _with_groups(self, frame: pd.DataFrame) -> tuple[Partition, pd.Series]:
+        others = [self.target, *filter(None, (self.weights, self.group))]
+        frame = self.text.typed(frame[[*self.names, *others]])
+        weights = frame[self.weights] if self.weights else None
+        whole, groups = Partition(frame.drop(columns=others), frame[self.target], weights), frame[others[-1]]
         if self.complete_in is None:
-            return whole
-        return whole.where(whole.complete_in(self.complete_in), self.names)
+            return whole, groups
+        complete = whole.complete_in(self.complete_in)
+        return whole.where(complete, self.names), groups[complete]
 
     def census(self, categorical: Sequence[str], frame: pd.DataFrame) -> Census:
         return Census.of(self.partition(frame), categorical)
 
     def rows(self, encoding: Encoding, outcome: Outcome, frame: pd.DataFrame) -> Rows:
-        return self.partition(frame).rows(encoding, outcome)
+        partition, labels = self._with_groups(frame)
+        rows = partition.rows(encoding, outcome)
+        if self.group_labels is None:
+            return rows
+        return rows.with_groups(self.group_labels.get_indexer(labels.astype(object)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +85,8 @@ class OnDask(Source):
     spec: Spec
     frames: Sequence[Any]  # delayed
     reader: _Reader
+    whole: Any  # the Dask DataFrame, with every column
+    dependence: Dependence | None
 
     @classmethod
     def of(cls, frame: Any, table: Table, spec: Spec) -> "OnDask":
@@ -73,16 +95,21 @@ class OnDask(Source):
             "Filling gaps": spec.fills,
             "A test set": spec.test is not None,
             "A power or interaction": bool(spec.derived),
+            "Splitting by time": "time" in spec.row_roles,
             "Cutting the outcome": spec.cut is not None,
         }
         for what, is_asked in asked.items():
             if is_asked:
                 needs_rows(what)
         frame = frame.rename(columns=dict(zip(frame.columns, table.frame.columns)))
-        names = [name for name in frame.columns if name not in (spec.target, *spec.exclude)]
-        frame = frame[[*names, spec.target]]
-        text = TextColumns.of(frame, spec.labelled)
-        return cls(table, spec, frame.to_delayed(), _Reader(text, spec.target, names))
+        roles = spec.row_roles
+        others = [spec.target, *roles.values()]
+        names = [name for name in frame.columns if name not in (*others, *spec.exclude)]
+        needed = frame[[*names, *others]]
+        reader = _Reader(
+            TextColumns.of(needed, spec.labelled), spec.target, names, spec.weights, roles.get("group")
+        )
+        return cls(table, spec, needed.to_delayed(), reader, frame, named_dependence(spec))
 
     @cached_property
     def census(self) -> Census:
@@ -90,7 +117,7 @@ class OnDask(Source):
         return total(work, [(frame,) for frame in self.frames], add)
 
     def split(self, names: Sequence[str], complete_in: Sequence[str]) -> Split:
-        if not complete_in and not self.census.no_outcome:
+        if not complete_in and not self.census.no_outcome and not self.spec.weights:
             return Split(self)  # so its census stands, and a pass is spared
         return Split(replace(self, reader=replace(self.reader, names=names, complete_in=complete_in)))
 
@@ -98,9 +125,36 @@ class OnDask(Source):
         if not family.least_squares:
             needs_rows(f"The {family.name} family")
         check_size(encoding, 0)
-        read = partial(replace(self.reader, names=encoding.variable_names).rows, encoding, family.outcome)
+        sizes = self._group_sizes(self.dependence) if self.dependence else None
+        reader = replace(
+            self.reader, names=encoding.variable_names, group_labels=None if sizes is None else sizes.index
+        )
+        read = partial(reader.rows, encoding, family.outcome)
         partitions = _EncodedPartitions(self.frames, self.census.sizes, read, encoding)
-        return PartitionedRows(partitions, np.ones(len(encoding.variables), dtype=bool))
+        variables = np.ones(len(encoding.variables), dtype=bool)
+        return PartitionedRows(
+            partitions, variables, bool(self.spec.weights), None if sizes is None else sizes.to_numpy(int)
+        )
+
+    def with_found_dependence(
+        self, rows: Rows, family: Family, left_out: Mapping[str, str], used: Mask | None
+    ) -> None:
+        """Telling whether a unit matters needs the rows, so the user must say. Nothing else is sought."""
+        names = unit_names(self.whole.columns, left_out, self.spec) if self.spec.group == AUTO else []
+        for name, (values, repeats) in repetitions(self.whole, names).items():
+            if values >= LEAST_UNITS and repeats >= LEAST_REPEATS:
+                raise VarsiftError(
+                    f"{quote(name)} looks like an identifier, and repeats, so the rows may not be "
+                    "independent. Name it as the group (group=..., or --group), or declare the rows "
+                    "independent (group=None, or --independent)."
+                )
+
+    def _group_sizes(self, dependence: Dependence) -> pd.Series:
+        tasks = [(frame,) for frame in self.frames]
+        sizes = total(self.reader.groups, tasks, partial(pd.Series.add, fill_value=0))
+        dependence.refuse_gaps(int(sizes[sizes.index.isna()].sum()))
+        dependence.require_enough(len(sizes))
+        return sizes.sort_index()
 
     def outcome_cells(self) -> pd.Series:
         needs_rows()
@@ -149,13 +203,13 @@ class _EncodedPartitions:
             self._summaries[folds] = total(partial(_Summary.of, self._read, folds), tasks, _Summary.merged)
         return self._summaries[folds]
 
-    def gather(self, index: Ints) -> tuple[Floats, Floats]:
-        """The values and outcomes of some rows, by their ascending positions."""
+    def gather(self, index: Ints) -> Raw:
+        """Some rows, by their ascending positions."""
         by_partition = np.split(index, index.searchsorted(self._starts[1:-1]))
         places = zip(self._frames, self._starts, by_partition)
         tasks = [(frame, wanted - start) for frame, start, wanted in places if len(wanted)]
-        values, y = zip(*total(partial(_gather, self._read), tasks, add))
-        return np.concatenate(values), np.concatenate(y)
+        by_field = zip(*total(partial(_gather, self._read), tasks, add))
+        return Raw._make(None if parts[0] is None else np.concatenate(parts) for parts in by_field)
 
 
 class PartitionedRows(Rows):
@@ -163,12 +217,19 @@ class PartitionedRows(Rows):
 
     in_memory = False
 
-    def __init__(self, partitions: _EncodedPartitions, variables: Mask) -> None:
+    def __init__(
+        self, partitions: _EncodedPartitions, variables: Mask, weighted: bool, group_sizes: Ints | None
+    ) -> None:
+        forced = np.zeros(variables.sum(), dtype=bool)
         super().__init__(
-            partitions.encoding.only(variables), np.zeros(variables.sum(), dtype=bool), partitions.n
+            partitions.encoding.only(variables), forced, partitions.n, weighted, group_sizes is not None
         )
         self._partitions, self._variables = partitions, variables
-        self._usual_folds = FoldAssignment(self.n, min(FOLDS, self.n))
+        if group_sizes is None:
+            self._usual_folds = FoldAssignment(self.n, min(FOLDS, self.n))
+        else:
+            self.group_sizes, groups = group_sizes, np.arange(len(group_sizes))
+            self._usual_folds = groups_in_turn(group_sizes, [groups], min(FOLDS, len(groups)), seed=0)
         self._summary = partitions.summary(self._usual_folds)
         self.ranges = self._summary.ranges[variables]
         self.moments = Moments.merge(self.fold_moments(self._usual_folds))
@@ -184,15 +245,21 @@ class PartitionedRows(Rows):
     def fold_moments(self, assignment: FoldAssignment) -> list[Moments]:
         columns = np.r_[self._variables[self._partitions.encoding.term_of], True]
         by_fold = self._partitions.summary(assignment).fold_moments
-        return [Moments(fold.n, fold.mean[columns], fold.root[:, columns]) for fold in by_fold if fold]
+        return [
+            replace(fold, mean=fold.mean[columns], root=fold.root[:, columns]) for fold in by_fold if fold
+        ]
 
     def sample(self, index: Ints) -> LoadedRows:
-        values, y = self._partitions.gather(index)
-        return LoadedRows(self.encoding, values[:, self._variables], y, self.forced)
+        raw = self._partitions.gather(index)
+        return LoadedRows(
+            self.encoding, *raw._replace(values=raw.values[:, self._variables]), forced=self.forced
+        )
 
     def only(self, variables: Mask) -> Rows:
-        return PartitionedRows(self._partitions, variables)
+        return PartitionedRows(
+            self._partitions, variables, self.weighted, self.group_sizes if self.grouped else None
+        )
 
 
-def _gather(read: Callable[..., Rows], frame: pd.DataFrame, index: Ints) -> list[tuple[Floats, Floats]]:
-    return [read(frame).gather(index)]
+def _gather(read: Callable[..., Rows], frame: pd.DataFrame, index: Ints) -> list[Raw]:
+    return [read(frame).raw.take(index)]

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..families import Outcome
-from ..reading.codes import is_number
+from ..reading.codes import as_numbers, is_number
 from ..rows import LoadedRows
 from ..support.arrays import Floats, Mask
 from ..support.errors import VarsiftError, quote
 from ..terms import Encoding
+from .weights import read_weights
 
 HUGE = 1e100  # sums of squares must not overflow
 
@@ -19,8 +20,10 @@ HUGE = 1e100  # sums of squares must not overflow
 class Partition:
     """Its numeric columns are made one matrix, often without a copy, which serves every later step."""
 
-    def __init__(self, candidates: pd.DataFrame, outcome: pd.Series) -> None:
-        self.candidates, self.outcome = candidates, outcome
+    def __init__(
+        self, candidates: pd.DataFrame, outcome: pd.Series, weights: pd.Series | None = None
+    ) -> None:
+        self.candidates, self.outcome, self.weights = candidates, outcome, weights
         self.names: list[str] = candidates.columns.tolist()
         numeric = [dtype.kind in "iuf" for dtype in candidates.dtypes.tolist()]
         self.number_names = list(compress(self.names, numeric))
@@ -34,15 +37,26 @@ class Partition:
         self.no_outcome = _gaps_in(outcome)
 
     def complete_in(self, names: Collection[str]) -> Mask:
-        """The rows that have an outcome, and a value in each of those columns."""
-        return ~np.any([self.no_outcome, *(self.gaps[name] for name in names if name in self.gaps)], axis=0)
+        """The rows that have an outcome, a value in each of those columns, and no weight of 0."""
+        complete = ~np.any(
+            [self.no_outcome, *(self.gaps[name] for name in names if name in self.gaps)], axis=0
+        )
+        return complete if self.weights is None else complete & (read_weights(self.weights, complete) > 0)
 
     def where(self, rows: Mask, names: Sequence[str]) -> "Partition":
         """Some of the rows, with at least those columns."""
-        return self if rows.all() else Partition(self.candidates[list(names)][rows], self.outcome[rows])
+        if rows.all():
+            return self
+        weights = None if self.weights is None else self.weights[rows]
+        return Partition(self.candidates[list(names)][rows], self.outcome[rows], weights)
 
     def rows(self, encoding: Encoding, outcome: Outcome) -> LoadedRows:
-        return LoadedRows(encoding, self._values(encoding), outcome.read(self.outcome))
+        weights = None if self.weights is None else as_numbers(self.weights)
+        return LoadedRows(encoding, self._values(encoding), outcome.read(self.outcome), weights)
+
+    @property
+    def no_weight(self) -> int:
+        return 0 if self.weights is None else int(((self.weights == 0).to_numpy() & ~self.no_outcome).sum())
 
     def _values(self, encoding: Encoding) -> Floats:
         if not encoding.is_plain or not set(self.other_names).isdisjoint(encoding.names):

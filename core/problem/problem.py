@@ -19,11 +19,14 @@ from ..rows import LoadedRows, Rows
 from ..splitting import Folds, FoldSpec, Splitter
 from ..support.errors import Notice, VarsiftError, counted
 from . import checks
+from .dependence import named_dependence
+from .dependence_notices import dependence_notices, shared_group_notices
 from .in_memory import InMemory
 from .on_dask import OnDask, needs_rows
 from .preparation import prepare
 from .source import Source
 from .spec import Spec, Test, names_in
+from .weights import read_weights
 
 
 class Problem:
@@ -31,7 +34,7 @@ class Problem:
 
     `data` is a Table, a DataFrame or a Dask DataFrame. The options, which docs/python.md describes,
     are exclude, include, keep, categorical, event, family, missing, degree, interactions, cut, cut_by,
-    test and seed.
+    test, seed, group, time and weights.
     """
 
     def __init__(self, data: Table | pd.DataFrame | Any, target: str, **options: Any) -> None:
@@ -41,6 +44,7 @@ class Problem:
         self.outcome_family: Family = prepared.family  # `family` is its name
         self.rows, self.used = prepared.rows, prepared.used
         self.left_out, self.dropped = prepared.left_out, prepared.dropped
+        self.dependence = prepared.dependence
         self._test = prepared.test if self._spec.test_table is None else self._matched(self._spec.test_table)
 
     def __repr__(self) -> str:
@@ -61,7 +65,29 @@ class Problem:
 
     @property
     def splitter(self) -> Splitter:
-        return self.outcome_family.splitter
+        independent = self.outcome_family.splitter
+        return self.dependence.splitter(independent) if self.dependence else independent
+
+    @property
+    def groups(self) -> np.ndarray | None:
+        """A label for each row used, if they are not independent: the column's own, or else a number."""
+        if self.dependence is None:
+            return None
+        numbers = self.rows.groups
+        if self.dependence.kind != "group":
+            return numbers
+        labels = self.table.frame[self.dependence.column][self.used]
+        return numbers if labels.hasnans else labels.to_numpy()
+
+    @property
+    def grouping(self) -> str:
+        """A sentence on how the rows are kept together, or none."""
+        return self.dependence.sentence(self.n_rows, self.rows.n_groups) if self.dependence else ""
+
+    @property
+    def weights(self) -> str | None:
+        """The column's name."""
+        return self._spec.weights
 
     @property
     def class_sizes(self) -> dict[Level, int]:
@@ -75,9 +101,18 @@ class Problem:
         encoding = self.rows.encoding
         values, y = encoding.read(self._test), self.outcome_family.outcome.read(self._test[self.target])
         good = encoding.usable(values) & ~np.isnan(y)
+        weights = read_weights(self._test[self.weights], good) if self.weights else None
+        if weights is not None:
+            good &= weights > 0
         if not good.any():
             raise VarsiftError("No test row can be scored: each has a gap, or a level that training lacks.")
-        return LoadedRows(encoding, values[good], y[good], self.rows.forced)
+        return LoadedRows(
+            encoding,
+            values[good],
+            y[good],
+            None if weights is None else weights[good],
+            forced=self.rows.forced,
+        )
 
     @cached_property
     def fitter(self) -> Fitter:
@@ -111,23 +146,39 @@ class Problem:
     def notices(self) -> list[Notice]:
         """What the user should know before trusting any model, the most serious first."""
         spec, prepared = self._spec, self._prepared
+        # These have sentences of their own.
+        spoken_of = {self.weights, self.dependence and self.dependence.column}
         notices = [
             *checks.reading_notices(self.table, spec),
-            *checks.left_out_notices(self.left_out),
+            *checks.left_out_notices(self.left_out, spoken_of),
             *checks.gap_notices(self.dropped, spec),
         ]
         if self._test is not None and self.test_rows:
             notices += checks.unscored_notices(len(self._test) - self.test_rows.n)
             if spec.test_table is not None:
                 notices += checks.overlap_notices(self.rows, self.test_rows)
+        if self.used is not None:
+            notices += shared_group_notices(prepared.test_groups + self._known_groups_in_test_table())
+            notices += dependence_notices(prepared, self.table.frame, spec)
         notices += checks.data_notices(self.outcome_family, self.fitter)
         if spec.family is None:
             notices += self.outcome_family.doubts(prepared.outcome_values, self.n_rows)
         return sorted(notices, key=lambda notice: not notice.serious)
 
+    def _known_groups_in_test_table(self) -> int:
+        """How many of its rows belong to a group of the training rows."""
+        test, dependence = self._spec.test_table, self.dependence
+        if test is None or dependence is None or dependence.kind != "group":
+            return 0
+        cells = table_from(test).frame.get(dependence.column)
+        known = self.table.frame[dependence.column][self.used].dropna()
+        return 0 if cells is None else int(cells.isin(known).sum())
+
     def _matched(self, test: Table | pd.DataFrame) -> pd.DataFrame:
         encoding = self.rows.encoding
         names, labels = [*encoding.variable_names, self.target], [*encoding.categories, *self._spec.labelled]
+        if self.weights:
+            names.append(self.weights)
         return matched(encoding.habits.applied(table_from(test)), names, labels)
 
     def _for_rows_used(self, labels: Any) -> Any:
@@ -154,7 +205,7 @@ def _source(data: Any, target: str, options: dict[str, Any]) -> tuple[Source, Sp
     if not isinstance(data, ManyFiles):
         table = table_from(data)
         spec = Spec.of(table.frame.columns, target, options)
-        return InMemory.of(table, spec), spec
+        return InMemory.of(table, spec, named_dependence(spec)), spec
     table = replace(table_from(data.frame._meta), reading=data.reading)
     spec = Spec.of(table.frame.columns, target, options)
     return OnDask.of(data.frame, table, spec), spec

@@ -29,6 +29,11 @@ def unsuitable(census: Census) -> dict[str, str]:
     return reasons | {name: MOSTLY_EMPTY for name, gaps in census.gaps.items() if gaps > n / 2}
 
 
+def names_units(reason: str) -> bool:
+    """Whether a column that was left out for this reason may tell whose each row is."""
+    return reason.startswith(("it looks like", f"it has over {MAX_LEVELS}"))
+
+
 def copies(names: Sequence[str], first_equal: Ints) -> dict[str, str]:
     later = np.flatnonzero(first_equal != np.arange(len(names))).tolist()
     return {names[j]: f"it is a copy of {quote(names[first_equal[j]])}" for j in later}

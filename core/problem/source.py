@@ -1,7 +1,7 @@
 """What preparation asks of a table, wherever it is. A table in memory is a single partition."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -13,6 +13,7 @@ from ..support.arrays import Mask
 from ..support.errors import VarsiftError, quote
 from ..terms import Encoding
 from .census import MAX_DESIGN_COLUMNS, Census
+from .dependence import Dependence
 
 MAX_DESIGN_CELLS = 250_000_000
 
@@ -22,12 +23,14 @@ class Split(NamedTuple):
     used: Mask | None = None  # which rows those are, if they are in memory
     test: pd.DataFrame | None = None
     n_held_out: int = 0  # rows that could have been used, but are in the test set
+    test_groups: int = 0  # of those, the rows whose group is among the training rows too
 
 
 class Source(ABC):
     """The candidate columns and the outcome of a table, or of some of its rows."""
 
     table: Table  # on Dask it has the columns, and no rows
+    dependence: Dependence | None
 
     @property
     def view(self) -> object:
@@ -48,6 +51,12 @@ class Source(ABC):
 
     @abstractmethod
     def rows(self, encoding: Encoding, family: Family) -> Rows: ...
+
+    @abstractmethod
+    def with_found_dependence(
+        self, rows: Rows, family: Family, left_out: Mapping[str, str], used: Mask | None
+    ) -> "Source | None":
+        """This source again, if the rows that it gave turn out not to be independent."""
 
     @abstractmethod
     def outcome_cells(self) -> pd.Series: ...

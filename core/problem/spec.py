@@ -14,6 +14,13 @@ from ..support.errors import VarsiftError, listing, quote
 from ..terms import term_options
 
 MIN_ROWS = 4
+AUTO = "auto"
+# The options that name one column, which is then no predictor.
+ROW_ROLES = {
+    "group": "rows with the same value here are kept together",
+    "time": "the rows are in the order of this column",
+    "weights": "each row counts by this column",
+}
 # The options that list columns, and what each asks for.
 ROLES = {
     "exclude": "leave these columns out",
@@ -41,6 +48,9 @@ class Spec:
     cut_by: str = "counts"
     test: Test | None = None
     seed: int = 0
+    group: str | None = AUTO
+    time: str | None = AUTO
+    weights: str | None = None
     derived: Mapping[str, Any] = field(default_factory=dict)  # the kinds of term's own, where not the default
 
     @classmethod
@@ -56,6 +66,8 @@ class Spec:
         for role in ROLES.keys() & given.keys():
             may_be_derived = role == "keep"
             given[role] = [_spelt(name, columns, not may_be_derived) for name in names_in(given[role])]
+        for role in ROW_ROLES.keys() & given.keys():
+            given[role] = _row_role(role, given[role], columns)
         spec = cls(_spelt(target, columns), **given, derived=_changed(options, for_terms))
         spec._check()
         test = (spec.test, None) if isinstance(spec.test, str) else spec.test
@@ -74,6 +86,13 @@ class Spec:
     @property
     def test_table(self) -> Table | pd.DataFrame | None:
         return self.test if isinstance(self.test, Table | pd.DataFrame) else None
+
+    @property
+    def row_roles(self) -> dict[str, str]:
+        """The column that is named for each."""
+        named = {"group": self.group, "time": self.time}
+        roles = {role: name for role, name in named.items() if name not in (None, AUTO)}
+        return {role: name for role, name in (roles | {"weights": self.weights}).items() if name is not None}
 
     @property
     def fills(self) -> bool:
@@ -100,6 +119,18 @@ class Spec:
                 "`test` is a share, a column's name, a tuple of a column and a value, or another table. "
                 "To hold out particular rows, mark them in a column."
             )
+        roles = self.row_roles
+        if {"group", "time"} <= roles.keys():
+            raise VarsiftError(
+                f"Rows are split either by the group, {quote(self.group)}, or by the time, "
+                f"{quote(self.time)}. Name the group to predict for new groups, or the time for later rows."
+            )
+        for role, name in roles.items():
+            is_kept = name in self.keep and role != "time"
+            if name == self.target or is_kept or list(roles.values()).count(name) > 1:
+                raise VarsiftError(
+                    f"{quote(name)} cannot be the {role} and have another role too. Choose one."
+                )
         if both := [name for name in self.keep if name in (*self.exclude, self.target)]:
             raise VarsiftError(f"Cannot always keep {listing(both)}, which is left out or is the outcome.")
 
@@ -119,6 +150,15 @@ def _spelt(name: object, columns: pd.Index, required: bool = True) -> str:
     if required:
         raise VarsiftError(f"There is no column {quote(name)}. The columns are {listing(columns, 12)}.")
     return name
+
+
+def _row_role(role: str, name: object, columns: pd.Index) -> str | None:
+    """False stands for None in files that have no None."""
+    if name is None or name is False:
+        return None
+    if not isinstance(name, str | int):
+        raise VarsiftError(f"`{role}` is the name of a column. Add those values to the table, and name them.")
+    return AUTO if name == AUTO and role != "weights" else _spelt(name, columns)
 
 
 def _defaults() -> dict[str, Any]:

@@ -35,6 +35,29 @@ def total(work: Callable[..., T], tasks: Sequence[tuple[Any, ...]], combine: Cal
         ) from error
 
 
+def repetitions(frame: Any, names: list[str]) -> dict[str, tuple[int, int]]:
+    """By column, in a sample of its values: how many there are, and how many rows repeat one.
+
+    The sample is of those with the least hashes, so every partition counts the same ones.
+    """
+    if not names:
+        return {}
+    counts = total(_count_least_hashes, [(part,) for part in frame[names].to_delayed()], _add_least_hashes)
+    return {name: (len(sample), int(sample.sum()) - len(sample)) for name, sample in counts.items()}
+
+
+def _count_least_hashes(frame: pd.DataFrame) -> dict[str, pd.Series]:
+    hashes = {name: pd.util.hash_pandas_object(frame[name].dropna(), index=False) for name in frame}
+    return {name: values.value_counts().sort_index().iloc[:EVIDENCE] for name, values in hashes.items()}
+
+
+def _add_least_hashes(some: dict[str, pd.Series], others: dict[str, pd.Series]) -> dict[str, pd.Series]:
+    return {
+        name: counts.add(others[name], fill_value=0).sort_index().iloc[:EVIDENCE]
+        for name, counts in some.items()
+    }
+
+
 @dataclass(frozen=True, eq=False)
 class TextColumns:
     """Whether text is numbers, dates or labels, and how those are spelt, depends on the whole column."""

@@ -2,6 +2,6 @@
 
 from .assignment import FoldAssignment
 from .moments import Moments
-from .rows import LoadedRows, Rows
+from .rows import LoadedRows, Raw, Rows
 
-__all__ = ["FoldAssignment", "LoadedRows", "Moments", "Rows"]
+__all__ = ["FoldAssignment", "LoadedRows", "Moments", "Raw", "Rows"]

@@ -21,33 +21,52 @@ class Moments:
 
     The cross-products are held as a `root`, with `root.T @ root` equal to them. It has no more rows than
     the data or than columns, and any regression on it is the regression on the centred data.
+
+    Weights are scaled to a mean of 1, so that n stands for their total in every formula.
     """
 
     n: int
     mean: Floats
     root: Floats
+    mean_weight: float = 1.0  # before that scaling
 
     @classmethod
-    def of(cls, block: Floats) -> "Moments":
+    def of(cls, block: Floats, weights: Floats | None = None) -> "Moments":
         """From rows, which are overwritten."""
         # Shifting by a row first leaves a constant column exactly zero, and a mean of 1e12 harmless.
         first = block[0].copy()
         block -= first
-        offset = np.full(len(block), 1 / len(block)) @ block
+        shares = np.full(len(block), 1 / len(block)) if weights is None else weights / weights.sum()
+        offset = shares @ block
         block -= offset
-        return cls(len(block), first + offset, _compress(block))
+        if weights is None:
+            return cls(len(block), first + offset, _compress(block))
+        block *= np.sqrt(shares * len(block))[:, None]
+        return cls(len(block), first + offset, _compress(block), float(weights.mean()))
 
     @classmethod
     def merge(cls, parts: Sequence["Moments"]) -> "Moments":
         """Of the parts' rows together. Roots are stacked and never subtracted, so no digits cancel."""
         if len(parts) == 1:
             return parts[0]
-        counts = np.array([part.n for part in parts])
+        n, totals = sum(part.n for part in parts), np.array([part.total_weight for part in parts])
+        mean_weight = float(totals.sum() / n)
         shifts = np.array([part.mean for part in parts]) - parts[0].mean
-        offset = counts @ shifts / counts.sum()
-        between = np.sqrt(counts)[:, None] * (shifts - offset)
-        root = _compress(np.vstack([*(part.root for part in parts), between]))
-        return cls(int(counts.sum()), parts[0].mean + offset, root)
+        offset = totals @ shifts / totals.sum()
+        between = np.sqrt(totals / mean_weight)[:, None] * (shifts - offset)
+        root = _compress(np.vstack([*(part._root_for(mean_weight) for part in parts), between]))
+        return cls(n, parts[0].mean + offset, root, mean_weight)
+
+    @property
+    def total_weight(self) -> float:
+        return self.n * self.mean_weight
+
+    def _root_for(self, mean_weight: float) -> Floats:
+        return (
+            self.root
+            if mean_weight == self.mean_weight
+            else self.root * np.sqrt(self.mean_weight / mean_weight)
+        )
 
     @cached_property
     def lengths(self) -> Floats:

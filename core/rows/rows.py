@@ -1,9 +1,11 @@
 """A set of encoded rows: all that a problem uses, a training fold, or a resample."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
-from typing import ClassVar, Self
+from itertools import repeat
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -20,6 +22,21 @@ BLOCK_CELLS = 800_000  # enough to repay a block's factoring, and few enough to 
 BLOCK_ROWS_PER_COLUMN = 8  # at least, or its moments would be hardly smaller than the block
 
 
+class Raw(NamedTuple):
+    """Rows as they were read: the values still have any gaps."""
+
+    values: Floats
+    y: Floats
+    weights: Floats | None = None
+    groups: Ints | None = None  # numbered from 0
+
+    def take(self, index: Ints | slice) -> "Raw":
+        by_column = self.values.flags.f_contiguous and not isinstance(index, slice)
+        values = self.values.T.take(index, axis=1).T if by_column else self.values[index]  # type: ignore[arg-type]
+        weights = None if self.weights is None else self.weights[index]
+        return Raw(values, self.y[index], weights, None if self.groups is None else self.groups[index])
+
+
 class Rows(ABC):
     """Offers the rows themselves and their moments, each only when asked for.
 
@@ -28,19 +45,20 @@ class Rows(ABC):
 
     in_memory: ClassVar[bool] = True
 
-    def __init__(self, encoding: Encoding, forced: Mask, n: int, copies: int = 0) -> None:
-        self.encoding, self.n = encoding, n
+    def __init__(
+        self, encoding: Encoding, forced: Mask, n: int, weighted: bool, grouped: bool, copies: int = 0
+    ) -> None:
+        self.encoding, self.n, self.weighted, self.grouped = encoding, n, weighted, grouped
         self.forced = forced  # the terms that are always kept
         self.copies = copies  # rows that a bootstrap drew again
 
     @property
     @abstractmethod
-    def raw(self) -> tuple[Floats, Floats]:
-        """The values, with any gaps still in them, and the outcome."""
+    def raw(self) -> Raw: ...
 
     @cached_property
     def values(self) -> Floats:
-        return self.encoding.filled(self.raw[0])
+        return self.encoding.filled(self.raw.values)
 
     @cached_property
     def X(self) -> Floats:
@@ -48,7 +66,46 @@ class Rows(ABC):
 
     @property
     def y(self) -> Floats:
-        return self.raw[1]
+        return self.raw.y
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        """Scaled to a mean of 1, as the moments' are."""
+        weights = self.raw.weights
+        return None if weights is None else weights / weights.mean()
+
+    @property
+    def are_exchangeable(self) -> bool:
+        """Whether they are independent and count alike, as the textbook's standard errors assume."""
+        return not (self.weighted or self.grouped)
+
+    @property
+    def groups(self) -> Ints:
+        """Without any, each row is its own."""
+        return np.arange(self.n) if self.raw.groups is None else self.raw.groups
+
+    @cached_property
+    def group_sizes(self) -> Ints:
+        """By number. In a fold or a resample, some are 0."""
+        return np.bincount(self.groups)
+
+    @cached_property
+    def n_groups(self) -> int:
+        return int(np.count_nonzero(self.group_sizes))
+
+    @cached_property
+    def group_batches(self) -> list[Ints]:
+        """For each size of group, a matrix with a row of positions for each group of that size."""
+        sizes = self.group_sizes[self.groups]
+        order = np.lexsort((self.groups, sizes))
+        distinct, starts = np.unique(sizes[order], return_index=True)
+        return [part.reshape(-1, size) for size, part in zip(distinct, np.split(order, starts[1:]))]
+
+    @cached_property
+    def greatest_design_effect(self) -> float:
+        """How many times a mean's variance would grow, if each group's rows were copies (Kish, 1965)."""
+        totals = np.bincount(self.groups, self.weights)
+        return float(totals @ totals / self.n)
 
     @cached_property
     def ranges(self) -> Floats:
@@ -58,7 +115,7 @@ class Rows(ABC):
     @property
     def first_equal(self) -> Ints:
         """For each variable, the first that equals it in every row."""
-        return first_equal(self.raw[0], self.encoding.levels)
+        return first_equal(self.raw.values, self.encoding.levels)
 
     @property
     def n_distinct(self) -> int:
@@ -67,7 +124,7 @@ class Rows(ABC):
     @cached_property
     def learns(self) -> bool:
         """Whether a part of these rows would encode them in its own way, by its fills or derived terms."""
-        fills_gaps = self.encoding.fills is not None and np.isnan(self.raw[0]).any()
+        fills_gaps = self.encoding.fills is not None and np.isnan(self.raw.values).any()
         return bool(fills_gaps or self.encoding.derived)
 
     @property
@@ -113,22 +170,23 @@ class Rows(ABC):
         for start in range(0, self.n, block_rows):
             checkpoint()
             block = slice(start, start + block_rows)
-            X, y = self.encoding.design(self.values[block]), self.y[block]
-            for parts, rows in zip(by_fold, _sorted_into_folds(X, y, assignment, offset + start)):
+            X, raw = self.encoding.design(self.values[block]), self.raw.take(block)
+            for parts, (rows, weights) in zip(
+                by_fold, _sorted_into_folds(X, raw, assignment, offset + start)
+            ):
                 if len(rows):
-                    parts.append(Moments.of(rows))
+                    parts.append(Moments.of(rows, weights))
         return [Moments.merge(parts) if parts else None for parts in by_fold]
 
-    def gather(self, index: Ints) -> tuple[Floats, Floats]:
-        """Like `raw`, for some of the rows."""
-        values, y = self.raw
-        by_column = values.flags.f_contiguous
-        return values.T.take(index, axis=1).T if by_column else values[index], y[index]
+    def fold_labels(self, assignment: FoldAssignment) -> Ints:
+        return assignment.labels(0, self.n, self.raw.groups)
 
     def take(self, index: Ints, encoding: Encoding | None = None, copies: int = 0) -> "LoadedRows":
         """Some of the rows. They learn their own fills and centres, unless given another's encoding."""
-        values, y = self.gather(index)
-        return LoadedRows(encoding or self.encoding.learn(values), values, y, self.forced, copies)
+        raw = self.raw.take(index)
+        return LoadedRows(
+            encoding or self.encoding.learn(raw.values), *raw, forced=self.forced, copies=copies
+        )
 
     def sample(self, index: Ints) -> "LoadedRows":
         """A few of the rows in this encoding. They are in memory, even if these are not."""
@@ -136,11 +194,17 @@ class Rows(ABC):
 
     def only(self, variables: Mask) -> "Rows":
         """With some of the variables, before any term is derived from them or always kept."""
-        values, y = self.raw
-        return LoadedRows(self.encoding.only(variables), values.T[variables].T, y)
+        return self.with_values(self.encoding.only(variables), self.raw.values.T[variables].T)
+
+    def with_values(self, encoding: Encoding, values: Floats) -> "LoadedRows":
+        """The same outcomes, weights and groups, with other terms."""
+        return LoadedRows(encoding, *self.raw._replace(values=values))
 
     def with_outcome(self, y: Floats) -> "LoadedRows":
-        return LoadedRows(self.encoding, self.raw[0], y, self.forced)
+        return LoadedRows(self.encoding, *self.raw._replace(y=y), forced=self.forced)
+
+    def with_groups(self, groups: Ints) -> "LoadedRows":
+        return LoadedRows(self.encoding, *self.raw._replace(groups=groups), forced=self.forced)
 
     def with_forced(self, forced: Mask) -> Self:
         rows = copy(self)
@@ -156,25 +220,36 @@ class Rows(ABC):
 
 class LoadedRows(Rows):
     def __init__(
-        self, encoding: Encoding, values: Floats, y: Floats, forced: Mask | None = None, copies: int = 0
+        self,
+        encoding: Encoding,
+        values: Floats,
+        y: Floats,
+        weights: Floats | None = None,
+        groups: Ints | None = None,
+        *,
+        forced: Mask | None = None,
+        copies: int = 0,
     ) -> None:
         if forced is None:
             forced = np.zeros(len(encoding.terms), dtype=bool)
-        super().__init__(encoding, forced, len(y), copies)
-        self._raw = values, y
+        super().__init__(encoding, forced, len(y), weights is not None, groups is not None, copies)
+        self._raw = Raw(values, y, weights, groups)
 
     @property
-    def raw(self) -> tuple[Floats, Floats]:
+    def raw(self) -> Raw:
         return self._raw
 
 
-def _sorted_into_folds(X: Floats, y: Floats, assignment: FoldAssignment, start: int) -> list[Floats]:
-    """A copy of each fold's rows, with the outcome as the last column."""
+def _sorted_into_folds(
+    X: Floats, raw: Raw, assignment: FoldAssignment, start: int
+) -> Iterable[tuple[Floats, Floats | None]]:
+    """A copy of each fold's rows, with the outcome as the last column; and their weights."""
     if assignment.count == 1:
-        return [np.vstack([X.T, y]).T]
-    labels = assignment.labels(start, start + len(y))
-    order = np.argsort(labels, kind="stable")
-    ordered = np.empty((X.shape[1] + 1, len(y)))
-    for column, target in zip([*X.T, y], ordered):
+        return [(np.vstack([X.T, raw.y]).T, raw.weights)]
+    labels = assignment.labels(start, start + len(X), raw.groups)
+    order, ends = np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1]
+    ordered = np.empty((X.shape[1] + 1, len(X)))
+    for column, target in zip([*X.T, raw.y], ordered):
         column.take(order, out=target, mode="clip")  # "clip" spares NumPy a buffer
-    return np.split(ordered.T, np.cumsum(np.bincount(labels))[:-1])
+    weights = repeat(None) if raw.weights is None else np.split(raw.weights[order], ends)
+    return zip(np.split(ordered.T, ends), weights)

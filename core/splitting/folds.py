@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..rows import FoldAssignment, Moments, Rows
+from ..rows import FoldAssignment, Moments, Raw, Rows
 from ..support.arrays import Floats, Ints
 from .splitter import FoldSpec, Splitter
 
@@ -36,8 +36,9 @@ class Folds:
         return list(range(self.assignment.count))
 
     @property
-    def sizes(self) -> Ints:
-        return self.assignment.sizes[self.ids]
+    def sizes(self) -> Floats:
+        """Each fold's rows, or their total weight."""
+        return self._sizes[self.ids]
 
     @cached_property
     def all_rows(self) -> Rows:
@@ -50,8 +51,8 @@ class Folds:
         """The training rows, and the fold itself as they would encode it."""
         rows, assignment, others = self._rows, self.assignment, self._other_than(fold)
         if self._fold_moments is None:
-            train = rows.take(_positions(assignment, others))
-            return train, rows.take(_positions(assignment, [fold]), train.encoding)
+            train = rows.take(_positions(rows, assignment, others))
+            return train, rows.take(_positions(rows, assignment, [fold]), train.encoding)
         if fold not in self._held_out:  # kept, because every method is scored on the same rows
             self._held_out[fold] = MergedFolds(rows, assignment, [fold], self._fold_moments)
         return MergedFolds(rows, assignment, others, self._fold_moments), self._held_out[fold]
@@ -66,6 +67,15 @@ class Folds:
         """The fold's rows or, from a very long table, a random sample of them. They are in memory."""
         sample, labels = self._sample
         return sample.take(np.flatnonzero(labels == fold), train.encoding)
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        rows = self._rows
+        if not rows.weighted:
+            return self.assignment.sizes.astype(float)
+        if self._fold_moments is None:
+            return np.bincount(rows.fold_labels(self.assignment), rows.weights).astype(float)
+        return np.array([moments.total_weight for moments in self._fold_moments])
 
     def _other_than(self, fold: int) -> list[int]:
         return [other for other in self.ids if other != fold]
@@ -82,7 +92,10 @@ class Folds:
     def _sample(self) -> tuple[Rows, Ints]:
         n = self._rows.n
         index = np.sort(np.random.default_rng(0).choice(n, min(n, MAX_SAMPLED), replace=False))
-        return self._rows.sample(index), self.assignment.labels(0, n)[index]
+        sample, assignment = self._rows.sample(index), self.assignment
+        return sample, sample.fold_labels(assignment) if assignment.by_group else assignment.labels(0, n)[
+            index
+        ]
 
 
 class MergedFolds(Rows):
@@ -93,22 +106,24 @@ class MergedFolds(Rows):
     ) -> None:
         self._whole, self._assignment, self._ids = whole, assignment, ids
         self._parts = [fold_moments[fold] for fold in ids]
-        super().__init__(whole.encoding, whole.forced, sum(part.n for part in self._parts))
+        super().__init__(
+            whole.encoding, whole.forced, sum(part.n for part in self._parts), whole.weighted, whole.grouped
+        )
 
     @cached_property
     def moments(self) -> Moments:
         return Moments.merge(self._parts)
 
     @cached_property
-    def raw(self) -> tuple[Floats, Floats]:
-        return self._whole.gather(_positions(self._assignment, self._ids))
+    def raw(self) -> Raw:
+        return self._whole.raw.take(_positions(self._whole, self._assignment, self._ids))
 
 
-def _positions(assignment: FoldAssignment, ids: list[int]) -> Ints:
-    return np.flatnonzero(np.isin(assignment.labels(0, assignment.n), ids))
+def _positions(rows: Rows, assignment: FoldAssignment, ids: list[int]) -> Ints:
+    return np.flatnonzero(np.isin(rows.fold_labels(assignment), ids))
 
 
-def mean_and_se(by_fold: Floats, sizes: Ints) -> tuple[Floats, Floats]:
+def mean_and_se(by_fold: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     """Over folds (axis 0), weighted by their sizes, as glmnet does."""
     weights = sizes / sizes.sum()
     mean = weights @ by_fold

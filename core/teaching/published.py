@@ -70,6 +70,6 @@ EXAMPLES = {
         "adj_r2",
         0.2802776,
         {0.01: "F5 F7", 0.05: "F5 F7 F1", "test": ""},
-        options={"exclude": ["F9"]},
+        options={"exclude": ["F9"], "group": None},  # the published figures count its copied rows
     ),
 }

@@ -51,7 +51,8 @@ def repeated_folds(
 ) -> list[Folds]:
     """The rows assigned to folds several times, where the assignment could change the result."""
     first = problem.folds(folds, seed)
-    can_vary = isinstance(folds, Integral | None) and len(first.ids) < problem.n_rows
+    leaves_one_out = len(first.ids) == problem.splitter.most_folds(problem.rows)
+    can_vary = isinstance(folds, Integral | None) and problem.splitter.is_random and not leaves_one_out
     if repeats is None:
         repeats = SMALL_TABLE_REPEATS if can_vary and problem.n_rows < SMALL_TABLE else 1
     repeats = int(checked_number("repeats", repeats, 1, MAX_REPEATS, whole=True))

@@ -13,12 +13,13 @@ from ..families import Scored
 from ..methods import METHODS
 from ..models import Model
 from ..problem import Problem, Test, names_in
-from ..splitting import FoldSpec, mean_and_se
-from ..support.arrays import Ints
+from ..splitting import Folds, FoldSpec, mean_and_se
+from ..support.arrays import Floats
 from ..support.errors import VarsiftError, quote
+from ..support.formatting import number
 from ..support.progress import Progress, each, reporting
 from .assessment import BASELINES, Assessment, assess, repeated_folds
-from .verdict import Verdict
+from .verdict import Verdict, named
 
 Methods = Iterable[str] | Mapping[str, str | tuple[str, Mapping[str, Any]]]
 DEFAULT_METHODS = ("pac", "backward", "lasso", "lars", "pcr")
@@ -28,6 +29,7 @@ DEFAULT_METHODS = ("pac", "backward", "lasso", "lars", "pcr")
 class Comparison:
     problem: Problem
     assessments: Mapping[str, Assessment]  # by label, with the baselines
+    entries: Mapping[str, tuple[str, Mapping[str, Any]]]  # what each label ran
 
     @cached_property
     def models(self) -> dict[str, Model]:
@@ -100,6 +102,27 @@ class Comparison:
         return str(self._verdict)
 
     @cached_property
+    def optimism(self) -> str:
+        """For rows in groups, a sentence on what folds of rows taken at random would have shown."""
+        problem, family, errors = self.problem, self.problem.outcome_family, self.table.error.dropna()
+        with_variables = [label for label in errors.index if self.models[label].selected]
+        if not problem.rows.grouped or not with_variables:
+            return ""
+        label = next(name for name in (self.recommended, "full", *with_variables) if name in with_variables)
+        at_random = assess(problem, [Folds(problem.rows, family.splitter, self.folds)], *self.entries[label])
+        if not at_random.model:
+            return ""
+        honest, hopeful = map(
+            family.shown_error, (errors[label], Scored.pooled(at_random.by_repeat[0]).error)
+        )
+        gain = 1 - hopeful / honest
+        looked = f"{gain:.0%} better" if gain >= 0.005 else "no better"
+        return (
+            f"On rows split at random, the {family.error_name} of {named(label)} would have looked {looked}: "
+            f"{number(hopeful)} in place of {number(honest)}."
+        )
+
+    @cached_property
     def _verdict(self) -> Verdict:
         """On the models that have an error: a classifier that gives no probabilities has none."""
         errors = {label: self.assessments[label].errors for label in self.models}
@@ -107,8 +130,8 @@ class Comparison:
         return Verdict(errors, self._fold_sizes, {label: self.models[label].selected for label in errors})
 
     @cached_property
-    def _fold_sizes(self) -> Ints:
-        return np.array([len(part.actual) for part in self.assessments["intercept"].by_repeat[0]])
+    def _fold_sizes(self) -> Floats:
+        return np.array([part.size for part in self.assessments["intercept"].by_repeat[0]])
 
     def _measures(self, parts: Mapping[str, list[Scored]]) -> pd.DataFrame:
         family = self.problem.outcome_family
@@ -144,4 +167,5 @@ def compare(
     shared = repeated_folds(problem, folds, repeats, seed)
     with reporting(progress):
         results = each(lambda entry: assess(problem, shared, *entry), entries)
-    return Comparison(problem, dict(zip([*methods, *BASELINES], results)))
+    labels = [*methods, *BASELINES]
+    return Comparison(problem, dict(zip(labels, results)), dict(zip(labels, entries)))

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import special
 
 from ..splitting import mean_and_se
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats
 from ..support.errors import counted, quote
 
 NEGLIGIBLE = 0.01  # of the best error: with enough rows, any difference is many standard errors
@@ -23,7 +23,7 @@ class Verdict:
     """Every model is judged by one tolerance, so one with less error than an as-good one is as good too."""
 
     errors: Mapping[str, Floats]  # by label, "intercept" among them: a row per fold, a column per repeat
-    fold_sizes: Ints
+    fold_sizes: Floats
     selected: Mapping[str, Sequence[str]]  # each model's terms
 
     @cached_property
@@ -108,7 +108,7 @@ class Verdict:
             return f"The least error is that of {simplest}, and no simpler model is as good."
         return (
             f"The simplest model that is as good as the best is {simplest}. Its error is within a typical "
-            f"standard error, or 1%, of that of {_named(self._best)}, with "
+            f"standard error, or 1%, of that of {named(self._best)}, with "
             f"{len(self.selected[self._best]):,}."
         )
 
@@ -121,7 +121,7 @@ class Verdict:
             return ""
         rival, count = others.most_common(1)[0]
         return (
-            f"It is a close call between {_named(self.recommended)} and {_named(rival)}: {count} of "
+            f"It is a close call between {named(self.recommended)} and {named(rival)}: {count} of "
             f"{repeats} ways of assigning the folds would recommend {self._with_size(rival)}."
         )
 
@@ -130,8 +130,8 @@ class Verdict:
         return Verdict(errors, self.fold_sizes, self.selected)
 
     def _with_size(self, label: str) -> str:
-        return f"{_named(label)}, with {counted(len(self.selected[label]), 'variable')}"
+        return f"{named(label)}, with {counted(len(self.selected[label]), 'variable')}"
 
 
-def _named(label: str) -> str:
+def named(label: str) -> str:
     return {"full": "the full model", "intercept": "the intercept"}.get(label) or quote(label)

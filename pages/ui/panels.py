@@ -128,7 +128,7 @@ def fit(point: Point) -> None:
         with column:
             show.chart(figure, name)
     tests = ""
-    for name, p in point.remember("checks", lambda: family.residual_checks(scored)).items():
+    for name, p in point.remember("checks", lambda: inspection.residual_checks(point.model)).items():
         relation = "= " if p > formatting.SMALLEST_P else ""  # the text of a smaller one has its own
         tests += f" Test of {name}: p {relation}{formatting.p_text(p)}."
     st.caption(
