@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core import Comparison, charts, export
-from pages.ui import lineup, show, test_set, widgets
+from pages.ui import grouping, lineup, show, test_set, widgets
 from pages.ui.study import Study
 from pages.ui.visitors import workspace
 
@@ -66,8 +66,11 @@ def main() -> None:
     if not study.compared:
         st.info("Choose at least one method to compare.")
         return
+    grouping.ask(space, study.notices())
     result = study.comparison()
     st.success(show.safe(result.verdict), icon=":material/balance:")
+    if optimism := study.optimism(result):
+        st.caption(f"{show.safe(study.problem.grouping)} {show.safe(optimism)}")
     for label, note in result.table.note.items():
         if note:
             st.caption(

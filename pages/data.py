@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core import Table, VarsiftError, charts, export, formatting
-from pages.ui import outcome, roles, show, sources, terms, widgets
+from pages.ui import grouping, outcome, roles, show, sources, terms, widgets
 from pages.ui.study import Study, table_of
 from pages.ui.visitors import workspace
 
@@ -29,7 +29,9 @@ def rows_used(study: Study) -> None:
             "Watch variables drop", type="primary", icon=":material/arrow_forward:", icon_position="right"
         ):
             st.switch_page("lasso.py" if problem.rows.wide else "pac.py")
-    show.notices(study.notices())
+    grouping.tell(study.space, problem)
+    grouping.ask(study.space, study.notices())
+    show.notices(notice for notice in study.notices() if notice.kind != grouping.QUESTION)
 
 
 def correlations(study: Study) -> None:
@@ -71,6 +73,8 @@ def main() -> None:
             show.notices(table.notices)
             raise
         rows_used(study)
+    if not study:
+        grouping.offer_way_out(space)
     problem = study.problem if study else None
     panels: widgets.Panels = {
         "Columns": lambda: roles.edit_columns(space, table, problem),

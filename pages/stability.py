@@ -53,7 +53,7 @@ def choose_resamples(study: Study) -> None:
     about = (
         "A half-sample is half of your rows or, for a method that starts from the full model, half of "
         "those that it can spare. A bootstrap sample is drawn with replacement: it shows how far the "
-        "coefficients spread, but keeps noise far too often."
+        "coefficients spread, but keeps noise far too often. Groups of rows are drawn whole."
     )
     st.selectbox(
         "Drawn as", list(kinds), format_func=kinds.__getitem__, help=about, width=190, **bound("resampling")

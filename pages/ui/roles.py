@@ -5,13 +5,18 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from core import ROLES, Analysis, Problem, Table, inspection
+from core import ROLES, ROW_ROLES, Analysis, Problem, Table, inspection
 
 from . import show
 from .workspace import Workspace
 
 CANDIDATE, KEEP, LEAVE_OUT = "candidate", "always keep", "leave out"
 OPTION_OF = {CANDIDATE: "include", KEEP: "keep", LEAVE_OUT: "exclude"}
+ROW_OPTION_OF = {"group": "group", "time": "time", "weight": "weights"}  # one column at most has each
+ABOUT_ROLES = (
+    "A method may drop a candidate, but never one that is always kept. Rows of one group, or of one stretch "
+    "of time, stay together in every split. A weight says how much its row counts."
+)
 LONG_NAME = 22  # characters, from which the column of names is widened
 
 
@@ -23,10 +28,14 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
     listed = {role: analysis.options.get(role, []) for role in ROLES}
     names, reasons = described.column, problem.left_out if problem else {}
     role = pd.Series(CANDIDATE, names.index).mask(names.isin(listed["keep"]), KEEP)
+    role = role.mask(names.isin([*listed["exclude"], *reasons]), LEAVE_OUT)
+    row_roles = _row_roles(analysis, problem)
+    notes = {name: f"Left out: {reason}." for name, reason in reasons.items()}
+    notes |= {name: f"{ROW_ROLES[ROW_OPTION_OF[role]].capitalize()}." for name, role in row_roles.items()}
     shown = described.assign(
         type=described.type.mask(names.isin(listed["categorical"]), "category"),
-        role=role.mask(names.isin([*listed["exclude"], *reasons]), LEAVE_OUT),
-        note=[f"Left out: {reasons[name]}." if name in reasons else "" for name in names],
+        role=[row_roles.get(name, usual) for name, usual in zip(names, role)],
+        note=[notes.get(name, "") for name in names],
     )
     key = f"columns-{space.revision}"
 
@@ -35,15 +44,15 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
         for row, edits in st.session_state[key]["edited_rows"].items():
             name, read_as = names[int(row)], described.type[int(row)]
             if "role" in edits:
-                edited = _listed(
-                    edited, name, {option: role == edits["role"] for role, option in OPTION_OF.items()}
-                )
+                edited = with_role(edited, name, edits["role"], row_roles.get(name))
             if edits.get("type") in (read_as, "category"):
                 edited = _listed(edited, name, {"categorical": edits["type"] != read_as})
             elif "type" in edits:
                 st.toast(f"{show.literal(name)} cannot be read as a {edits['type']}.")
                 space.revision += 1  # undo it on screen
         space.do(edited)
+        if _row_roles(edited, None) != _row_roles(analysis, None):
+            space.revision += 1  # another column may have lost its role, and the editor must forget that edit
 
     config = st.column_config
     st.data_editor(
@@ -60,15 +69,36 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
                 help="Whole numbers that are only labels can be made a category.",
             ),
             "role": config.SelectboxColumn(
-                options=[CANDIDATE, KEEP, LEAVE_OUT],
+                options=[*OPTION_OF, *ROW_OPTION_OF],
                 required=True,
-                help="A method may drop a candidate, but never one that is always kept.",
+                help=ABOUT_ROLES,
             ),
             "column": config.TextColumn(width="large" if names.str.len().max() > LONG_NAME else None),
-            "note": config.TextColumn(width="large" if reasons else "small"),
+            "note": config.TextColumn(width="large" if notes else "small"),
         },
     )
     st.caption("Double-click a type or a role to change it, or press Enter on it.")
+
+
+def with_role(analysis: Analysis, name: str, role: str, row_role: str | None = None) -> Analysis:
+    """`row_role` is the one that it has had so far, if any."""
+    analysis = _listed(analysis, name, {option: role == other for other, option in OPTION_OF.items()})
+    if row_role:
+        option = ROW_OPTION_OF[row_role]
+        was_found = analysis.options.get(option) != name  # and would be again, unless that is turned off
+        analysis = analysis.with_options(**{option: False if was_found else None})
+    if role in ("group", "time"):  # rows are split by only one of them
+        analysis = analysis.with_options(group=None, time=None)
+    return analysis.with_options(**{ROW_OPTION_OF[role]: name}) if role in ROW_OPTION_OF else analysis
+
+
+def _row_roles(analysis: Analysis, problem: Problem | None) -> dict[str, str]:
+    """By column, whether it was named or found."""
+    options = analysis.options
+    roles = {options[option]: role for role, option in ROW_OPTION_OF.items() if options.get(option)}
+    if problem and problem.dependence and problem.dependence.column:
+        roles[problem.dependence.column] = problem.dependence.kind
+    return roles
 
 
 def _listed(analysis: Analysis, name: str, wanted: Mapping[str, bool]) -> Analysis:

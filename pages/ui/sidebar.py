@@ -72,6 +72,10 @@ def summary(space: Workspace) -> str:
         problem = Study(space).problem
         lines.append(f"Outcome {show.literal(problem.target)}, {problem.family}")
         lines.append(f"{problem.n_rows:,} of {len(problem.table.frame):,} rows used")
+        if problem.dependence:
+            lines.append(f"From {problem.rows.n_groups:,} {show.safe(problem.dependence.what)}")
+        if problem.weights:
+            lines.append(f"Weighted by {show.literal(problem.weights)}")
         if problem.test_rows:
             lines.append(f"{problem.test_rows.n:,} test rows held out")
     return "  \n".join(lines)
