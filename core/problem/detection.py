@@ -1,6 +1,6 @@
 """Finding out, without being told, that a table's rows are not independent."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ def detect(
 ) -> Dependence | None:
     """`rows` are the frame's `used` ones. The first of these that holds: a unit, time, copies."""
     if spec.group == AUTO:
-        names = unit_names(frame.columns.tolist(), left_out, spec)
+        names = unit_names(frame.dtypes, left_out, spec)
         log_p = {name: _log_p_alike(frame[name][used], family.responses(rows.y)) for name in names}
         if log_p and min(log_p.values()) < np.log(LEVEL):
             return Dependence("group", min(log_p, key=log_p.__getitem__), found=True)
@@ -43,10 +43,13 @@ def detect(
     return None
 
 
-def unit_names(columns: Collection[str], left_out: Mapping[str, str], spec: Spec) -> list[str]:
+def unit_names(types: pd.Series, left_out: Mapping[str, str], spec: Spec) -> list[str]:
     """Columns that may name a unit. One that the user wants as a predictor is not taken."""
     spoken_for = {spec.target, spec.weights, *spec.keep, *spec.include, *spec.categorical}
-    named = [name for name in columns if ID_NAME.search(name) or UNIT_NAME.match(name)]
+    # The screening has looked at the candidates of floats, which are most of a wide table's columns.
+    kinds = dict(zip(types.index.tolist(), (dtype.kind for dtype in types.tolist())))
+    unscreened = [name for name, kind in kinds.items() if kind != "f" or name in spec.exclude]
+    named = [*filter(ID_NAME.search, unscreened), *filter(UNIT_NAME.match, kinds)]
     screened = [name for name, reason in left_out.items() if names_units(reason)]
     return [name for name in dict.fromkeys([*named, *screened]) if name not in spoken_for]
 

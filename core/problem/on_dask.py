@@ -140,7 +140,7 @@ class OnDask(Source):
         self, rows: Rows, family: Family, left_out: Mapping[str, str], used: Mask | None
     ) -> None:
         """Telling whether a unit matters needs the rows, so the user must say. Nothing else is sought."""
-        names = unit_names(self.whole.columns, left_out, self.spec) if self.spec.group == AUTO else []
+        names = unit_names(self.whole.dtypes, left_out, self.spec) if self.spec.group == AUTO else []
         for name, (values, repeats) in repetitions(self.whole, names).items():
             if values >= LEAST_UNITS and repeats >= LEAST_REPEATS:
                 raise VarsiftError(
