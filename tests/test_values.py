@@ -1,6 +1,8 @@
 """Problems, paths and models are values: they travel, and one question never changes another's answer."""
 
+import gc
 import pickle
+import weakref
 
 import joblib
 import pandas as pd
@@ -55,3 +57,16 @@ def test_asking_changes_no_other_answer(method, options):
     assert_same(asked.default, untouched.default, frame)
     assert (asked.cv is None) == (untouched.cv is None)
     assert vs.export.methods_paragraph(problem, asked) == vs.export.methods_paragraph(problem, untouched)
+
+
+@pytest.mark.parametrize("method", vs.METHODS)
+def test_a_path_is_freed_without_the_cycle_collector(method):
+    gc.disable()
+    try:
+        path = vs.select(vs.Problem(random_frame(0, "logistic"), "y"), method, folds=3)
+        assert path.default.description
+        held = weakref.ref(path)
+        del path
+        assert held() is None
+    finally:
+        gc.enable()

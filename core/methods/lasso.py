@@ -1,5 +1,6 @@
 """The lasso (Tibshirani, 1996), elastic net, ridge and relaxed lasso, on glmnet's scale."""
 
+import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -119,7 +120,10 @@ class Lasso(Path):
             return LassoHomotopy(rows)
         weights = np.r_[0.0, ~rows.forced[rows.encoding.term_of]]  # the intercept is free too
         loss = self.family.penalised_loss(rows)
-        return ProximalNewton(loss, self.penalty, weights, is_ridge=penalty == ElasticNet(0, 1))
+        path = weakref.proxy(self)  # a cycle would keep each fold's rows until the next collection
+        return ProximalNewton(
+            loss, lambda lam: path.penalty(lam), weights, is_ridge=penalty == ElasticNet(0, 1)
+        )
 
     @cached_property
     def _column_fitter(self) -> Fitter:

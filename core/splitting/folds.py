@@ -93,9 +93,9 @@ class Folds:
         n = self._rows.n
         index = np.sort(np.random.default_rng(0).choice(n, min(n, MAX_SAMPLED), replace=False))
         sample, assignment = self._rows.sample(index), self.assignment
-        return sample, sample.fold_labels(assignment) if assignment.by_group else assignment.labels(0, n)[
-            index
-        ]
+        if assignment.by_group:
+            return sample, sample.fold_labels(assignment)
+        return sample, assignment.labels(0, n)[index]
 
 
 class MergedFolds(Rows):
