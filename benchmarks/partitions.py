@@ -65,11 +65,8 @@ def run(seed: int, only: str) -> None:
                 """In the second pass, when the worker holds moments that nothing else has."""
 
                 def holds(dask_scheduler: Any) -> bool:
-                    return any(
-                        key.startswith("partition") and task.state == "memory"
-                        for key, task in dask_scheduler.tasks.items()
-                        if isinstance(key, str)
-                    )
+                    held = [task for task in dask_scheduler.tasks.values() if task.state == "memory"]
+                    return any("Summary" in str(task.type) for task in held)
 
                 while not client.run_on_scheduler(holds):
                     time.sleep(0.05)
