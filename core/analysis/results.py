@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeVar
 
 from .. import export
@@ -10,6 +10,7 @@ from ..models import Model
 from ..path import Path
 from ..problem import Problem
 from ..reading import Table
+from ..support.caching import cached_property
 from ..validation import BASELINES, Comparison, Stability, assess, repeated_folds, select, stability
 from .analysis import Analysis
 from .lineup import Lineup

@@ -1,7 +1,6 @@
 """A path laid out for the slider and its charts: one frame per model, each as wide as the next."""
 
 from collections.abc import Collection
-from functools import cached_property
 from math import ceil
 from typing import Any, Generic, TypeVar
 from uuid import uuid4
@@ -11,6 +10,7 @@ import pandas as pd
 
 from ..path import Path
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 from ..support.formatting import change, number
 from .style import GREY, Axis, Colours, axis, short_names
 

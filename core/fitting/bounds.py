@@ -12,13 +12,13 @@ With many rows R is small, and the bounds approach w² and s² themselves.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 from scipy import special
 
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 from .likelihood import Likelihood
 from .newton import inverse_root
 

@@ -1,12 +1,12 @@
 """Least squares, from the rows' moments."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..rows import LoadedRows, Rows
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 from ..support.progress import checkpoint
 from .fitter import Fit, Fitter, toggled
 from .robust import Jackknifed

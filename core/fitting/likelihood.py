@@ -6,12 +6,12 @@ row for each row of `Z`, and a column per equation.
 """
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
 
 from ..support.arrays import Floats
+from ..support.caching import cached_property
 
 
 class Likelihood(ABC):

@@ -1,7 +1,6 @@
 """Best subsets: for every number of terms, the model with the least deviance."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import combinations
 from math import comb
 from time import thread_time
@@ -15,6 +14,7 @@ from ..path import Knob, Option, Run, SubsetPath
 from ..problem import Problem
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
+from ..support.caching import cached_property
 from ..support.errors import Notice, counted
 from ..support.progress import ran_out_of_time, report, standing_at
 from .criteria import named_criterion

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from ..families import Family
 from ..fitting import Fitter, toggled
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 from ..support.errors import VarsiftError, quote
 from ..support.progress import checkpoint
 

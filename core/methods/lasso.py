@@ -3,7 +3,6 @@
 import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,6 +14,7 @@ from ..models.fit_notices import UNBOUNDED
 from ..path import Knob, Option, Path, Run
 from ..penalties import ElasticNet, Penalty
 from ..support.arrays import Floats
+from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
 
 # The default grid is glmnet's: so many lambdas, down to this share of the largest.

@@ -1,13 +1,13 @@
 """PAC deletion: remove terms while a prediction accuracy criterion stays within a fraction k."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from ..families import Family
 from ..path import Knob, Option, Run
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 from ..support.errors import Notice, quote
 from .criteria import UserCriterion, UserFunction, named_criterion
 from .search import STOP, Choice, SearchPath

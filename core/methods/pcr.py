@@ -1,7 +1,6 @@
 """Principal components regression."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from ..models import LinearPredictor, Predictor
 from ..models.fit_notices import UNBOUNDED
 from ..path import Knob, Option, Path, Run
 from ..support.arrays import Floats
+from ..support.caching import cached_property
 from ..support.errors import Notice
 from ..support.progress import report
 from ..terms import Encoding

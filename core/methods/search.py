@@ -7,7 +7,6 @@ Thresholds are held as *strictness*, the knob times `knob.sparser`, so that more
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 from math import inf, sqrt
 from typing import NamedTuple
@@ -22,6 +21,7 @@ from ..path import Run, SubsetPath, steps_frame
 from ..problem import Problem
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
 from ..support.progress import report, standing_at
 

@@ -1,7 +1,6 @@
 """The one-shot significance filter: keep what is significant in the full model."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from ..fitting.tails import p_value
 from ..models.fit_notices import untestable_notices
 from ..path import Run
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 from ..support.errors import Notice
 from .search import STOP, Choice, SearchPath
 from .stepwise import ALPHA

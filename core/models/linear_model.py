@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from ..fitting.robust import Jackknifed
 from ..fitting.tails import critical_t, log_p_t, p_value
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
+from ..support.caching import cached_property
 from ..support.stored import with_arrays
 from .classifiers import CLASSIFIERS, LINKS, least_squares_classifier
 from .fit_notices import fit_notices, untestable_notices

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import compress
 from os import PathLike
 from typing import Any, ClassVar, Self
@@ -16,6 +15,7 @@ from ..fitting.aliasing import Relations
 from ..reading import Source, Table, read_table, table_from
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
+from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
 from ..support.files import write_text
 from ..terms import Encoding

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from inspect import signature
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -19,6 +19,7 @@ from ..problem import Problem
 from ..rows import Rows
 from ..splitting import Folds
 from ..support.arrays import Floats
+from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError, listing, quote
 from ..support.threads import one_thread
 from .cross_validation import error_curve, interval_margin

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from ..reading import Table
 from ..rows import Rows
 from ..splitting import AtRandom
 from ..support.arrays import Ints, Mask
+from ..support.caching import cached_property
 from ..terms import Encoding
 from .census import Census
 from .dependence import Dependence, not_candidates

@@ -6,7 +6,7 @@ have gaps; and the folds' moments. Prediction intervals later fetch a sample of 
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from operator import add
 from typing import Any, NamedTuple, NoReturn
 
@@ -21,6 +21,7 @@ from ..rows.duplicates import first_equal_in_both
 from ..splitting.by_group import groups_in_turn
 from ..splitting.splitter import FOLDS
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 from ..support.errors import VarsiftError, quote
 from ..terms import Encoding
 from .census import Census

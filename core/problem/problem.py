@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from ..reading.many_files import ManyFiles, require_same_headers
 from ..reading.matching import matched
 from ..rows import LoadedRows, Rows
 from ..splitting import Folds, FoldSpec, Splitter
+from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError, counted
 from . import checks
 from .dependence import named_dependence

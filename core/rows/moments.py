@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
 
 from ..support.arrays import Floats
+from ..support.caching import cached_property
 
 # Cross-products lose digits as the square of the condition number. Above this, QR is worth its cost.
 WELL_CONDITIONED = 2e3

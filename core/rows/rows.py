@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from copy import copy
-from functools import cached_property
 from itertools import repeat
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 from ..support.errors import VarsiftError
 from ..support.progress import checkpoint
 from ..support.threads import one_thread

@@ -9,12 +9,12 @@ copied out instead.
 """
 
 from copy import copy
-from functools import cached_property
 
 import numpy as np
 
 from ..rows import FoldAssignment, Moments, Raw, Rows
 from ..support.arrays import Floats, Ints
+from ..support.caching import cached_property
 from .splitter import FoldSpec, Splitter
 
 MAX_SAMPLED = 50_000  # rows: enough to place a 95% quantile within 0.2% of coverage

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain, compress
 from typing import Any
 
@@ -12,6 +11,7 @@ import pandas as pd
 from ..reading import Habits
 from ..reading.codes import Level
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 from ..support.errors import VarsiftError, listing
 from .number import Number
 from .term import Term, Values, Variable

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -15,6 +14,7 @@ from ..models import Model
 from ..problem import Problem, Test, names_in
 from ..splitting import Folds, FoldSpec, mean_and_se
 from ..support.arrays import Floats
+from ..support.caching import cached_property
 from ..support.errors import VarsiftError, quote
 from ..support.formatting import number
 from ..support.progress import Progress, each, reporting

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -17,6 +16,7 @@ from ..problem import Problem
 from ..rows import Rows
 from ..splitting import Folds, Splitter, seeded
 from ..support.arrays import Floats, Mask
+from ..support.caching import cached_property
 from ..support.errors import VarsiftError, counted, listing
 from ..support.progress import Progress, each, reporting, standing_at
 from ..support.threads import one_thread

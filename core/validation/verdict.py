@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from scipy import special
 
 from ..splitting import mean_and_se
 from ..support.arrays import Floats
+from ..support.caching import cached_property
 from ..support.errors import counted, quote
 
 NEGLIGIBLE = 0.01  # of the best error: with enough rows, any difference is many standard errors

@@ -1,7 +1,7 @@
 """One progress bar and one Stop for all that a run of a page does.
 
-A click makes Streamlit end the run at its next drawing or look at the session's state, so one of those
-happens often. The run that follows a Stop starts no long work, and shows what is already known.
+A click makes Streamlit end the run at its next drawing, so the bar is redrawn often.
+The run that follows a Stop starts no long work, and shows what is already known.
 """
 
 from collections.abc import Callable, Iterator
@@ -57,17 +57,12 @@ def working(name: str, doing: str) -> Iterator[Callable[[], None]]:
         return
     if run.stopped and (doing or name == st.session_state.get("unfinished")):
         raise Stopped
-    job, due, done, drawn = Job(), 0.0, 0.0, -1.0
+    job, due, done = Job(), 0.0, 0.0
 
     def keep_in_touch() -> None:
-        nonlocal due, drawn
-        if monotonic() < due:
-            return
-        due = monotonic() + REDRAW
-        if done == drawn:  # a class that waits for one result must not spend the server on drawing
-            st.session_state.get("unfinished")
-        else:
-            drawn = done
+        nonlocal due
+        if monotonic() >= due:
+            due = monotonic() + REDRAW
             run.bar.progress(done, f"{doing or 'Working'}…")
 
     def advance(share: float) -> None:

@@ -4,6 +4,7 @@ from threading import Event, Thread
 
 import pytest
 
+import core as vs
 from core import VarsiftError
 from pages.ui import sharing
 from pages.ui.cache import Cache
@@ -49,6 +50,21 @@ def test_visitors_who_ask_at_once_share_one_answer():
     for thread in threads:
         thread.join()
     assert answers == ["first", "first"]
+
+
+def test_one_visitors_cross_validation_does_not_hold_up_anothers():
+    held, other = (vs.select(vs.Simulation(seed=seed).problem()) for seed in (0, 1))
+    curves = []
+
+    def meanwhile(share):
+        if not curves:
+            thread = Thread(target=lambda: curves.append(other.cv_curve), daemon=True)
+            thread.start()
+            thread.join(60)
+            assert curves
+
+    with vs.progress.reporting(meanwhile):
+        assert not held.cv_curve.equals(curves[0])
 
 
 class Clock:
