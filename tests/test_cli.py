@@ -74,7 +74,7 @@ def test_awkward_public_files(file, arguments, rows, adj_r2, capsys):
     [
         (["select", "absent.csv", "--target", "y"], "no file “absent.csv”"),
         (["select", PIMA, "--target", "y"], "no column “y”"),
-        (["select", PIMA, "--target", "Diab", "--at=-1"], "k is a number"),
+        (["select", PIMA, "--target", "Diab", "--at=nan"], "k is a number"),
         (["select", PIMA, "--target", "Diab", "--option", "seed=1"], "not an option"),
         (["select", PIMA, "--target", "Diab", "--method", "lasso", "--option", "lambdas=3"], "list of"),
         (["absent.csv"], "no file “absent.csv”"),

@@ -18,8 +18,6 @@ MAX_SHOWN = 300
 MANY_TERMS = 24  # beyond this, the slider's labels are cut shorter
 MAX_EFFECT = 8.0  # separation makes a few coefficients enormous, and they must not flatten the others
 ROUNDING_ERROR = 1e-7  # as a share of the simplest model's error
-SHORT_PATH = 25  # steps
-FRAMES_PER_SMOOTH_STEP = 4  # so that a short path, if it is smooth, does not move in jerks
 MAX_WHOLE_TICKS, MAX_DECIMAL_TICKS = 12, 8
 JSON_INFINITY = 1e300  # JSON has no true one
 
@@ -32,12 +30,9 @@ class PathView(Generic[P]):
 
     def __init__(self, path: P, colours: Colours, truth: Collection[str] | None = None) -> None:
         self.path, self.colours, self.truth = path, colours, truth
-        self.knobs, self.edges = path.knobs, path.edges
+        self.knobs, self.edges = path.grid, path.edges
         self.token = uuid4().hex  # tells the browser when it has a new path to lay out
-        self.frames_per_step = 1
-        if path.knob.kind == "smooth" and 1 < len(self.knobs) <= SHORT_PATH:
-            self.frames_per_step = FRAMES_PER_SMOOTH_STEP
-            self.knobs = _subdivided(self.knobs, self.frames_per_step)
+        self.frames_per_step = max((len(self.knobs) - 1) // max(len(path.knobs) - 1, 1), 1)
         if self.edges is not None and self.edges[-1] == np.inf:
             self.edges = np.minimum(self.edges, 2 * self.knobs[-1])  # the slider has to end somewhere
         predictor = path.predictor(self.knobs)
@@ -194,13 +189,6 @@ class PathView(Generic[P]):
     def _truth_tile(self, kept: Mask, truth: Collection[str]) -> Tile:
         hits = int(kept[self.kept.columns.isin(truth)].sum())
         return f"{hits} of {len(truth)}", f"true ★ found, {kept.sum() - hits} false", ""
-
-
-def _subdivided(values: Floats, parts: int) -> Floats:
-    """With each step from one value to the next cut into equal parts."""
-    steps = len(values) - 1
-    positions = np.arange(parts * steps + 1) / parts
-    return np.interp(positions, np.arange(len(values)), values)
 
 
 def _distinct_labels(values: Floats) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..fitting import Fitter
 from ..reading.codes import Level
-from ..rows import Rows
+from ..rows import Outcomes, Rows
 from ..splitting import WithinClasses
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, counted, quote
@@ -49,7 +49,7 @@ class Classes(LikelihoodFamily):
         counts = np.bincount(rows.y.astype(int), minlength=len(self.classes))
         return dict(zip(self.classes, counts.tolist()))
 
-    def likelihood(self, rows: Rows) -> Logit:
+    def likelihood(self, rows: Rows | Outcomes) -> Logit:
         return Logit(rows.y, len(self.classes) - 1, rows.weights)
 
     def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:

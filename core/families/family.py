@@ -16,11 +16,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..fitting import Fit, Fitter, LeastSquares, Likelihood, MaximumLikelihood
+from ..fitting import Batch, Fit, Fitter, LeastSquares, Likelihood, MaximumLikelihood, SelfConcordant
 from ..fitting.losses import LikelihoodLoss, Loss
+from ..fitting.stacked_likelihood import StackedLikelihood
+from ..fitting.standardising import has_far_values
 from ..fitting.tails import UPPER_TAIL, log_p_chi2
 from ..reading.codes import Level
-from ..rows import Rows
+from ..rows import Outcomes, Rows, Stack
 from ..splitting import AtRandom, Splitter
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, VarsiftError, quote
@@ -82,8 +84,13 @@ class Family(ABC):
     @abstractmethod
     def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter: ...
 
+    def stacked_models(self, stack: Stack, rows: Rows, kept: Mask) -> Batch | None:
+        """That model on those of the stack's sets that can be fitted together. `rows` are all the rows."""
+        return None
+
     @abstractmethod
-    def penalised_loss(self, rows: Rows) -> Loss: ...
+    def penalised_loss(self, sets: Sequence[Rows]) -> Loss:
+        """Of one set of rows or, if it is not by least squares, of several."""
 
     @abstractmethod
     def null_deviance(self, rows: Rows) -> float: ...
@@ -173,6 +180,10 @@ class Family(ABC):
         return [self.outcome.name]
 
     @property
+    def equations(self) -> int:
+        return len(self.equation_names)
+
+    @property
     def mean_title(self) -> str:
         """What an axis of its means is called."""
         return self.outcome.name
@@ -196,8 +207,8 @@ class Family(ABC):
         """The variables that give the outcome away by themselves, and what each does."""
         fitter, variables = LeastSquares(rows), np.arange(len(rows.encoding.variables))
         deviance, rank = fitter.trials(np.zeros_like(rows.forced), variables)
-        log_p = fitter.test(fitter.null_deviance - deviance, rank, deviance, rank)[1]
-        found = (fitter.adj_r2(deviance, rank) > LEAKING_R2) & (-log_p > log_odds_against_luck)
+        log_p = fitter.inference.test(fitter.null_deviance - deviance, rank, deviance, rank)[1]
+        found = (fitter.inference.adj_r2(deviance, rank) > LEAKING_R2) & (-log_p > log_odds_against_luck)
         return found, f"explains over {LEAKING_R2:.0%} of the variance of {quote(self.outcome.name)}"
 
     def notices(self, rows: Rows) -> Iterator[Notice]:
@@ -221,13 +232,18 @@ class LikelihoodFamily(Family):
     """One that is fitted by Newton's method."""
 
     @abstractmethod
-    def likelihood(self, rows: Rows) -> Likelihood: ...
+    def likelihood(self, rows: Rows | Outcomes) -> Likelihood: ...
 
     def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:
         return MaximumLikelihood(rows, self.likelihood(rows), term_of)
 
-    def penalised_loss(self, rows: Rows) -> Loss:
-        return LikelihoodLoss(rows, self.likelihood(rows))
+    def stacked_models(self, stack: Stack, rows: Rows, kept: Mask) -> Batch | None:
+        if not isinstance(self.likelihood(rows), SelfConcordant) or has_far_values(rows):
+            return None
+        return StackedLikelihood.start(stack, rows, kept, self.likelihood)  # type: ignore[arg-type]
+
+    def penalised_loss(self, sets: Sequence[Rows]) -> Loss:
+        return LikelihoodLoss(sets, self.likelihood(Outcomes.of(sets)))
 
     def null_deviance(self, rows: Rows) -> float:
         return self.likelihood(rows).null_deviance

@@ -6,12 +6,13 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from ..fitting import Fit, Fitter, LeastSquares
+from ..fitting import Batch, Fit, Fitter, LeastSquares
 from ..fitting.losses import Loss, SquaredLoss
+from ..fitting.stacked_squares import StackedSquares
 from ..fitting.tails import critical_t, log_p_t
 from ..reading.codes import is_number
-from ..rows import Rows
-from ..support.arrays import Floats, Ints
+from ..rows import Rows, Stack
+from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, VarsiftError, listing, quote
 from .family import Family
 from .outcome import Outcome
@@ -58,7 +59,11 @@ class Linear(Family):
     def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:
         return LeastSquares(rows, term_of)
 
-    def penalised_loss(self, rows: Rows) -> Loss:
+    def stacked_models(self, stack: Stack, rows: Rows, kept: Mask) -> Batch:
+        return StackedSquares.start(stack, rows, kept)
+
+    def penalised_loss(self, sets: Sequence[Rows]) -> Loss:
+        (rows,) = sets
         return SquaredLoss(rows)
 
     def null_deviance(self, rows: Rows) -> float:

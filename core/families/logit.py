@@ -6,6 +6,7 @@ those classes' probabilities.
 
 from functools import reduce
 from itertools import chain, combinations
+from typing import Any
 
 import numpy as np
 
@@ -25,44 +26,53 @@ class Logit(SelfConcordant):
     def __init__(self, y: Floats, equations: int, weights: Floats | None = None) -> None:
         super().__init__(y, weights)
         self.equations = equations
-        self._Y = (y == np.arange(1, equations + 1)[:, None]).astype(float)
+        self._Y = np.equal.outer(np.arange(1, equations + 1), y).astype(float)
 
     def null_intercepts(self) -> Floats:
         counts = np.maximum(self._counts, ABSENT)
-        return np.log(counts[1:] / counts[0])
+        return np.log(counts[..., 1:] / counts[..., :1])
 
     def saturated(self) -> float:
         return 0.0
 
     @cached_property
-    def null_deviance(self) -> float:
-        return float(-2 * self._counts @ np.log(np.maximum(self._counts, TINY) / len(self.y)))
+    def null_deviance(self) -> Any:
+        shares = np.maximum(self._counts, TINY) / self._counts.sum(-1, keepdims=True)
+        return -2 * np.vecdot(self._counts, np.log(shares))
 
     @property
     def poor_deviance(self) -> float:
         """That of guessing."""
         return 2 * len(self.y) * np.log(self.equations + 1)
 
-    def evaluate(self, scores: Floats) -> tuple[float, Floats]:
+    def evaluate(self, scores: Floats) -> tuple[Any, Floats]:
         probabilities, log_total = softmax(scores)
         # Row by row, or a far row's huge score would take the others' digits with it.
-        log_losses = log_total - np.einsum("ij,ij->j", self._Y, scores)
-        return 2 * float(self.weighted(log_losses).sum()), probabilities
+        log_losses = log_total - np.einsum("i...,i...->...", self._Y, scores)
+        return 2 * self.weighted(log_losses).sum(-1), probabilities
 
     def residuals(self, fitted: Floats) -> Floats:
         return self.weighted(self._Y - fitted)
 
     def curvatures(self, fitted: Floats) -> Floats:
-        return self.weighted(fitted[:, None] * (np.eye(self.equations)[:, :, None] - fitted))
+        identity = np.eye(self.equations).reshape(self.equations, self.equations, *[1] * self.y.ndim)
+        return self.weighted(fitted[:, None] * (identity - fitted))
 
     def least_weight_ratio(self, fitted: Floats, earlier: Floats) -> float:
         """A row's weight between two classes is the product of their probabilities."""
         ratios = _with_baseline(fitted) / _with_baseline(earlier).clip(TINY)
         return float(min((a * b).min() for a, b in combinations(ratios, 2)))
 
+    def separates(self, deviance: Floats) -> Mask:
+        """Then every row's own class has a probability of over a half."""
+        least_weight = (
+            1 if self.weights is None else self.weights.min(-1, initial=np.inf, where=self.weights > 0)
+        )
+        return deviance < 2 * np.log(2) * least_weight
+
     @cached_property
     def _counts(self) -> Floats:
-        return np.bincount(self.y.astype(int), self.weights, self.equations + 1).astype(float)
+        return self.weighted(np.concatenate([self.y[None] == 0, self._Y])).sum(-1).T
 
 
 class LogitFitter(MaximumLikelihood):

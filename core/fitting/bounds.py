@@ -12,7 +12,8 @@ With many rows R is small, and the bounds approach w² and s² themselves.
 """
 
 from dataclasses import dataclass
-from itertools import combinations
+from functools import reduce
+from itertools import chain, combinations
 
 import numpy as np
 from scipy import special
@@ -56,25 +57,21 @@ class Quadratic:
 
     @cached_property
     def score_se(self) -> Floats:
-        """For each row of data, the largest standard error of a score, or of the difference of two."""
-        by_equation = self.root.reshape(len(self.Z), -1, len(self.root)).transpose(1, 2, 0) @ self.Z
-        contrasts = [*by_equation, *(a - b for a, b in combinations(by_equation, 2))]
-        return np.sqrt(np.max([np.einsum("ij,ij->j", c, c) for c in contrasts], axis=0))
+        return score_se(self.root, self.Z)
 
     def least_rises(self, inside: Mask, term_of: Ints, terms: Ints, reach: float) -> Floats:
         """The least that the deviance can rise when each term leaves."""
         root = self.root if inside.all() else inverse_root(self.hessian[np.ix_(inside, inside)])
         wald = _lengths_by_term(self.coefficients.ravel()[inside], root @ root.T, term_of[inside], terms)
-        return 2 * (np.expm1(-reach * wald) + reach * wald) / reach**2
+        return least_rise(wald, reach)
 
     def greatest_falls(self, inside: Mask, term_of: Ints, terms: Ints, reach: float) -> Floats:
         """The most that it can fall when each term enters: without limit for a strong one."""
         H, outside = self.hessian, ~inside
         shared = H[np.ix_(outside, inside)] @ inverse_root(H[np.ix_(inside, inside)])
         schur_complement = H[np.ix_(outside, outside)] - shared @ shared.T
-        pull = reach * _lengths_by_term(self.gradient[outside], schur_complement, term_of[outside], terms)
-        fall = 2 * (pull + special.xlog1py(1 - pull, -np.minimum(pull, STRONG))) / reach**2
-        return np.where(pull < STRONG, fall, np.inf)
+        rao = _lengths_by_term(self.gradient[outside], schur_complement, term_of[outside], terms)
+        return greatest_fall(rao, reach)
 
     def optimum(self, wanted: Mask) -> tuple[Floats, Floats]:
         """Of the quadratic over some coefficients, the others being zero; and its Hessian there."""
@@ -83,6 +80,26 @@ class Quadratic:
         target = self.hessian @ self.coefficients.ravel() + self.gradient
         optimum = root @ (target[wanted] @ root)
         return optimum.reshape(-1, self.likelihood.equations), H
+
+
+def score_se(root: Floats, Z: Floats) -> Floats:
+    """For each row of data, the largest standard error of a score, or of the difference of two.
+
+    `root` is the covariance's. Both may be stacks.
+    """
+    by_equation = np.moveaxis(root.reshape(*Z.shape[:-1], -1, root.shape[-1]), -2, 0).mT @ Z
+    contrasts = chain(by_equation, (a - b for a, b in combinations(by_equation, 2)))
+    return np.sqrt(reduce(np.maximum, (np.einsum("...ij,...ij->...j", c, c) for c in contrasts)))
+
+
+def least_rise(wald: Floats, reach: float | Floats) -> Floats:
+    return 2 * (np.expm1(-reach * wald) + reach * wald) / reach**2
+
+
+def greatest_fall(rao: Floats, reach: float | Floats) -> Floats:
+    pull = reach * rao
+    fall = 2 * (pull + special.xlog1py(1 - pull, -np.minimum(pull, STRONG))) / reach**2
+    return np.where(pull < STRONG, fall, np.inf)
 
 
 def _lengths_by_term(vector: Floats, matrix: Floats, term_of: Ints, terms: Ints) -> Floats:

@@ -10,6 +10,7 @@ from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import VarsiftError
 from ..support.progress import checkpoint
+from .inference import Inference
 from .separation import Separation
 
 
@@ -31,6 +32,7 @@ class Fitter(ABC):
     """
 
     equations = 1
+    inference: Inference
 
     def __init__(self, rows: Rows, null_deviance: float, term_of: Ints | None) -> None:
         self.rows, self.n, self.null_deviance = rows, rows.n, null_deviance
@@ -56,10 +58,10 @@ class Fitter(ABC):
         with self._lock:
             return self._trials(kept, terms, best_only)
 
-    def addable(self, kept: Mask) -> Ints:
+    def addable(self, kept: Mask) -> Mask:
         """The terms that may enter. No model without residual degrees of freedom is ever ranked."""
         room = self.rows.n_distinct - 2 - self.fit(kept).rank // self.equations
-        return (self.rows.movable(kept) & ~kept & (self.rows.encoding.widths <= room)).nonzero()[0]
+        return self.rows.movable(kept) & ~kept & (self.rows.encoding.widths <= room)
 
     def covariance_root(self, kept: Mask) -> Floats:
         """L, shaped like the coefficients with one more axis, such that L Lᵀ is their covariance."""
@@ -71,8 +73,8 @@ class Fitter(ABC):
         with self._lock:
             return self._leave_one_out(kept, terms)
 
-    def wald(self, kept: Mask, terms: Ints) -> tuple[Floats, Ints]:
-        """Each term's Wald statistic, on the chi-squared scale, and its degrees of freedom."""
+    def wald_tests(self, kept: Mask, terms: Ints) -> tuple[Floats, Ints, Floats]:
+        """Each term's statistic, degrees of freedom and log p."""
         fit, root = self.fit(kept), self.covariance_root(kept)
         statistics, df = np.zeros(len(terms)), np.zeros(len(terms), dtype=int)
         for i, term in enumerate(terms):
@@ -81,16 +83,18 @@ class Fitter(ABC):
                 block, estimate = root[own].reshape(-1, root.shape[-1]), fit.coefficients[own].ravel()
                 whitened = np.linalg.solve(np.linalg.qr(block.T).R.T, estimate)
                 statistics[i], df[i] = whitened @ whitened, len(estimate)
-        return statistics, df
+        gain = statistics * self.dispersion(fit)
+        statistic, log_p = self.inference.test(gain, df, np.array(fit.deviance), np.array(fit.rank))
+        return statistic, df, log_p
 
     def statistics(self, fit: Fit) -> dict[str, float]:
         """On R's scale: a linear model's AIC and BIC count its error variance."""
         deviance, rank = np.array(fit.deviance), np.array(fit.rank)
         return {
-            "adj_r2": float(self.adj_r2(deviance, rank)),
-            "log_lik": float(-self.information(deviance, rank, 0) / 2),
-            "aic": float(self.information(deviance, rank, 2)),
-            "bic": float(self.information(deviance, rank, np.log(self.n))),
+            "adj_r2": float(self.inference.adj_r2(deviance, rank)),
+            "log_lik": float(-self.inference.information(deviance, rank, 0) / 2),
+            "aic": float(self.inference.information(deviance, rank, 2)),
+            "bic": float(self.inference.information(deviance, rank, np.log(self.n))),
             "parameters": fit.rank + self.equations,
             "df_residual": (self.n - 1) * self.equations - fit.rank,
         }
@@ -114,17 +118,6 @@ class Fitter(ABC):
     @abstractmethod
     def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
         """The residuals and the curvatures at these scores, as a Likelihood has them."""
-
-    @abstractmethod
-    def adj_r2(self, deviance: Floats, rank: Ints) -> Floats: ...
-
-    @abstractmethod
-    def information(self, deviance: Floats, rank: Ints, penalty: float) -> Floats:
-        """-2 log likelihood plus the penalty per parameter, on R's scale: AIC for 2, BIC for log n."""
-
-    @abstractmethod
-    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
-        """The statistic and log p of a fall in deviance, given the larger model's deviance and rank."""
 
     @abstractmethod
     def dispersion(self, fit: Fit) -> float:

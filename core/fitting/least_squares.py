@@ -6,12 +6,12 @@ import numpy as np
 
 from ..rows import LoadedRows, Rows
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..support.progress import checkpoint
 from .fitter import Fit, Fitter, toggled
+from .inference import NormalTheory
 from .robust import Jackknifed
 from .sweep import Sweep
-from .tails import log_p_f, p_value
+from .tails import p_value
 
 PERFECT = 1e-20  # a smaller share of the outcome's variance is rounding error, so such fits all tie
 CANCELLATION = 1e-15  # of a deviance: no more can be left when a term takes nearly all of it away
@@ -23,6 +23,7 @@ class LeastSquares(Fitter):
     def __init__(self, rows: Rows, term_of: Ints | None = None) -> None:
         moments = rows.moments
         super().__init__(rows, moments.total_sum_of_squares, term_of)
+        self.inference = NormalTheory(self.n, self.null_deviance, _log_weights(rows))
         self._sweep = Sweep(moments.unit)
         self._lengths = moments.sd[:-1] * np.sqrt(self.n)
         self._to_units = moments.lengths[-1] / self._lengths
@@ -38,17 +39,6 @@ class LeastSquares(Fitter):
         weights = np.ones(self.n) if self.rows.weights is None else self.rows.weights
         return weights * (self.rows.y - scores), weights[None, None]
 
-    def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
-        return 1 - deviance * ((self.n - 1) / self.null_deviance) / np.maximum(self.n - 1 - rank, 1)
-
-    def information(self, deviance: Floats, rank: Ints, penalty: float) -> Floats:
-        return self.n * (np.log(2 * np.pi * deviance / self.n) + 1) - self._log_weights + penalty * (rank + 2)
-
-    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
-        residual_df = self.n - 1 - rank
-        statistic = gain / np.maximum(df, 1) * residual_df / deviance
-        return statistic, log_p_f(statistic, df, residual_df)
-
     def dispersion(self, fit: Fit) -> float:
         return fit.deviance / max(self.n - 1 - fit.rank, 1)
 
@@ -61,7 +51,7 @@ class LeastSquares(Fitter):
         if not fit.rank or not self.rows.are_exchangeable:
             return stats
         deviance, rank = np.array([fit.deviance]), np.array([fit.rank])
-        f, log_p = self.test(self.null_deviance - deviance, rank, deviance, rank)
+        f, log_p = self.inference.test(self.null_deviance - deviance, rank, deviance, rank)
         return stats | {"f": float(f[0]), "f_p": float(p_value(log_p)[0])}
 
     def inverse_correlations(self) -> Floats | None:
@@ -149,13 +139,6 @@ class LeastSquares(Fitter):
         errors = self.rows.y - Jackknifed(self, kept).scores_without_own_group()[0]
         return float(1 - self.n * np.average(errors**2, weights=self.rows.weights) / self.null_deviance)
 
-    @cached_property
-    def _log_weights(self) -> float:
-        """The likelihood's constant. It changes no choice, so it is left out if the rows are not at hand."""
-        rows = self.rows
-        is_at_hand = rows.weighted and isinstance(rows, LoadedRows)
-        return float(np.log(rows.weights).sum()) if is_at_hand and rows.weights is not None else 0.0
-
     def _predicted_r2(self, kept: Mask, residual: Floats, slack: Floats) -> float:
         """`slack` is 1 − leverage. A row with none, such as a level's only one, needs a real refit."""
         alone = slack < FULL_LEVERAGE
@@ -167,3 +150,9 @@ class LeastSquares(Fitter):
             centred = self.rows.X[i] - others.moments.mean[:-1]
             errors[i] = self.rows.y[i] - coefficients[0] - centred @ coefficients[1:]
         return float(1 - errors @ errors / self.null_deviance)
+
+
+def _log_weights(rows: Rows) -> float:
+    """The likelihood's constant. It changes no choice, so it is left out if the rows are not at hand."""
+    is_at_hand = rows.weighted and isinstance(rows, LoadedRows)
+    return float(np.log(rows.weights).sum()) if is_at_hand and rows.weights is not None else 0.0

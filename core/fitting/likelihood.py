@@ -3,14 +3,18 @@
 `scores` are values of the linear predictor: a row per equation, and a column per row of data. `Z` has a row
 per parameter of an equation, the intercept's ones first, and a column per row of data. Coefficients have a
 row for each row of `Z`, and a column per equation.
+
+A likelihood may be of a stack of row sets. Then `y`, the weights, the scores and the fitted values have an
+axis for the sets just before that of the rows, and everything else has it first.
 """
 
 from abc import ABC, abstractmethod
 from itertools import combinations_with_replacement
+from typing import Any
 
 import numpy as np
 
-from ..support.arrays import Floats
+from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
 
 
@@ -28,7 +32,7 @@ class Likelihood(ABC):
         """Of the model with no variables, one for each equation."""
 
     @abstractmethod
-    def evaluate(self, scores: Floats) -> tuple[float, Floats]:
+    def evaluate(self, scores: Floats) -> tuple[Any, Floats]:
         """The deviance, and fitted values from which the gradient and the Hessian follow."""
 
     @abstractmethod
@@ -40,16 +44,16 @@ class Likelihood(ABC):
         """Minus its second derivatives with respect to each row's scores: by equation, equation and row."""
 
     @abstractmethod
-    def saturated(self) -> float:
+    def saturated(self) -> Any:
         """The log likelihood of a perfect fit, from which the deviance is measured."""
 
     @cached_property
     def equations(self) -> int:
-        return len(self.null_intercepts())
+        return self.null_intercepts().shape[-1]
 
     @cached_property
-    def null_deviance(self) -> float:
-        scores = np.repeat(self.null_intercepts()[:, None], len(self.y), axis=1)
+    def null_deviance(self) -> Any:
+        scores = np.repeat(self.null_intercepts().T[..., None], self.y.shape[-1], axis=-1)
         return self.evaluate(scores)[0]
 
     @property
@@ -60,21 +64,23 @@ class Likelihood(ABC):
     def hessian(self, Z: Floats, fitted: Floats) -> Floats:
         """Of minus the log likelihood, for the flattened coefficients. This is for a sum over the rows."""
         curvatures = self.curvatures(fitted)
-        H = np.empty((len(Z), self.equations, len(Z), self.equations))
+        *sets, size, _ = Z.shape
+        H = np.empty((*sets, size, self.equations, size, self.equations))
         for a, b in combinations_with_replacement(range(self.equations), 2):
             # Between two equations a curvature is negative. Its root lets BLAS use the product's symmetry.
-            weighted = Z * np.sqrt(np.abs(curvatures[a, b]))
-            H[:, a, :, b] = H[:, b, :, a] = weighted @ weighted.T * (1 if a == b else -1)
-        return H.reshape(len(Z) * self.equations, -1)
+            weighted = Z * np.sqrt(np.abs(curvatures[a, b]))[..., None, :]
+            H[..., a, :, b] = H[..., b, :, a] = weighted @ weighted.mT * (1 if a == b else -1)
+        return H.reshape(*sets, size * self.equations, size * self.equations)
 
     def null_coefficients(self, Z: Floats) -> Floats:
-        coefficients = np.zeros((len(Z), self.equations))
-        coefficients[0] = self.null_intercepts()
+        coefficients = np.zeros((*Z.shape[:-1], self.equations))
+        coefficients[..., 0, :] = self.null_intercepts()
         return coefficients
 
     def gradient(self, Z: Floats, fitted: Floats) -> Floats:
         """Of the log likelihood, with respect to the flattened coefficients."""
-        return np.matvec(Z, self.residuals(fitted)).ravel("F")
+        by_equation = np.matvec(Z, self.residuals(fitted)).swapaxes(0, -2)
+        return by_equation.mT.reshape(*Z.shape[:-2], Z.shape[-2] * self.equations)
 
 
 class SelfConcordant(Likelihood):
@@ -86,3 +92,12 @@ class SelfConcordant(Likelihood):
     @abstractmethod
     def least_weight_ratio(self, fitted: Floats, earlier: Floats) -> float:
         """The least, over the rows, of a row's weight in the Hessian over its weight at an earlier fit."""
+
+    def separates(self, deviance: Floats) -> Mask:
+        """Whether so small a deviance proves that larger coefficients would take it to zero."""
+        return np.zeros(len(deviance), dtype=bool)
+
+
+def scores_of(coefficients: Floats, Z: Floats) -> Floats:
+    """For a stack of sets. The coefficients may be flattened."""
+    return (coefficients.reshape(*Z.shape[:2], -1).mT @ Z).swapaxes(0, 1)

@@ -1,19 +1,22 @@
 """The smooth part of a penalised fit: half the deviance per row, on standardised columns as in glmnet."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg import helmert
 
 from ..rows import Rows
+from ..rows.row_sets import padded
 from ..support.arrays import Floats
-from .likelihood import Likelihood
+from .likelihood import Likelihood, scores_of
 from .standardising import standardised
 
 
 class Loss(ABC):
-    """`Z` has a row per standardised column, the intercept's first. `beta` has a row for each row of `Z`.
+    """Of a stack of row sets, which run along every array's first axis.
 
+    A set's `Z` has a row per standardised column, the intercept's first. Its `beta` has the same rows.
     The methods take `Z`, because a solver may work on some of its rows, or on a rotation of them.
     """
 
@@ -22,7 +25,7 @@ class Loss(ABC):
     outcome_scale = 1.0  # what the outcome was divided by, and so what lambda must be
 
     @abstractmethod
-    def evaluate(self, Z: Floats, beta: Floats) -> tuple[float, Floats, Floats]:
+    def evaluate(self, Z: Floats, beta: Floats) -> tuple[Floats, Floats, Floats]:
         """The loss, its gradient, and the fitted values that `hessian` needs."""
 
     @abstractmethod
@@ -34,50 +37,52 @@ class Loss(ABC):
 
 
 class SquaredLoss(Loss):
-    """On the moments. The outcome is standardised too, and its mean is the intercept."""
+    """On one set's moments. The outcome is standardised too, and its mean is the intercept."""
 
     def __init__(self, rows: Rows) -> None:
         self._moments = moments = rows.moments
         self._y = moments.unit[-1][:, None]
-        self.Z = np.vstack([np.zeros(len(self._y)), moments.unit[:-1]])
-        self.start = np.zeros((len(self.Z), 1))
+        self.Z = np.vstack([np.zeros(len(self._y)), moments.unit[:-1]])[None]
+        self.start = np.zeros((*self.Z.shape[:2], 1))
         self.outcome_scale = float(moments.sd[-1])
 
-    def evaluate(self, Z: Floats, beta: Floats) -> tuple[float, Floats, Floats]:
-        fitted = Z.T @ beta
+    def evaluate(self, Z: Floats, beta: Floats) -> tuple[Floats, Floats, Floats]:
+        fitted = Z.mT @ beta
         excess = fitted - self._y
-        return float(np.vdot(excess, excess)) / 2, Z @ excess, fitted
+        return (excess**2).sum((1, 2)) / 2, Z @ excess, fitted
 
     def hessian(self, Z: Floats, fitted: Floats) -> Floats:
-        return Z @ Z.T
+        return Z @ Z.mT
 
     def coefficients(self, beta: Floats) -> Floats:
-        slopes = beta[1:] * self.outcome_scale / self._moments.sd[:-1, None]
-        return np.vstack([self._moments.mean[-1:], slopes])
+        slopes = beta[:, 1:] * self.outcome_scale / self._moments.sd[:-1, None]
+        return np.insert(slopes, 0, self._moments.mean[-1], axis=1)
 
 
 class LikelihoodLoss(Loss):
     """Several equations, each against a baseline, are penalised as glmnet's grouped multinomial is."""
 
-    def __init__(self, rows: Rows, likelihood: Likelihood) -> None:
-        self._likelihood, self._n = likelihood, rows.n
-        mean, sd = rows.moments.mean[:-1], rows.moments.sd[:-1]
-        self._scale = np.r_[1.0, sd][:, None]
+    def __init__(self, sets: Sequence[Rows], likelihood: Likelihood) -> None:
+        self._likelihood, self._n = likelihood, np.array([rows.n for rows in sets])
+        self._scale = np.array([np.r_[1.0, rows.moments.sd[:-1]] for rows in sets])[..., None]
         # Orthonormal contrasts make the penalty the same whichever is the baseline.
         several = likelihood.equations > 1
         contrasts = helmert(likelihood.equations + 1) if several else np.array([[0.0, 1.0]])
         self._to_baseline = contrasts[:, 1:] - contrasts[:, :1]
-        self.Z = standardised(rows, mean, sd)
+        self.Z = padded([standardised(rows, rows.moments.mean[:-1], rows.moments.sd[:-1]) for rows in sets])
         self.start = likelihood.null_coefficients(self.Z) @ np.linalg.inv(self._to_baseline)
 
-    def evaluate(self, Z: Floats, beta: Floats) -> tuple[float, Floats, Floats]:
-        deviance, fitted = self._likelihood.evaluate((beta @ self._to_baseline).T @ Z)
-        ascent = self._to_baseline @ np.matvec(Z, self._likelihood.residuals(fitted))
-        return deviance / (2 * self._n), -ascent.T / self._n, fitted
+    def evaluate(self, Z: Floats, beta: Floats) -> tuple[Floats, Floats, Floats]:
+        deviance, fitted = self._likelihood.evaluate(scores_of(beta @ self._to_baseline, Z))
+        ascent = self._likelihood.gradient(Z, fitted).reshape(beta.shape) @ self._to_baseline.T
+        return deviance / (2 * self._n), -ascent / self._n[:, None, None], fitted
 
     def hessian(self, Z: Floats, fitted: Floats) -> Floats:
-        change = np.kron(np.eye(len(Z)), self._to_baseline)
-        return change @ self._likelihood.hessian(Z, fitted) @ change.T / self._n
+        H = self._likelihood.hessian(Z, fitted) / self._n[:, None, None]
+        if self._likelihood.equations == 1:
+            return H
+        change = np.kron(np.eye(Z.shape[1]), self._to_baseline)
+        return change @ H @ change.T
 
     def coefficients(self, beta: Floats) -> Floats:
         return beta @ self._to_baseline / self._scale

@@ -20,14 +20,13 @@ from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
 from .bounds import Quadratic
 from .fitter import Fit, Fitter, toggled
+from .inference import CONVERGENCE, LikelihoodTheory
 from .least_squares import LeastSquares
 from .likelihood import Likelihood, SelfConcordant
 from .newton import maximise
 from .separation import Separation
 from .standardising import centre_and_scale, standardised
-from .tails import log_p_chi2
 
-CONVERGENCE = 1e-7  # separated fits whose deviances differ by less differ only in how far they have got
 TIE = 1e-8  # of the null deviance
 SETTLED = 1e-4  # of the largest, in Newton's last step: such a coefficient is not running away
 # The reach of an earlier fit serves until it has grown by this factor, or this share of its columns is left.
@@ -40,7 +39,7 @@ class MaximumLikelihood(Fitter):
     def __init__(self, rows: Rows, likelihood: Likelihood, term_of: Ints | None = None) -> None:
         super().__init__(rows, likelihood.null_deviance, term_of)
         self.likelihood, self.equations = likelihood, likelihood.equations
-        self._saturated = likelihood.saturated()
+        self.inference = LikelihoodTheory(self.n, self.null_deviance, likelihood.saturated(), self.equations)
         self.centre, scale = centre_and_scale(rows)
         self._Z = standardised(rows, self.centre, scale)
         self._scale = np.r_[1.0, scale][:, None]
@@ -54,16 +53,6 @@ class MaximumLikelihood(Fitter):
     def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
         fitted = self.likelihood.evaluate(scores)[1]
         return self.likelihood.residuals(fitted), self.likelihood.curvatures(fitted)
-
-    def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
-        return 1 - (deviance + rank) / self.null_deviance
-
-    def information(self, deviance: Floats, rank: Ints, penalty: float) -> Floats:
-        return deviance - 2 * self._saturated + penalty * (rank + self.equations)
-
-    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
-        gain = np.where(gain > CONVERGENCE, gain, 0.0)
-        return gain, log_p_chi2(gain, df)
 
     def dispersion(self, fit: Fit) -> float:
         return 1.0

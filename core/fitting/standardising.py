@@ -31,3 +31,7 @@ def centre_and_scale(rows: Rows) -> tuple[Floats, Floats]:
     deviation = distances[middle, np.arange(len(mean))]
     crowded = (deviation > 0) & (deviation < CROWDED * sd) & (rows.moments.lengths[:-1] > 0)
     return np.where(crowded, median, mean), np.where(crowded, deviation, sd)
+
+
+def has_far_values(rows: Rows) -> bool:
+    return bool((centre_and_scale(rows)[1] != rows.moments.sd[:-1]).any())

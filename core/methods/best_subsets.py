@@ -113,7 +113,7 @@ class BestSubsets(SubsetPath):
 
     def _try_additions(self, kept: Mask) -> Mask | None:
         """Record and return the best model with one more term, if any leaves residual degrees of freedom."""
-        terms = self.fitter.addable(kept)
+        terms = np.flatnonzero(self.fitter.addable(kept))
         if not len(terms):
             return None
         with standing_at(0):

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..families import Family
-from ..fitting import Fitter, toggled
+from ..fitting import Batch, Fitter, Inference, toggled
 from ..support.arrays import Floats, Ints, Mask
 from ..support.caching import cached_property
 from ..support.errors import VarsiftError, quote
@@ -17,34 +18,56 @@ UserFunction = Callable[[Floats, pd.DataFrame], float]
 
 
 class Criterion(ABC):
+    """It judges the fitter's own models one by one, unless it depends only on their deviance and rank."""
+
     sign = 1  # -1 if smaller is better
 
     def __init__(self, fitter: Fitter, name: str) -> None:
         self.fitter, self.name = fitter, name
+        self._scores: dict[bytes, float] = {}
+
+    def of(self, kept: Mask) -> float:
+        key = kept.tobytes()
+        if key not in self._scores:
+            self._scores[key] = self._of(kept)
+        return self._scores[key]
+
+    def of_batch(self, models: Batch) -> Floats:
+        return np.array([self.of(kept) for kept in models.kept])
+
+    def after(self, models: Batch, candidates: Mask, best_only: bool) -> Floats:
+        """By model and term, after a candidate has moved. With `best_only`, only the best need be exact."""
+        scores = np.zeros(candidates.shape)
+        for kept, asked, row in zip(models.kept, candidates, scores):
+            if asked.any():
+                row[asked] = self._after(kept, np.flatnonzero(asked))
+        return scores
 
     @abstractmethod
-    def of(self, kept: Mask) -> float: ...
+    def _of(self, kept: Mask) -> float: ...
 
-    @abstractmethod
-    def after(self, kept: Mask, terms: Ints, best_only: bool) -> Floats:
-        """After each of the terms has moved. With `best_only`, only the best values need be exact."""
+    def _after(self, kept: Mask, terms: Ints) -> Floats:
+        return np.array([self.of(toggled(kept, term)) for term in terms])
 
 
 class FromDeviance(Criterion):
     @abstractmethod
-    def formula(self, deviance: Floats, rank: Ints) -> Floats: ...
+    def formula(self, inference: Inference, deviance: Floats, rank: Ints) -> Floats: ...
 
-    def of(self, kept: Mask) -> float:
+    def of_batch(self, models: Batch) -> Floats:
+        return self.formula(models.inference, models.deviance, models.rank)[:, 0]
+
+    def after(self, models: Batch, candidates: Mask, best_only: bool) -> Floats:
+        return self.formula(models.inference, *models.trials(candidates, best_only))
+
+    def _of(self, kept: Mask) -> float:
         fit = self.fitter.fit(kept)
-        return float(self.formula(np.array(fit.deviance), np.array(fit.rank)))
-
-    def after(self, kept: Mask, terms: Ints, best_only: bool) -> Floats:
-        return self.formula(*self.fitter.trials(kept, terms, best_only))
+        return float(self.formula(self.fitter.inference, np.array(fit.deviance), np.array(fit.rank)))
 
 
 class AdjustedR2(FromDeviance):
-    def formula(self, deviance: Floats, rank: Ints) -> Floats:
-        return self.fitter.adj_r2(deviance, rank)
+    def formula(self, inference: Inference, deviance: Floats, rank: Ints) -> Floats:
+        return inference.adj_r2(deviance, rank)
 
 
 class Aic(FromDeviance):
@@ -52,21 +75,19 @@ class Aic(FromDeviance):
 
     sign = -1
 
-    @property
-    def charge(self) -> float:
+    def charge(self, n: Any) -> Any:
         """For each parameter."""
         return 2.0
 
-    def formula(self, deviance: Floats, rank: Ints) -> Floats:
-        return self.fitter.information(deviance, rank, self.charge)
+    def formula(self, inference: Inference, deviance: Floats, rank: Ints) -> Floats:
+        return inference.information(deviance, rank, self.charge(inference.n))
 
 
 class Bic(Aic):
     """Schwarz (1978)."""
 
-    @property
-    def charge(self) -> float:
-        return float(np.log(self.fitter.n))
+    def charge(self, n: Any) -> Any:
+        return np.log(n)
 
 
 class MallowsCp(FromDeviance):
@@ -79,15 +100,15 @@ class MallowsCp(FromDeviance):
         fitter.rows.require_full_model(name)
         self._variance = fitter.dispersion(fitter.fit(np.ones_like(fitter.rows.forced)))
 
-    def formula(self, deviance: Floats, rank: Ints) -> Floats:
-        return deviance / self._variance - self.fitter.n + 2 * (rank + 1)
+    def formula(self, inference: Inference, deviance: Floats, rank: Ints) -> Floats:
+        return deviance / self._variance - inference.n + 2 * (rank + 1)
 
 
 class LeaveOneOut(Criterion):
-    def of(self, kept: Mask) -> float:
+    def _of(self, kept: Mask) -> float:
         return float(self.fitter.leave_one_out(kept)[0])
 
-    def after(self, kept: Mask, terms: Ints, best_only: bool) -> Floats:
+    def _after(self, kept: Mask, terms: Ints) -> Floats:
         return self.fitter.leave_one_out(kept, terms)
 
 
@@ -100,7 +121,7 @@ class UserCriterion(Criterion):
         super().__init__(fitter, "criterion")
         self._function, self.sign = function, 1 if better == "max" else -1
 
-    def of(self, kept: Mask) -> float:
+    def _of(self, kept: Mask) -> float:
         checkpoint()
         value = float(
             self._function(self.fitter.rows.y.copy(), self._design.loc[:, kept[self.fitter.term_of]])
@@ -110,9 +131,6 @@ class UserCriterion(Criterion):
                 f"Your criterion gave {quote(value)} for a model of {kept.sum()} terms. It must be finite."
             )
         return value
-
-    def after(self, kept: Mask, terms: Ints, best_only: bool) -> Floats:
-        return np.array([self.of(toggled(kept, term)) for term in terms])
 
     @cached_property
     def _design(self) -> pd.DataFrame:

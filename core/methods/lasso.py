@@ -1,18 +1,20 @@
 """The lasso (Tibshirani, 1996), elastic net, ridge and relaxed lasso, on glmnet's scale."""
 
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 
 from ..families import Family
 from ..fitting import Fitter
-from ..models import LinearPredictor
+from ..models import LinearPredictor, Predictor
 from ..models.fit_notices import UNBOUNDED
 from ..path import Knob, Option, Path, Run
 from ..penalties import ElasticNet, Penalty
+from ..rows import Rows, RowSets
+from ..rows.row_sets import sets_at_once
 from ..support.arrays import Floats
 from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
@@ -28,7 +30,8 @@ class Solver(Protocol):
     def largest_lambda(self) -> float:
         """The lasso's: from here up, every penalised coefficient is zero."""
 
-    def coefficients(self, lambdas: Floats) -> Floats: ...
+    def coefficients(self, lambdas: Floats) -> Floats:
+        """By row set and lambda."""
 
     def converged(self, lam: float) -> bool: ...
 
@@ -64,7 +67,7 @@ class Lasso(Path):
             )
         if lambdas is not None and not (np.ndim(lambdas) == 1 and len(lambdas)):
             raise VarsiftError("`lambdas` is a list of at least one number.")
-        self.l1_ratio, self.relaxed = float(l1_ratio), relaxed
+        self.l1_ratio, self.relaxed, self._from_moments = float(l1_ratio), relaxed, self.family.least_squares
         self._given = None if lambdas is None else np.unique([self.knob.check(value) for value in lambdas])
 
     def __getstate__(self) -> dict[str, Any]:
@@ -90,11 +93,26 @@ class Lasso(Path):
         return np.geomspace(least, largest / max(self.l1_ratio, LEAST_L1_RATIO), GRID)
 
     def predictor(self, knobs: Floats) -> LinearPredictor:
-        rows, coefficients = self.rows, self._solver.coefficients(knobs)
+        return self._rules(self._solver.coefficients(knobs)[0])
+
+    @property
+    def sets_at_once(self) -> int:
+        """Least squares needs no passes over the rows, and wide sets would share few of their columns."""
+        return 1 if self._from_moments or self.rows.wide else sets_at_once(self.rows, self.family.equations)
+
+    def predictors(self, sets: RowSets, knobs: Floats) -> Iterator[Predictor]:
+        if len(sets) == 1:
+            return super().predictors(sets, knobs)
+        paths = [cast(Lasso, self._run.method(rows)) for rows in sets]
+        solver = self._proximal_newton([path.rows for path in paths])
+        return map(Lasso._rules, paths, solver.coefficients(knobs))
+
+    def _rules(self, coefficients: Floats) -> LinearPredictor:
+        rows = self.rows
         if not self.relaxed:
             free = self._unpenalised
             separation = free.fit(rows.forced).separation if free else None
-            return LinearPredictor.of(self.family, rows, coefficients, [separation] * len(knobs))
+            return LinearPredictor.of(self.family, rows, coefficients, [separation] * len(coefficients))
         columns = coefficients[:, 1:].any(2) | rows.forced[rows.encoding.term_of]
         refits = LinearPredictor.of_fits(self.family, self._column_fitter, list(columns))
         return replace(refits, kept=rows.encoding.by_term(refits.kept))
@@ -113,13 +131,17 @@ class Lasso(Path):
     @cached_property
     def _solver(self) -> Solver:
         from .solvers.homotopy import LassoHomotopy
+
+        if self._from_moments and self.penalty(1.0) == ElasticNet(1, 0):  # it is piecewise linear
+            return LassoHomotopy(self.rows)
+        return self._proximal_newton([self.rows])
+
+    def _proximal_newton(self, sets: Sequence[Rows]) -> Solver:
         from .solvers.proximal_newton import ProximalNewton
 
         rows, penalty = self.rows, self.penalty(1.0)
-        if self.family.least_squares and penalty == ElasticNet(1, 0):  # the path is piecewise linear
-            return LassoHomotopy(rows)
         weights = np.r_[0.0, ~rows.forced[rows.encoding.term_of]]  # the intercept is free too
-        loss = self.family.penalised_loss(rows)
+        loss = self.family.penalised_loss(sets)
         path = weakref.proxy(self)  # a cycle would keep each fold's rows until the next collection
         return ProximalNewton(
             loss, lambda lam: path.penalty(lam), weights, is_ridge=penalty == ElasticNet(0, 1)

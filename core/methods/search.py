@@ -1,40 +1,28 @@
-"""Searches that move one term at a time, for every value of their threshold at once.
-
-A method says what it would do from any one model, as a function of the threshold. Following each answer on
-the interval where it holds splits the knob into exact intervals, each with its model and its moves.
-Thresholds are held as *strictness*, the knob times `knob.sparser`, so that more is always simpler.
-"""
+"""Paths of the methods that move one term at a time. `exploration` has the search itself."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from math import inf, sqrt
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..fitting import toggled
-from ..fitting.robust import robust_tests
+from ..fitting import Batch, OneSet, toggled
+from ..fitting.robust import Tests
 from ..fitting.tails import p_value
-from ..path import Run, SubsetPath, steps_frame
+from ..models import LinearPredictor, Predictor
+from ..path import Run, Selections, SubsetPath, steps_frame
 from ..problem import Problem
-from ..rows import Rows
+from ..rows import Rows, RowSets
+from ..rows.row_sets import LEAST_STACK, sets_at_once
 from ..support.arrays import Floats, Ints, Mask
 from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
-from ..support.progress import report, standing_at
-
-
-class Choice(NamedTuple):
-    """From this strictness up to the next choice's: move the term, or with none, stop."""
-
-    start: float
-    term: int | None = None
-    score: float = np.nan
-
-
-STOP = Choice(-inf)
+from ..support.progress import each, stage
+from .exploration import Choices, Exploration, explore
 
 
 class Move(NamedTuple):
@@ -44,28 +32,10 @@ class Move(NamedTuple):
     after: Mask
 
 
-class Stop(NamedTuple):
-    start: float
-    kept: Mask
-    route: tuple[Move, ...]
-
-    def continues(self, earlier: "Stop") -> bool:
-        """Whether its route is the other's, and then some more."""
-        shared = all(a is b for a, b in zip(earlier.route, self.route))
-        return shared and len(self.route) >= len(earlier.route)
-
-
-class _Branch(NamedTuple):
-    """A model that the search reaches for an interval of strictness, and from which it has yet to go on."""
-
-    low: float
-    high: float
-    kept: Mask
-    route: tuple[Move, ...]
-    visited: tuple[bytes, ...]  # the models on the way, this one last
-
-
 class SearchPath(SubsetPath):
+    _left_out_as = "out: too weak"
+    may_circle: ClassVar[bool] = False  # whether a route can come back to a model
+
     def __init__(self, run: Run, max_terms: int | None = None) -> None:
         super().__init__(run)
         rows = self.rows
@@ -73,8 +43,8 @@ class SearchPath(SubsetPath):
             rows.require_full_model(self.title)
         self._origin = np.ones_like(rows.forced) if self.from_full else rows.forced
         self._max_terms = max_terms or (rows.n_distinct // 2 if rows.wide else len(rows.forced))
-        self._choices: dict[bytes, Sequence[Choice]] = {}
-        self._all_stops: list[Stop] | None = None
+        self._answers: dict[object, Any] = {}  # of the fitter
+        self._whole: Exploration | None = None
 
     @classmethod
     def suits(cls, problem: Problem) -> bool:
@@ -85,21 +55,59 @@ class SearchPath(SubsetPath):
         return cls.from_full
 
     @abstractmethod
-    def choices(self, kept: Mask) -> Sequence[Choice]:
-        """What the search does from this model, by ascending strictness, beginning at minus infinity."""
+    def choices(self, origins: Batch, models: Batch) -> Choices:
+        """What the search does from each model. `origins` has the model that each row set started from."""
 
     @abstractmethod
-    def thresholds(self, kept: Mask, terms: Ints) -> Floats:
-        """For each term, the value of the knob at which its own move becomes worth making."""
+    def thresholds(self, model: Batch, terms: Mask) -> Floats:
+        """For a batch of one: the value of the knob at which each of the terms' moves is worth making."""
+
+    @property
+    @abstractmethod
+    def needs_only_deviances(self) -> bool:
+        """Whether its choices follow from deviances and ranks, which a stack of row sets can give."""
 
     def subsets(self, knobs: Floats) -> list[Mask]:
-        return [stop.kept for stop in self._stops_at(knobs)]
+        found, stops = self._stops_at(knobs)
+        return list(found.nodes.kept[stops])
+
+    @property
+    def sets_at_once(self) -> int:
+        return (
+            sets_at_once(self.rows, self.family.equations)
+            if self.needs_only_deviances and not self.rows.wide
+            else 1
+        )
+
+    def selections(self, sets: RowSets, knobs: Floats | None = None) -> Selections:
+        """The sets that can be stacked are searched together, and any others one by one."""
+        stacked = None
+        if len(sets) >= LEAST_STACK:
+            stacked = self.family.stacked_models(sets.stack(), self.rows, self._origin)
+        together = stacked.sets if stacked else np.zeros(0, dtype=int)
+        alone, parts = np.setdiff1d(np.arange(len(sets)), together), []
+        with stage(0, len(together) / len(sets)):
+            if stacked and len(together):
+                parts.append(self._selections(stacked, knobs))
+        with stage(len(together) / len(sets), 1):
+            parts += each(lambda i: self._alone_on(sets[i], knobs), alone.tolist())
+        return Selections.joined(parts, [place for place in (together, *alone[:, None]) if len(place)])
+
+    def predictors(self, sets: RowSets, knobs: Floats) -> Iterator[Predictor]:
+        if len(sets) < LEAST_STACK:
+            yield from super().predictors(sets, knobs)
+            return
+        selections = self.selections(sets, knobs)
+        for rows, subsets in zip(sets, np.stack([selections.kept(knob) for knob in knobs], axis=1)):
+            yield LinearPredictor.of_fits(self.family, self.family.fitter(rows), list(subsets))
 
     @cached_property
     def edges(self) -> Floats:
-        stops = self._stops()
-        starts = [b.start for a, b in pairwise(stops) if (a.kept != b.kept).any()]
-        return np.array([self.knob.low, *sorted(self.knob.sparser * s for s in starts), self.knob.high])
+        found = self._explored()
+        kept = found.nodes.kept[found.stops]
+        starts = found.starts[np.r_[True, (kept[1:] != kept[:-1]).any(1)]]
+        strictest = inf if self.knob.rises_to_simpler else -self.knob.low
+        return np.sort(self.knob.sparser * np.r_[starts, strictest]) + 0.0  # no minus zero
 
     @cached_property
     def knobs(self) -> Floats:
@@ -109,38 +117,43 @@ class SearchPath(SubsetPath):
 
     @cached_property
     def steps(self) -> pd.DataFrame:
-        moves: list[Move] = []
-        before = Stop(-inf, self._origin, ())
-        for stop in self._stops() if self.from_full else reversed(self._stops()):
-            if stop.continues(before):
-                moves += stop.route[len(before.route) :]
+        found, moves = self._explored(), list[Move]()
+        stops = list(zip(found.stops.tolist(), found.starts.tolist()))
+        kept, earlier_route, earlier_start = self._origin, list[int](), -inf
+        for stop, start in stops if self.from_full else reversed(stops):
+            route, target = found.route(stop), found.nodes.kept[stop]
+            if route[: len(earlier_route)] == earlier_route:
+                moves += self._moves(found, route[len(earlier_route) :])
             else:  # the search took another way: list how its result differs
-                kept, scores = before.kept, {move.term: move.score for move in stop.route}
-                edge = self.knob.sparser * (stop.start if self.from_full else before.start)
-                for term in sorted(np.flatnonzero(kept != stop.kept).tolist(), key=lambda t: kept[t]):
+                scores = {move.term: move.score for move in self._moves(found, route)}
+                edge = self.knob.sparser * (start if self.from_full else earlier_start)
+                for term in sorted(np.flatnonzero(kept != target).tolist(), key=lambda t: kept[t]):
                     kept = toggled(kept, term)
                     moves.append(Move(edge, term, scores.get(term, np.nan), kept))
-            before = stop
+            kept, earlier_route, earlier_start = target, route, start
         return self._frame(moves)
 
     def trace(self, knob: float) -> pd.DataFrame:
-        return self._frame(self._stop_at(knob).route)
+        return self._frame(self._route_to(knob))
 
     def candidates(self, knob: float, step: int | None = None) -> pd.DataFrame:
         """Every term's test after some steps of the search at this knob (by default all), and its fate."""
-        route = self._stop_at(knob).route
+        route = self._route_to(knob)
         if step is not None and not 0 <= step <= len(route):
             raise VarsiftError(f"The search makes {len(route)} steps here, so there is no step {step}.")
         step = len(route) if step is None else step
         kept = route[step - 1].after if step else self._origin
         terms, free = np.arange(len(kept)), self.rows.movable(kept)
-        statistic, df, log_p = self.tests(kept, terms)
-        threshold = self.thresholds(kept, terms)
+        model = self._batch(kept)
+        statistic, df, log_p = (row for (row,) in self.tests(model))
+        threshold = self.thresholds(model, np.ones_like(kept))
         log_p = np.where(np.isnan(statistic), np.nan, log_p)
         earns = self.knob.sparser * threshold > self.knob.sparser * knob
         moving = terms == (route[step].term if step < len(route) else -1)
         goes_on = step < len(route)
-        too_weak = "stays for now: too weak, but not next" if goes_on else "stays: the search stopped first"
+        too_weak = (
+            "stays for now: it could go, but not next" if goes_on else "stays: the search stopped first"
+        )
         fates = {  # the first that holds
             "leaves next": moving & kept,
             "enters next": moving,
@@ -149,7 +162,7 @@ class SearchPath(SubsetPath):
             "out: needs its parents first": ~free,
             "stays: earns its place": kept & earns,
             too_weak: kept,
-            "out: too weak": ~earns,
+            self._left_out_as: ~earns,
             "out: this search never adds": np.full(len(kept), self.from_full),
         }
         otherwise = "out for now: another is stronger" if goes_on else "out: the search stopped first"
@@ -164,30 +177,15 @@ class SearchPath(SubsetPath):
         }
         return pd.DataFrame(columns, pd.Index(self.rows.encoding.names, name="term"))
 
-    def tests(self, kept: Mask, terms: Ints, best_only: bool = False) -> tuple[Floats, Ints, Floats]:
-        """For each term, in or out: its F or likelihood-ratio statistic, degrees of freedom and log p.
+    def tests(self, model: Batch) -> Tests:
+        """Of every term, in or out."""
+        return model.tests(np.ones_like(model.kept), best_only=False)
 
-        With weights or groups they are the jackknife's Wald tests. A term that those cannot test has a
-        statistic of NaN, and ranks as if p were 1.
-        """
-        if not self.rows.are_exchangeable:
-            statistic, df, log_p = robust_tests(self.fitter, kept, terms)
-            return statistic, df, np.nan_to_num(log_p)
-        fit = self.fitter.fit(kept)
-        deviance, rank = self.fitter.trials(kept, terms, best_only)
-        gain, df = np.abs(deviance - fit.deviance), np.abs(rank - fit.rank)
-        larger_model = np.minimum(deviance, fit.deviance), np.maximum(rank, fit.rank)
-        statistic, log_p = self.fitter.test(gain, df, *larger_model)
-        return statistic, df, log_p
-
-    def droppable(self, kept: Mask) -> Ints:
-        return (self.rows.movable(kept) & kept).nonzero()[0]
-
-    def addable(self, kept: Mask) -> Ints:
-        return self.fitter.addable(kept) if kept.sum() < self._max_terms else np.zeros(0, dtype=int)
+    def addable(self, models: Batch) -> Mask:
+        return models.addable() & (models.kept.sum(1, keepdims=True) < self._max_terms)
 
     def _notices_at(self, knob: float) -> list[Notice]:
-        size = self._stop_at(knob).kept.sum()
+        size = self._kept_at(knob).sum()
         if self._max_terms <= size < len(self._origin):
             message = (
                 f"The search stopped at its limit of {self._max_terms} terms (max_terms), not for lack of "
@@ -196,59 +194,64 @@ class SearchPath(SubsetPath):
             return [Notice("max_terms", message)]
         return []
 
-    def _stop_at(self, knob: float) -> Stop:
-        return self._stops_at(np.array([knob]))[0]
+    def _batch(self, kept: Mask) -> Batch:
+        """Of one model, on these rows."""
+        return OneSet(self.fitter, kept[None], self._answers)
 
-    def _stops_at(self, knobs: Floats) -> list[Stop]:
-        strictness = self.knob.sparser * knobs
-        stops = self._all_stops or self._explore(np.sort(strictness))
-        return [stops[i] for i in np.searchsorted([stop.start for stop in stops], strictness, "right") - 1]
+    def _kept_at(self, knob: float) -> Mask:
+        return self.subsets(np.array([knob]))[0]
 
-    def _stops(self) -> list[Stop]:
-        if self._all_stops is None:
-            self._all_stops = self._explore(None)
-        return self._all_stops
+    def _route_to(self, knob: float) -> list[Move]:
+        found, (stop,) = self._stops_at(np.array([knob]))
+        return self._moves(found, found.route(stop))
 
-    def _explore(self, wanted: Floats | None) -> list[Stop]:
-        """The stops of the search: all, or those whose interval holds a wanted strictness."""
-        lowest = self.knob.low if self.knob.rises_to_simpler else -self.knob.high
-        pending = [_Branch(lowest, inf, self._origin, (), (self._origin.tobytes(),))]
-        stops, furthest = [], 0
-        while pending:
-            branch = pending.pop()
-            furthest = max(furthest, len(branch.route))
-            choices = self._choices_from(branch, done=furthest / min(self._max_terms, len(branch.kept)))
-            ends = [*(later.start for later in choices[1:]), inf]
-            for choice, end in zip(choices, ends):
-                start, end = max(choice.start, branch.low), min(end, branch.high)
-                if start >= end or not _holds_any(start, end, wanted):
-                    continue
-                onward = self._followed(branch, choice, start, end)
-                if onward:
-                    pending.append(onward)
-                else:
-                    stops.append(Stop(start, branch.kept, branch.route))
-        report(1)
-        return sorted(stops, key=lambda stop: stop.start)
+    def _moves_refused_at(self, knob: float) -> list[tuple[float, int, float]]:
+        """The strictness, term and score of each move that the search could make from where it stops."""
+        choices = self.choices(self._batch(self._origin), self._batch(self._kept_at(knob)))
+        moves = zip(*(row.tolist() for (row,) in choices))
+        ends = [*choices.starts[0, 1:], inf]
+        return [move for move, end in zip(moves, ends) if move[1] >= 0 and move[0] < end]
 
-    def _choices_from(self, branch: _Branch, done: float) -> Sequence[Choice]:
-        key = branch.visited[-1]
-        if key not in self._choices:
-            with standing_at(min(done, 1)):
-                self._choices[key] = self.choices(branch.kept)
-        return self._choices[key]
+    def _moves(self, found: Exploration, route: Sequence[int]) -> list[Move]:
+        nodes, ends = found.nodes, (self.knob.low, self.knob.high)
+        knobs = (self.knob.sparser * (nodes.low if self.from_full else nodes.high)[route]).clip(*ends) + 0.0
+        return [
+            Move(knob, int(nodes.term[node]), float(nodes.score[node]), nodes.kept[node])
+            for knob, node in zip(knobs.tolist(), route)
+        ]
 
-    def _followed(self, branch: _Branch, choice: Choice, start: float, end: float) -> _Branch | None:
-        """Where the choice leads on that interval; or None if it stops, or would go round in a circle."""
-        if choice.term is None:
-            return None
-        after = toggled(branch.kept, choice.term)
-        key = after.tobytes()
-        if key in branch.visited:
-            return None
-        knob = self.knob.sparser * (start if self.from_full else end)
-        move = Move(min(max(knob, self.knob.low), self.knob.high), choice.term, choice.score, after)
-        return _Branch(start, end, after, (*branch.route, move), (*branch.visited, key))
+    def _stops_at(self, knobs: Floats) -> tuple[Exploration, Ints]:
+        found = self._whole or self._explore_here(knobs)
+        places = found.starts.searchsorted(self.knob.sparser * knobs, "right") - 1
+        return found, found.stops[places.clip(0)]
+
+    def _explored(self) -> Exploration:
+        if self._whole is None:
+            self._whole = self._explore_here(None)
+        return self._whole
+
+    def _explore_here(self, knobs: Floats | None) -> Exploration:
+        """With its stops in order."""
+        found = self._explore(self._batch(self._origin), knobs)
+        order = found.starts.argsort()
+        return found._replace(stops=found.stops[order], starts=found.starts[order])
+
+    def _explore(self, origins: Batch, knobs: Floats | None) -> Exploration:
+        """For those values of the knob, or for all."""
+        lowest = 0.0 if self.knob.rises_to_simpler else -self.knob.high
+        wanted = None if knobs is None else np.sort(self.knob.sparser * knobs).clip(lowest)
+        most_moves = min(self._max_terms, len(self._origin))
+        return explore(origins, partial(self.choices, origins), lowest, wanted, most_moves, self.may_circle)
+
+    def _selections(self, origins: Batch, knobs: Floats | None) -> Selections:
+        nodes, stops, starts = self._explore(origins, knobs)
+        sets = origins.sets.searchsorted(nodes.sets[stops])
+        return Selections.of_intervals(self.knob, len(origins.sets), sets, starts, nodes.kept[stops])
+
+    def _alone_on(self, rows: Rows, knobs: Floats | None) -> Selections:
+        path = self._run.method(rows)
+        assert isinstance(path, SearchPath)
+        return path._selections(path._batch(path._origin), knobs)
 
     def _frame(self, moves: Sequence[Move]) -> pd.DataFrame:
         terms = self.rows.encoding.names
@@ -260,14 +263,12 @@ class SearchPath(SubsetPath):
         )
 
 
-def _holds_any(start: float, end: float, wanted: Floats | None) -> bool:
-    return wanted is None or bool(wanted.searchsorted(start) < wanted.searchsorted(end))
-
-
 def _round_number_between(low: float, high: float) -> float:
     """A short decimal near the middle of an interval, on a logarithmic scale where there is one."""
+    if low < 0:
+        return -_round_number_between(-high, -low) if high <= 0 else _round_number_between(0.0, high)
     if high == inf:
         high = 4 * low or 1.0
     middle = sqrt(low) * sqrt(high) or high / 2
     shortened = (float(f"{middle:.{digits}g}") for digits in range(1, 17))
-    return next((value for value in shortened if low < value < high), low)
+    return next((value for value in shortened if low < value < high), low or high / 2)

@@ -1,16 +1,19 @@
 """The one-shot significance filter: keep what is significant in the full model."""
 
-from collections.abc import Sequence
+from math import inf
 
 import numpy as np
 
+from ..fitting import Batch
+from ..fitting.robust import Tests
 from ..fitting.tails import p_value
 from ..models.fit_notices import untestable_notices
 from ..path import Run
-from ..support.arrays import Floats, Ints, Mask
+from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
 from ..support.errors import Notice
-from .search import STOP, Choice, SearchPath
+from .exploration import Choices, single_move
+from .search import SearchPath
 from .stepwise import ALPHA
 
 
@@ -27,36 +30,35 @@ class Significance(SearchPath):
         """It takes no options, not even the other searches' `max_terms`."""
         super().__init__(run)
 
-    def choices(self, kept: Mask) -> Sequence[Choice]:
-        terms = self.droppable(kept)
-        if not len(terms):
-            return [STOP]
-        log_p = self._full_tests[2][terms]
-        p = float(p_value(log_p.max()))
-        return [STOP, Choice(-p, int(terms[log_p.argmax()]), p)]
+    @property
+    def needs_only_deviances(self) -> bool:
+        return False
 
-    def tests(self, kept: Mask, terms: Ints, best_only: bool = False) -> tuple[Floats, Ints, Floats]:
-        statistic, df, log_p = self._full_tests
-        return statistic[terms], df[terms], log_p[terms]
+    def choices(self, origins: Batch, models: Batch) -> Choices:
+        candidates, log_p = models.droppable(), self._full_tests.log_p[0]
+        weakest = np.where(candidates, log_p, -inf).argmax(1)
+        p = p_value(log_p[weakest])
+        return single_move(np.where(candidates.any(1), -p, inf), weakest, p)
 
-    def thresholds(self, kept: Mask, terms: Ints) -> Floats:
-        return p_value(self._full_tests[2][terms])
+    def tests(self, model: Batch) -> Tests:
+        return self._full_tests
+
+    def thresholds(self, model: Batch, terms: Mask) -> Floats:
+        return p_value(self._full_tests.log_p[0])
 
     def _notices_at(self, knob: float) -> list[Notice]:
-        return untestable_notices(self.fitter, ~self._stop_at(knob).kept)
+        return untestable_notices(self.fitter, ~self._kept_at(knob))
 
     @cached_property
-    def _full_tests(self) -> tuple[Floats, Ints, Floats]:
+    def _full_tests(self) -> Tests:
         """Whole-term Wald tests; but a term that separates has none, so it gets the likelihood ratio."""
-        fitter, fit = self.fitter, self.fitter.fit(self._origin)
         if not self.rows.are_exchangeable:
-            return super().tests(self._origin, np.arange(len(self._origin)))
-        wald, df = fitter.wald(self._origin, np.arange(len(self._origin)))
-        statistic, log_p = fitter.test(
-            wald * fitter.dispersion(fit), df, np.array(fit.deviance), np.array(fit.rank)
-        )
-        terms = np.flatnonzero(fitter.separating(self._origin))
-        if len(terms):
-            estimable = self.rows.encoding.by_term(fit.estimable)
-            statistic[terms], df[terms], log_p[terms] = super().tests(estimable, terms)
-        return statistic, df, log_p
+            return super().tests(self._batch(self._origin))
+        statistic, df, log_p = self.fitter.wald_tests(self._origin, np.arange(len(self._origin)))
+        wald = Tests(statistic[None], df[None], log_p[None])
+        separating = self.fitter.separating(self._origin)[None]
+        if not separating.any():
+            return wald
+        estimable = self.rows.encoding.by_term(self.fitter.fit(self._origin).estimable)
+        ratio = self._batch(estimable).tests(separating, best_only=False)
+        return Tests(*(np.where(separating, a, b) for a, b in zip(ratio, wald)))

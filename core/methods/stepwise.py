@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..families import Family
+from ..fitting import Batch
 from ..fitting.tails import p_value
 from ..models.fit_notices import untestable_notices
 from ..path import Knob, Option, Run
@@ -14,7 +15,8 @@ from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, quote
 from ..support.formatting import SMALLEST_P
 from .criteria import Aic, named_criterion
-from .search import STOP, Choice, SearchPath
+from .exploration import STOP, Choices, at_terms
+from .search import SearchPath
 
 TIE = 1e-12  # of a value
 NEGLIGIBLE_CHARGE = 1e-9  # so that, with no penalty at all, the smaller of two equal models wins
@@ -60,7 +62,9 @@ class _Stepping(SearchPath):
         self.by_p, self.alpha_exit = criterion == "p", alpha_exit or 0.0
         self.criterion = named_criterion("adj_r2" if self.by_p else criterion, self.family, self.fitter)
         self.knob = self.knob_for(self.options)
-        self.preferred = self.criterion.charge if isinstance(self.criterion, Aic) else 0.05
+        self.preferred = (
+            float(self.criterion.charge(self.rows.n)) if isinstance(self.criterion, Aic) else 0.05
+        )
         if self.rows.grouped and not self.by_p:  # AIC and BIC take the rows as independent
             self.tuning = "1se"
 
@@ -89,81 +93,88 @@ class _Stepping(SearchPath):
             settings["alpha_exit"] = max(self.alpha_exit, knob)
         return settings
 
-    def choices(self, kept: Mask) -> Sequence[Choice]:
-        none = np.zeros(0, dtype=int)
-        # Among tied deletions the last column goes, as it is the one that a fit would alias.
-        leaving = self.droppable(kept)[::-1] if self.drops else none
-        terms = np.concatenate([leaving, self.addable(kept) if self.adds else none])
-        if not len(terms):
-            return [STOP]
-        return self._by_p(kept, terms, len(leaving)) if self.by_p else self._by_penalty(kept, terms)
+    @property
+    def needs_only_deviances(self) -> bool:
+        return self.rows.are_exchangeable or not self.by_p
 
-    def _by_p(self, kept: Mask, terms: Ints, leaving: int) -> list[Choice]:
+    def choices(self, origins: Batch, models: Batch) -> Choices:
+        none = np.zeros_like(models.kept)
+        leaving = models.droppable() if self.drops else none
+        entering = self.addable(models) if self.adds else none
+        return (self._by_p if self.by_p else self._by_penalty)(models, leaving, entering)
+
+    def _by_p(self, models: Batch, leaving: Mask, entering: Mask) -> Choices:
         """Drop the weakest term if it fails the exit level; only otherwise add the strongest.
 
         Strictness is minus alpha, so a move whose p-value is p begins or ends at −p.
         """
-        log_p, choices = self.tests(kept, terms, best_only=True)[2], [STOP]
-        if leaving < len(terms):
-            best = leaving + _first_least(log_p[leaving:])
-            p = float(p_value(log_p[best]))
-            choices = [Choice(-inf, int(terms[best]), p), Choice(-p)]
-        if leaving:
-            worst = _first_least(-log_p[:leaving])
-            p = float(p_value(log_p[worst]))
-            if p > self.alpha_exit:
-                choices = [*(c for c in choices if c.start < -p), Choice(-p, int(terms[worst]), p)]
-        return choices
+        log_p = models.tests(leaving | entering, best_only=True).log_p
+        strongest = _first_least(log_p, entering)
+        # Among tied deletions the last column goes, as it is the one that a fit would alias.
+        weakest = log_p.shape[1] - 1 - _first_least(-log_p[:, ::-1], leaving[:, ::-1])
+        p_in, p_out = p_value(at_terms(log_p, strongest)), p_value(at_terms(log_p, weakest))
+        drops_from = np.where(leaving.any(1) & (p_out > self.alpha_exit), -p_out, inf)
+        adds_until = np.where(entering.any(1), np.minimum(-p_in, drops_from), -inf)
+        return Choices(
+            np.array([np.full(len(p_in), -inf), adds_until, drops_from]).T,
+            np.array([strongest, np.full(len(p_in), STOP), weakest]).T,
+            np.array([p_in, p_in, p_out]).T,
+        )
 
-    def _by_penalty(self, kept: Mask, terms: Ints) -> list[Choice]:
+    def _by_penalty(self, models: Batch, leaving: Mask, entering: Mask) -> Choices:
         """Each move's criterion is a line in the penalty. The choices are their lower envelope."""
-        fit = self.fitter.fit(kept)
-        deviance, rank = self.fitter.trials(kept, terms, best_only=True)
-        redundant = kept[terms] & (rank == fit.rank)
-        if redundant.any():
-            return [Choice(-inf, int(terms[redundant.argmax()]), self.score(kept))]
-        rank, deviance = np.r_[fit.rank, rank], np.r_[fit.deviance, deviance]  # staying put comes first
-        misfit = self.fitter.information(deviance, rank, 0)
-        choices, start, best = [], -inf, _first_least(misfit + NEGLIGIBLE_CHARGE * rank)
-        while True:
-            score = self.fitter.information(deviance[best], rank[best], self.preferred)
-            choices.append(Choice(start, int(terms[best - 1]) if best else None, float(score)))
-            simpler = np.flatnonzero(rank < rank[best])
-            if not len(simpler):
-                return choices
-            crossings = (misfit[simpler] - misfit[best]) / (rank[best] - rank[simpler])
-            start, best = max(float(crossings.min()), start), simpler[_first_least(crossings)]
+        inference, terms = models.inference, np.arange(leaving.shape[1])
+        deviance, rank = models.trials(leaving | entering, best_only=True)
+        redundant = leaving & (rank == models.rank)
+        must_drop = redundant.any(1, keepdims=True)
+        # In the order in which ties are decided: staying put, deletions from the last column, additions.
+        moves = np.r_[STOP, terms[::-1], terms]
+        allowed = np.hstack(
+            [~must_drop, np.where(must_drop, redundant, leaving)[:, ::-1], entering & ~must_drop]
+        )
+        deviance = np.hstack([deviance, models.deviance])[:, moves]
+        rank = np.hstack([rank, models.rank])[:, moves]
+        misfit = inference.information(deviance, rank, 0)
+        scores = inference.information(deviance, rank, self.preferred)
+        start, best = np.full(len(rank), -inf), _first_least(misfit + NEGLIGIBLE_CHARGE * rank, allowed)
+        envelope = []
+        while (start < inf).any():
+            envelope.append((start, moves[best], at_terms(scores, best)))
+            saved = at_terms(rank, best)[:, None] - rank
+            simpler = allowed & (saved > 0)
+            crossings = np.where(simpler, (misfit - at_terms(misfit, best)[:, None]) / saved.clip(1), inf)
+            start = np.maximum(crossings.min(1), start)
+            best = np.where(start < inf, _first_least(crossings, simpler), best)
+        return Choices(*(np.array(columns).T for columns in zip(*envelope)))
 
-    def thresholds(self, kept: Mask, terms: Ints) -> Floats:
+    def thresholds(self, model: Batch, terms: Mask) -> Floats:
         if self.by_p:
-            return p_value(self.tests(kept, terms)[2])
-        fit = self.fitter.fit(kept)
-        deviance, rank = self.fitter.trials(kept, terms)
-        here = self.fitter.information(np.array(fit.deviance), np.array(fit.rank), 0)
-        gain = np.abs(self.fitter.information(deviance, rank, 0) - here)
-        return gain / np.maximum(np.abs(rank - fit.rank), 1)
+            return p_value(self.tests(model).log_p[0])
+        deviance, rank = model.trials(terms[None], best_only=False)
+        here = model.inference.information(model.deviance, model.rank, 0)
+        gain = np.abs(model.inference.information(deviance, rank, 0) - here)
+        return (gain / np.maximum(np.abs(rank - model.rank), 1))[0]
 
     def stop_reason(self, knob: float) -> str | None:
-        kept = self._stop_at(knob).kept
-        moves = (choice for choice in self._choices[kept.tobytes()] if choice.term is not None)
-        return " ".join(self._refusal(kept, move, knob) for move in moves) or None
+        moves = self._moves_refused_at(knob)
+        return " ".join(self._refusal(term, score, knob) for _, term, score in moves) or None
 
-    def _refusal(self, kept: Mask, move: Choice, knob: float) -> str:
-        assert move.term is not None
-        dropping, name = kept[move.term], quote(self.rows.encoding.names[move.term])
+    def _refusal(self, term: int, score: float, knob: float) -> str:
+        kept = self._kept_at(knob)
+        dropping, name = kept[term], quote(self.rows.encoding.names[term])
         refused = f"{'Dropping' if dropping else 'Adding'} {name} was refused"
         if self.by_p:
-            p = f"at most {move.score:.3g}" if move.score <= SMALLEST_P else f"{move.score:.3g}"
+            p = f"at most {score:.3g}" if score <= SMALLEST_P else f"{score:.3g}"
             limit = f"not above {max(knob, self.alpha_exit):.3g}" if dropping else f"not below {knob:.3g}"
             return f"{refused}: its p-value, {p}, is {limit}."
-        worth = self.thresholds(kept, np.array([move.term]))[0]
+        worth = self.thresholds(self._batch(kept), np.arange(len(kept)) == term)[term]
         than = "more" if dropping else "no more"
         return f"{refused}: it is worth {worth:.3g} a parameter, {than} than the penalty of {knob:.3g}."
 
     def _notices_at(self, knob: float) -> list[Notice]:
         notices = super()._notices_at(knob)
         if self.by_p:
-            notices += untestable_notices(self.fitter, ~self._stop_at(knob).kept)
+            notices += untestable_notices(self.fitter, ~self._kept_at(knob))
         if self.by_p and 0 < self.alpha_exit < knob:
             message = (
                 f"The exit level was raised from {self.alpha_exit:g} to the entry level, {knob:g}. Below it, "
@@ -173,10 +184,10 @@ class _Stepping(SearchPath):
         return notices
 
 
-def _first_least(values: Floats) -> int:
-    """Ties up to rounding go to the first."""
-    least = values.min()
-    return int((values <= least + TIE * abs(least)).argmax())
+def _first_least(values: Floats, among: Mask) -> Ints:
+    """In each row. Ties up to rounding go to the first."""
+    least = values.min(1, keepdims=True, where=among, initial=inf)
+    return (among & (values <= least + TIE * np.abs(least))).argmax(1)
 
 
 class Backward(_Stepping):
@@ -213,6 +224,7 @@ class Stepwise(_Stepping):
     name = "stepwise"
     title = "Stepwise selection"
     summary = "Add the strongest variable, drop any that it has made redundant, and repeat."
+    may_circle = True
 
     @classmethod
     def offers(cls, family: Family) -> Sequence[Option]:

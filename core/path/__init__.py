@@ -2,6 +2,7 @@
 
 from .knob import Knob, Option
 from .path import Method, Path, Run, steps_frame
+from .selections import Selections
 from .subsets import SubsetPath
 
-__all__ = ["Knob", "Method", "Option", "Path", "Run", "SubsetPath", "steps_frame"]
+__all__ = ["Knob", "Method", "Option", "Path", "Run", "Selections", "SubsetPath", "steps_frame"]

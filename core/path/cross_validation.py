@@ -1,29 +1,32 @@
 """A method run again on each training set, and judged on the fold that was left out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from math import ceil
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from ..models import Predictor
-from ..rows import Rows
+from ..rows import Rows, RowSets
 from ..splitting import Folds, mean_and_se
 from ..support.arrays import Floats
 from ..support.errors import VarsiftError
 from ..support.progress import each
 from ..support.threads import one_thread
 
-T = TypeVar("T")
 Refit = Callable[[Rows], Predictor]  # the whole method, from training rows to its models at some points
+RefitMany = Callable[[RowSets, Floats], Iterator[Predictor]]  # likewise for each set, at those points
 COVERAGE = 0.95
 
 
-def error_curve(refit: Refit, folds: Folds, knobs: Floats) -> pd.DataFrame:
-    """The error and its standard error at each of the knobs, which are those that `refit` uses."""
-    errors = _on_each_fold(refit, folds, lambda predictor, fold, train, test: predictor.errors(test))
+def error_curve(refit: RefitMany, folds: Folds, knobs: Floats, at_once: int) -> pd.DataFrame:
+    """The error and its standard error at each of the knobs."""
+
+    def fold_errors(ids: list[int], trains: list[Rows], tests: list[Rows]) -> list[Floats]:
+        return [predictor.errors(test) for predictor, test in zip(refit(RowSets(trains), knobs), tests)]
+
+    errors = _on_folds(fold_errors, folds, at_once)
     error, se = mean_and_se(np.array(errors), folds.sizes)
     return pd.DataFrame({"knob": knobs, "error": error, "se": se})
 
@@ -35,13 +38,13 @@ def interval_margin(refit: Refit, folds: Folds) -> float:
     predictors"), so it allows for selection and needs no normal errors.
     """
 
-    def misses(predictor: Predictor, fold: int, train: Rows, test: Rows) -> Floats:
-        held = folds.sampled(fold, train)
+    def misses(ids: list[int], trains: list[Rows], tests: list[Rows]) -> list[Floats]:
+        held, predictor = folds.sampled(ids[0], trains[0]), refit(trains[0])
         weights = np.ones(held.n) if held.raw.weights is None else held.raw.weights
-        return np.c_[np.abs(held.y - predictor.predict(held)[0, 0]), weights]
+        return [np.c_[np.abs(held.y - predictor.predict(held)[0, 0]), weights]]
 
     try:
-        errors, weights = np.concatenate(_on_each_fold(refit, folds, misses)).T
+        errors, weights = np.concatenate(_on_folds(misses, folds, at_once=1)).T
     except VarsiftError:
         return np.nan
     rank = ceil(COVERAGE * (len(errors) + 1))
@@ -55,17 +58,21 @@ def interval_margin(refit: Refit, folds: Folds) -> float:
 
 
 @one_thread()
-def _on_each_fold(refit: Refit, folds: Folds, judge: Callable[[Predictor, int, Rows, Rows], T]) -> list[T]:
+def _on_folds(
+    judge: Callable[[list[int], list[Rows], list[Rows]], list[Floats]], folds: Folds, at_once: int
+) -> list[Floats]:
+    """`judge` gets so many folds, their training rows and their own rows, and answers for each."""
     if len(folds.ids) < 2:
         raise VarsiftError("Tuning inside the folds needs at least 3 of them.")
 
-    def work(fold: int) -> T:
-        train, test = folds.split(fold)
+    def work(first: int) -> list[Floats]:
+        ids = folds.ids[first : first + at_once]
+        trains, tests = map(list, zip(*map(folds.split, ids)))
         try:
-            return judge(refit(train), fold, train, test)
+            return judge(ids, trains, tests)
         except VarsiftError as error:
             raise VarsiftError(
-                f"Cross-validation cannot run on a training set of {train.n:,} rows. {error}"
+                f"Cross-validation cannot run on a training set of {trains[0].n:,} rows. {error}"
             ) from error
 
-    return each(work, folds.ids)
+    return [answer for answers in each(work, range(0, len(folds.ids), at_once)) for answer in answers]

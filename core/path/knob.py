@@ -64,8 +64,8 @@ def check_choice(name: str, value: object, choices: Mapping[Any, str]) -> None:
 
 def checked_number(name: str, value: object, low: float, high: float, whole: bool) -> float:
     if not isinstance(value, Real) or not low <= float(value) <= high or isinf(value):
-        limits = f"from {low:g} up" if isinf(high) else f"from {low:g} to {high:g}"
-        raise VarsiftError(f"{name} is a number {limits}, not {quote(value)}.")
+        limits = f" from {low:g} up" if isinf(high) else f" from {low:g} to {high:g}"
+        raise VarsiftError(f"{name} is a number{'' if isinf(low) else limits}, not {quote(value)}.")
     if whole and float(value) % 1:
         raise VarsiftError(f"{name} is a whole number, not {quote(value)}.")
     return float(value)

@@ -1,7 +1,7 @@
 """A method, ready to run on any rows, and the path that it gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from inspect import signature
@@ -16,14 +16,17 @@ from ..models import LinearModel, Model, Predictor
 from ..models.fit_notices import fit_notices
 from ..models.model import STEP_COLUMNS
 from ..problem import Problem
-from ..rows import Rows
+from ..rows import Rows, RowSets
 from ..splitting import Folds
-from ..support.arrays import Floats
+from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError, listing, quote
 from ..support.threads import one_thread
 from .cross_validation import error_curve, interval_margin
 from .knob import Knob, Option
+from .selections import Selections
+
+SHORT_PATH, PARTS_OF_A_STEP = 25, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +142,34 @@ class Path(ABC):
     def predictor(self, knobs: Floats) -> Predictor:
         """The models at any values of the knob."""
 
+    @property
+    def grid(self) -> Floats:
+        """Where it is shown: at its knobs and, on a short smooth path, which would move in jerks, between."""
+        steps = len(self.knobs) - 1
+        if self.knob.kind != "smooth" or steps >= SHORT_PATH:
+            return self.knobs
+        positions = np.arange(PARTS_OF_A_STEP * steps + 1) / PARTS_OF_A_STEP
+        return np.interp(positions, np.arange(steps + 1), self.knobs)
+
+    @property
+    def sets_at_once(self) -> int:
+        """How many folds or resamples it gains by running on together."""
+        return 1
+
+    def predictors(self, sets: RowSets, knobs: Floats) -> Iterator[Predictor]:
+        """The whole method again, on each of some other sets of the rows."""
+        return (self._run.method.refit(knobs, rows) for rows in sets)
+
+    def selections(self, sets: RowSets, knobs: Floats | None = None) -> Selections:
+        """What it would keep on each set: at some ascending values of the knob, or all along."""
+        knobs = self.grid if knobs is None else knobs
+        predictors = self.predictors(sets, knobs)
+        return Selections.joined([Selections.of_grid(self.knob, knobs, rules.kept) for rules in predictors])
+
+    def refitted(self, rows: Rows, knob: float, kept: Mask) -> Predictor:
+        """Its model on other rows, where it is known to keep those terms."""
+        return self._run.method.refit(np.array([knob]), rows)
+
     def prepare(self) -> None:
         """Do the work for the whole path now, so that any point is a look-up."""
         self.predictor(self.knobs)
@@ -232,7 +263,12 @@ class Path(ABC):
     @cached_property
     def cv_curve(self) -> pd.DataFrame:
         """By value of the knob: the error on rows that the method did not see, and its standard error."""
-        return error_curve(partial(self._run.method.refit, self.knobs), self._run.folds, self.knobs)
+        return self.grid_cv[np.isin(self.grid, self.knobs)].reset_index(drop=True)
+
+    @cached_property
+    def grid_cv(self) -> pd.DataFrame:
+        """The same, all over the grid."""
+        return error_curve(self.predictors, self._run.folds, self.grid, self.sets_at_once)
 
     @property
     def default(self) -> Model:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..fitting import Fitter
 from ..models import LinearModel, LinearPredictor, Model, Predictor
+from ..rows import Rows
 from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
 from .path import Path, Reference
@@ -24,13 +25,16 @@ class SubsetPath(Path):
     def predictor(self, knobs: Floats) -> Predictor:
         return LinearPredictor.of_fits(self.family, self.fitter, self.subsets(knobs))
 
+    def refitted(self, rows: Rows, knob: float, kept: Mask) -> Predictor:
+        return LinearPredictor.of_fits(self.family, self.family.fitter(rows), [kept])
+
     @property
     def score_name(self) -> str:
         return self.family.criteria["adj_r2"]
 
     def score(self, kept: Mask) -> float:
         fit = self.fitter.fit(kept)
-        return float(self.fitter.adj_r2(np.array(fit.deviance), np.array(fit.rank)))
+        return float(self.fitter.inference.adj_r2(np.array(fit.deviance), np.array(fit.rank)))
 
     def scores(self, knobs: Floats) -> Floats:
         return np.array([self.score(kept) for kept in self.subsets(knobs)])

@@ -30,5 +30,5 @@ def optimality_gaps(penalty: Penalty, weights: Floats, beta: Floats, gradient: F
     """
     lengths = np.sqrt(np.vecdot(beta, beta))
     at_zero, holds = lengths == 0, weights * penalty.slope(lengths)
-    imbalance = gradient + beta * (holds / np.where(at_zero, 1, lengths))[:, None]
+    imbalance = gradient + beta * (holds / np.where(at_zero, 1, lengths))[..., None]
     return np.sqrt(np.vecdot(imbalance, imbalance)) - holds * at_zero

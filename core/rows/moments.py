@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from ..support.arrays import Floats
+from ..support.arrays import Floats, Ints, Mask
 from ..support.caching import cached_property
 
 # Cross-products lose digits as the square of the condition number. Above this, QR is worth its cost.
@@ -72,7 +72,7 @@ class Moments:
     def lengths(self) -> Floats:
         """Each centred column's length: exactly 0 for one that varies only by rounding, or not at all."""
         lengths = np.sqrt(np.einsum("ij,ij->j", self.root, self.root))
-        return lengths * (lengths > ROUNDING * np.sqrt(self.n) * np.abs(self.mean))
+        return lengths * varying(lengths, self.n, self.mean)
 
     @property
     def total_sum_of_squares(self) -> float:
@@ -88,6 +88,11 @@ class Moments:
     def sd(self) -> Floats:
         """Standard deviations with divisor n, and 1 for a constant, so that it is safe to divide by them."""
         return np.where(self.lengths > 0, self.lengths / np.sqrt(self.n), 1.0)
+
+
+def varying(lengths: Floats, n: int | Ints, mean: Floats) -> Mask:
+    """The centred columns that are longer than rounding would make them."""
+    return lengths > ROUNDING * np.sqrt(n) * np.abs(mean)
 
 
 def _compress(block: Floats) -> Floats:

@@ -142,12 +142,17 @@ class Rows(ABC):
             )
 
     def movable(self, kept: Mask) -> Mask:
-        """The terms that may leave this model or enter it, given `keep` and the hierarchy."""
+        """The terms that may leave this model or enter it, given `keep` and the hierarchy.
+
+        `kept` may have a row for each of several models.
+        """
         free = ~(self.forced & kept)
         if self.encoding.derived:
             child, parent = self.encoding.hierarchy.T
-            free[parent[kept[child]]] = False
-            free[child[~kept[parent]]] = False
+            *models, pairs = np.nonzero(kept[..., child])
+            free[*models, parent[pairs]] = False
+            *models, pairs = np.nonzero(~kept[..., parent])
+            free[*models, child[pairs]] = False
         return free
 
     @cached_property

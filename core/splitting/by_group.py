@@ -1,5 +1,7 @@
 """Rows that come in groups, such as a patient's visits. No split ever parts a group."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..rows import FoldAssignment, Rows
@@ -55,14 +57,17 @@ class ByGroup(Splitter):
     def assign(self, rows: Rows, count: int, seed: int) -> FoldAssignment:
         return groups_in_turn(rows.group_sizes, self.strata(rows), count, seed)
 
-    def half_sample(self, rows: Rows, rng: np.random.Generator, for_full_model: bool) -> Ints:
-        share, sizes, chosen = spare_share(rows, for_full_model), rows.group_sizes, []
-        for stratum in self.strata(rows):
+    def half_samples(self, rows: Rows, rng: np.random.Generator, for_full_model: bool) -> Iterator[Ints]:
+        share, strata = spare_share(rows, for_full_model), self.strata(rows)
+
+        def groups_from(stratum: Ints) -> Ints:
             shuffled = rng.permutation(stratum)
-            totals = sizes[shuffled].cumsum()
+            totals = rows.group_sizes[shuffled].cumsum()
             count = np.abs(totals - share * totals[-1]).argmin() + 1
-            chosen.append(shuffled[: max(min(count, len(stratum) - 1), 1)])  # never all, if there is a choice
-        return np.flatnonzero(np.isin(rows.groups, np.concatenate(chosen)))
+            return shuffled[: max(min(count, len(stratum) - 1), 1)]  # never all, if there is a choice
+
+        while True:
+            yield np.flatnonzero(np.isin(rows.groups, np.concatenate(list(map(groups_from, strata)))))
 
     def bootstrap(self, rows: Rows, rng: np.random.Generator) -> Ints:
         drawn = np.concatenate([rng.choice(stratum, len(stratum)) for stratum in self.strata(rows)])

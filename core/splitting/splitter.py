@@ -1,7 +1,7 @@
 """A Splitter divides rows into folds, half-samples, bootstrap samples, shuffles and a test set."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import TypeAlias
 
@@ -46,13 +46,14 @@ class Splitter(ABC):
     def too_many_folds(self, rows: Rows, count: int) -> str:
         return f"Use from 2 folds up to {rows.n:,}, which leaves one row out, not {count}."
 
-    def half_sample(self, rows: Rows, rng: np.random.Generator, for_full_model: bool) -> Ints:
-        """Half of the rows, without replacement (Meinshausen and Bühlmann, 2010, "Stability selection")."""
+    def half_samples(self, rows: Rows, rng: np.random.Generator, for_full_model: bool) -> Iterator[Ints]:
+        """Without end: half of the rows, without replacement (Meinshausen and Bühlmann, 2010)."""
         share, strata = spare_share(rows, for_full_model), self.strata(rows)
         # Rounding the running total keeps the overall size exact. No stratum is lost altogether.
         totals = np.rint(share * np.cumsum([len(stratum) for stratum in strata])).astype(int)
         sizes = np.maximum(np.diff(totals, prepend=0), 1)
-        return np.concatenate([rng.permutation(stratum)[:size] for stratum, size in zip(strata, sizes)])
+        while True:
+            yield np.concatenate([rng.permutation(stratum)[:size] for stratum, size in zip(strata, sizes)])
 
     def bootstrap(self, rows: Rows, rng: np.random.Generator) -> Ints:
         """As many rows as there are in each stratum, with replacement."""

@@ -9,7 +9,7 @@ from ..fitting.robust import robust_tests
 from ..models import LinearPredictor
 from ..rows import Rows
 from ..splitting import AtRandom, ByGroup, Folds, Splitter
-from ..support.arrays import Floats, Mask
+from ..support.arrays import Floats
 from . import board
 from .draws import LINEAR, repeated, rows_of
 from .lesson import Control, Lesson, Scene
@@ -66,7 +66,7 @@ def simulate(visits: int, seed: int) -> Visits:
         values = np.sqrt(ALIKE) * lasting + np.sqrt(1 - ALIKE) * rng.standard_normal(lasting.shape)
         rows = rows_of(values[:, 1:], values[:, 0])
         grouped, model = rows.with_groups(patient), full_model(rows)
-        by_row = _log_p_if_independent(rows, everything)
+        by_row = LINEAR.fitter(rows).wald_tests(everything, np.arange(COLUMNS))[2]
         by_patient = robust_tests(LINEAR.fitter(grouped), everything, np.arange(COLUMNS)).log_p
         # New patients are independent standard normals, so their expected error is known exactly.
         slopes = model.coefficients[0, 1:, 0]
@@ -76,12 +76,6 @@ def simulate(visits: int, seed: int) -> Visits:
 
     means = repeated(draw, REPEATS, seed).mean(0)
     return Visits(visits, means[:2], means[2:])
-
-
-def _log_p_if_independent(rows: Rows, kept: Mask) -> Floats:
-    fitter = LINEAR.fitter(rows)
-    fit, (wald, df) = fitter.fit(kept), fitter.wald(kept, np.flatnonzero(kept))
-    return fitter.test(wald * fitter.dispersion(fit), df, np.array(fit.deviance), np.array(fit.rank))[1]
 
 
 LESSONS = [

@@ -2,13 +2,15 @@
 
 from .assessment import BASELINES, assess, repeated_folds
 from .comparison import Comparison, compare
+from .resampling import RESAMPLINGS, Resampling
 from .selection import select
-from .stability import RESAMPLINGS, Stability, stability
+from .stability import Stability, stability
 
 __all__ = [
     "BASELINES",
     "RESAMPLINGS",
     "Comparison",
+    "Resampling",
     "Stability",
     "assess",
     "compare",

@@ -1,7 +1,9 @@
 """How much a selection owes to the particular rows: the method again, on resamples."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -10,24 +12,22 @@ import pandas as pd
 
 from ..methods import configure
 from ..models import Model
-from ..path import Method, Path
+from ..path import Method, Path, Selections
 from ..path.knob import check_choice, checked_number
 from ..problem import Problem
-from ..rows import Rows
-from ..splitting import Folds, Splitter, seeded
+from ..splitting import Folds, seeded
 from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
 from ..support.errors import VarsiftError, counted, listing
 from ..support.progress import Progress, each, reporting, standing_at
 from ..support.threads import one_thread
+from .resampling import MAX_RESAMPLES, RESAMPLINGS, Resampling
 from .selection import select
 
-MAX_KNOBS = 60  # points of the path at which each resample is tallied
-MAX_RESAMPLES = 100_000
+MAX_KNOBS = 60  # points of the path in `along`
 STEADY = 0.8
 UNSURE = 0.05, 0.95  # only terms that are kept this often can stand in for another
 CLEARLY_OPPOSED, STANDARD_ERRORS = 0.3, 3.5  # a correlation of inclusions must be beyond both
-RESAMPLINGS = {"halves": "half-samples", "bootstrap": "bootstrap samples"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +36,29 @@ class Stability:
     at: float
     resampling: str  # one of RESAMPLINGS, or "shuffle"
     kept: pd.DataFrame  # a row per resample, a column per term
-    effects: pd.DataFrame  # likewise; 0 where the term was dropped
-    along: pd.DataFrame  # by value of the knob, the share of resamples that kept each term
+    selections: Selections
     failed: int  # resamples on which the method could not run; they are not counted
+    find_effects: Callable[[], Floats]
+
+    @classmethod
+    def of(cls, resampling: Resampling, at: float) -> "Stability":
+        path, selections = resampling.path, resampling.run()
+        kept = pd.DataFrame(selections.kept(at), columns=path.rows.encoding.names)
+        failed = len(resampling.failures)
+        return cls(path, at, resampling.kind, kept, selections, failed, partial(resampling.effects, at))
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """A row per resample, a column per term; 0 where the term was dropped."""
+        return pd.DataFrame(self.find_effects(), columns=self.kept.columns)
+
+    @cached_property
+    def along(self) -> pd.DataFrame:
+        """By value of the knob, the share of resamples that kept each term."""
+        knobs = self.path.knobs
+        knobs = knobs[np.unique(np.linspace(0, len(knobs) - 1, MAX_KNOBS).round().astype(int))]
+        index = pd.Index(knobs, name=self.path.knob.name)
+        return pd.DataFrame(self.selections.shares(knobs), index, self.kept.columns)
 
     @cached_property
     def model(self) -> Model:
@@ -131,41 +151,36 @@ def stability(
     """
     checked_number("resamples", resamples, 2, MAX_RESAMPLES, whole=True)
     check_choice("resampling", resampling, RESAMPLINGS)
-    if shuffle:
-        resampling = "shuffle"
-    rng, configured = seeded(seed), configure(method, options, problem.outcome_family)
-    with reporting(progress), standing_at(0):
-        path = select(problem, method, folds=None, seed=seed, **options)
-        point = path.default_knob if at is None else path.knob.check(at)
-    knobs = path.knobs[np.unique(np.linspace(0, len(path.knobs) - 1, MAX_KNOBS).round().astype(int))]
-    tally = np.zeros((len(knobs), len(problem.terms)))
-    errors: list[VarsiftError] = []
+    with reporting(progress):
+        with standing_at(0):
+            path = select(problem, method, folds=None, seed=seed, **options)
+            point = path.default_knob if at is None else path.knob.check(at)
+        if not shuffle:
+            return Stability.of(Resampling(path, problem.splitter, resamples, resampling, seed, point), point)
+        configured = configure(method, options, problem.outcome_family)
+        return _on_shuffles(problem, configured, path, point, at is None, int(resamples), seed)
 
-    def repeat(_: int) -> tuple[Mask, Floats] | None:
-        rows = _resample(problem.rows, problem.splitter, resampling, configured, rng)
+
+def _on_shuffles(
+    problem: Problem, method: Method, path: Path, point: float, chooses_point: bool, count: int, seed: int
+) -> Stability:
+    rng, errors = seeded(seed), list[VarsiftError]()
+
+    def repeat(_: int) -> tuple[Mask, Floats, Selections] | None:
+        rows = problem.rows.with_outcome(problem.rows.y[problem.splitter.shuffle(problem.rows, rng)])
         try:
-            again = configured(rows, Folds(rows, problem.splitter, seed=seed))
-            own_point = again.default_knob if shuffle and at is None else point
-            predictor = again.predictor(np.r_[own_point, knobs])
+            again = method(rows, Folds(rows, problem.splitter, seed=seed))
+            predictor = again.predictor(np.r_[again.default_knob if chooses_point else point, path.knobs])
         except VarsiftError as error:
             errors.append(error)
             return None
-        tally[:] += predictor.kept[1:]
-        return predictor.kept[0].copy(), predictor[:1].effects(rows)[0]
+        along = Selections.of_grid(path.knob, path.knobs, predictor.kept[1:])
+        return predictor.kept[0].copy(), predictor[:1].effects(rows)[0], along
 
-    with reporting(progress):
-        results = [result for result in each(repeat, range(int(resamples))) if result]
+    results = [result for result in each(repeat, range(count)) if result]
     if not results:
         raise VarsiftError(f"The method could not run on any resample. {errors[0]}")
-    kept, effects = (pd.DataFrame(np.array(part), columns=problem.terms) for part in zip(*results))
-    along = pd.DataFrame(tally / len(results), pd.Index(knobs, name=path.knob.name), problem.terms)
-    return Stability(path, point, resampling, kept, effects, along, len(errors))
-
-
-def _resample(rows: Rows, splitter: Splitter, kind: str, method: Method, rng: np.random.Generator) -> Rows:
-    if kind == "shuffle":
-        return rows.with_outcome(rows.y[splitter.shuffle(rows, rng)])
-    if kind == "bootstrap":
-        index = splitter.bootstrap(rows, rng)
-        return rows.take(index, copies=len(index) - len(np.unique(index)))
-    return rows.take(splitter.half_sample(rows, rng, method.kind.needs_full_model(rows)))
+    kept, effects, along = zip(*results)
+    table = pd.DataFrame(np.array(kept), columns=problem.terms)
+    selections = Selections.joined(along)
+    return Stability(path, point, "shuffle", table, selections, len(errors), partial(np.array, effects))

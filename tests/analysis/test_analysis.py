@@ -51,7 +51,7 @@ def test_a_file_of_version_1_opens_and_gives_its_model():
         (lambda text: text.replace('"folds": 3', '"folds": 1'), "impossible “folds”"),
         (lambda text: text.replace('"folds"', '"holds"'), "unknown"),
         (lambda text: text.replace("0.05", "NaN"), "points pac"),
-        (lambda text: text.replace("0.05", "-1"), "k is a number"),
+        (lambda text: text.replace('"pac": 0.05', '"lasso": -1'), "lambda is a number"),
         (lambda text: text.replace('"folds": 3', '"model": 1'), "model"),
     ],
 )

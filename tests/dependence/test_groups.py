@@ -88,7 +88,7 @@ def test_no_split_parts_a_group(family, seed):
         assert not set(train.groups) & set(test.groups)
         inner_train, inner_test = Folds(train, splitter, 3).split(0)
         assert not set(inner_train.groups) & set(inner_test.groups)
-    for index in (splitter.half_sample(rows, rng, False), splitter.bootstrap(rows, rng)):
+    for index in (next(splitter.half_samples(rows, rng, False)), splitter.bootstrap(rows, rng)):
         assert not (np.bincount(rows.groups[index], minlength=rows.n_groups) % rows.group_sizes).any()
 
 

@@ -122,10 +122,8 @@ class Huber(NamedTuple):
 def test_another_penalty_needs_no_change_to_the_solver(monkeypatch):
     from core.methods.solvers import descent
 
-    for compiled in (
-        descent._cycle,
-        descent.total_penalty,
-    ):  # Numba's cache must not come to name this class
+    # Numba's cache must not come to name this class.
+    for compiled in (descent._cycle, descent._cycle_all, descent._total_penalty, descent.total_penalties):
         monkeypatch.setattr(compiled, "_cache", NullCache())
     monkeypatch.setattr(vs.METHODS["lasso"], "penalty", lambda self, lam: Huber(lam))
     task = problem("pima")

@@ -90,7 +90,29 @@ def test_each_deletion_happens_exactly_at_its_k():
     assert path.steps["size"].tolist() == list(range(18, -1, -1))
     for step in path.steps.itertuples():
         assert step.term not in path.at(step.knob).selected
-        assert step.knob == 0 or step.term in path.at(np.nextafter(step.knob, 0)).selected
+        assert step.knob == path.edges[0] or step.term in path.at(np.nextafter(step.knob, -1)).selected
+
+
+@given(seeds, st.sampled_from(["adj_r2", "aic"]))
+def test_below_zero_the_model_is_the_last_that_beats_the_full_one_by_k(seed, criterion):
+    task = vs.Simulation(rows=90, true=2, noise=12, family="logistic", seed=seed).problem()
+    path, sign = vs.select(task, "pac", criterion=criterion), {"adj_r2": 1, "aic": -1}[criterion]
+    at_zero, full = path.at(0), task.full.stats[criterion]
+    gains = np.r_[0, sign * (at_zero.trace.score - full) / abs(full)]
+    for k in -np.random.default_rng(seed).uniform(0, 1.2 * gains.max() + 1e-3, 6):
+        deletions = max(np.flatnonzero(gains >= -k), default=gains.argmax())
+        expected = set(task.terms) - set(at_zero.trace.term[:deletions])
+        assert set(path.at(k).selected) == expected
+        assert set(vs.select(task, "pac", criterion=criterion, folds=None).at(k).selected) == expected
+    assert path.scores(path.knobs[:1])[0] == approx(full + sign * gains.max() * abs(full))
+
+
+def test_the_path_starts_at_zero_unless_a_better_model_lies_before_it():
+    assert vs.select(problem("pima"), "pac").edges[0] == 0
+    path = vs.select(problem("hitters"), "pac")
+    assert path.edges[0] == approx(-0.02339, abs=1e-5) and path.scores(path.knobs).argmax() == 0
+    assert path.at(-5).selected == path.at(path.knobs[0]).selected
+    assert "better than the full model's" in path.stop_reason(path.knobs[0])
 
 
 def test_defaults_keep_weak_real_effects_in_a_large_logistic_problem():
@@ -166,7 +188,7 @@ def test_bad_options_are_named(options, words):
         vs.select(problem("diabetes"), "pac", **options)
 
 
-@pytest.mark.parametrize("k", [-0.1, float("nan"), float("inf"), "0.01"])
+@pytest.mark.parametrize("k", [-float("inf"), float("nan"), float("inf"), "0.01"])
 def test_bad_k_is_refused(k):
-    with pytest.raises(vs.VarsiftError, match="k is a number from 0 up"):
+    with pytest.raises(vs.VarsiftError, match="k is a number, not"):
         vs.select(problem("diabetes"), "pac").at(k)

@@ -55,7 +55,9 @@ def test_a_link_holds_sample_options_and_k():
     assert visitor.open("lasso").open("pac").link == link
 
 
-@pytest.mark.parametrize("link", [{"k": "-1"}, {"k": "x"}, {"k": "NaN"}, {"criterion": "[1]"}, {"rule": "7"}])
+@pytest.mark.parametrize(
+    "link", [{"k": "-Infinity"}, {"k": "x"}, {"k": "NaN"}, {"criterion": "[1]"}, {"rule": "7"}]
+)
 def test_a_bad_value_in_a_link_gives_the_default(link):
     assert Visitor("pac", sample="pima", **link).link == {"sample": "pima", "k": "0.01"}
 

@@ -75,7 +75,7 @@ def test_half_samples_keep_the_classes_in_proportion_and_lose_none():
     frame = pd.DataFrame({"x": np.sin(np.arange(101)), "y": np.repeat(list("abc"), [80, 20, 1])})
     task = vs.Problem(frame, "y")
     half = task.rows.take(
-        task.splitter.half_sample(task.rows, np.random.default_rng(0), for_full_model=False)
+        next(task.splitter.half_samples(task.rows, np.random.default_rng(0), for_full_model=False))
     )
     assert np.bincount(half.y.astype(int)).tolist() == [40, 10, 1]
     assert len(np.unique(half.values)) == half.n

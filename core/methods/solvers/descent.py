@@ -33,19 +33,35 @@ overload(_proximal, strict=False)(lambda penalty, length, step: penalty.instance
 
 
 def descend(
-    H: Floats, slope: Floats, start: Floats, penalty: Penalty, weights: Floats, tolerance: float
+    H: Floats, slope: Floats, start: Floats, penalty: Penalty, weights: Floats, tolerances: Floats
 ) -> Floats:
     """Minimise the quadratic with this Hessian and this gradient at `start`, plus the penalty.
 
-    Each row of `start` is a group, of k coefficients.
+    The first axis runs over a stack of such problems. Each row of a problem's `start` is a group.
     """
-    beta, gradient = start.ravel().copy(), slope.ravel().copy()
+    beta, gradient = (array.reshape(len(H), -1).copy() for array in (start, slope))
     cycles = min(max(WORK_AT_ONCE // H.size, HISTORY), MAX_CYCLES)
     for _ in range(0, MAX_CYCLES, cycles):
         checkpoint()
-        if _cycle(H, gradient, beta, penalty, weights, tolerance, cycles):
+        if _cycle_all(H, gradient, beta, penalty, weights, tolerances, cycles):
             break
     return beta.reshape(start.shape)
+
+
+@njit(cache=True, nogil=True)
+def _cycle_all(
+    H: Floats,
+    gradient: Floats,
+    beta: Floats,
+    penalty: Penalty,
+    weights: Floats,
+    tolerances: Floats,
+    cycles: int,
+) -> bool:
+    converged = True
+    for i in range(len(H)):
+        converged &= _cycle(H[i], gradient[i], beta[i], penalty, weights, tolerances[i], cycles)
+    return converged
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -91,7 +107,7 @@ def _cycle(
         if cycle % HISTORY == HISTORY - 1:
             leap = _extrapolated(history) - beta
             bend = H @ leap
-            saving = total_penalty(penalty, weights, beta) - total_penalty(penalty, weights, beta + leap)
+            saving = _total_penalty(penalty, weights, beta) - _total_penalty(penalty, weights, beta + leap)
             if saving > leap @ gradient + leap @ bend / 2:
                 beta += leap
                 gradient += bend
@@ -108,7 +124,7 @@ def _extrapolated(history: Floats) -> Floats:
 
 
 @njit(cache=True, fastmath=True)
-def total_penalty(penalty: Penalty, weights: Floats, flat_beta: Floats) -> float:
+def _total_penalty(penalty: Penalty, weights: Floats, flat_beta: Floats) -> float:
     total, k = 0.0, len(flat_beta) // len(weights)
     for g in range(len(weights)):
         square = 0.0
@@ -116,3 +132,12 @@ def total_penalty(penalty: Penalty, weights: Floats, flat_beta: Floats) -> float
             square += flat_beta[g * k + a] ** 2
         total += weights[g] * _value(penalty, np.sqrt(square))
     return total
+
+
+@njit(cache=True)
+def total_penalties(penalty: Penalty, weights: Floats, beta: Floats) -> Floats:
+    """For each of a stack."""
+    totals = np.zeros(len(beta))
+    for i in range(len(beta)):
+        totals[i] = _total_penalty(penalty, weights, beta[i].ravel())
+    return totals

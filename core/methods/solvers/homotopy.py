@@ -48,7 +48,8 @@ class LassoHomotopy:
                 self._knots = homotopy(basis.vectors, basis.y, basis.rank, True, levels.min())
                 self._floor = levels.min()
             knots = self._knots
-        return basis.coefficients(interpolated(-knots.levels, knots.coefficients, -levels), knots.columns)
+        beta = interpolated(-knots.levels, knots.coefficients, -levels)
+        return basis.coefficients(beta, knots.columns)[None]
 
     def converged(self, lam: float) -> bool:
         return True

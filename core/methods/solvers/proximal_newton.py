@@ -1,6 +1,7 @@
 """Penalised fits for any loss and penalty, by proximal Newton steps (Lee, Sun and Saunders, 2014).
 
 Each step minimises the loss's quadratic approximation plus the penalty, over a working set of the columns.
+The loss may be of a stack of row sets, such as all the folds, which then take their steps together.
 """
 
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from ...fitting.losses import Loss
 from ...penalties import ElasticNet, Penalty, optimality_gaps
 from ...support.arrays import Floats, Mask
 from ...support.progress import each
-from .descent import descend, total_penalty
+from .descent import descend, total_penalties
 
 TOLERANCE = 1e-8  # on the optimality gaps, for standardised columns
 MAX_STEPS, MAX_HALVINGS = 200, 30
@@ -41,10 +42,10 @@ class ProximalNewton:
         self._loss, self._penalty_at = loss, penalty_at
         self._Z, self._weights, start = loss.Z, weights, loss.start
         self._rotation: Floats | None = None
-        if is_ridge and np.count_nonzero(weights) > loss.Z.shape[1]:
-            self._rotation, self._weights = _narrowing_rotation(loss.Z, weights)
+        if is_ridge and np.count_nonzero(weights) > loss.Z.shape[2] and len(loss.Z) == 1:
+            self._rotation, self._weights = _narrowing_rotation(loss.Z[0], weights)
             self._Z, start = self._rotation.T @ loss.Z, self._rotation.T @ start
-        self._working: Mask = np.zeros(len(self._Z), dtype=bool)
+        self._working: Mask = np.zeros(len(self._weights), dtype=bool)
         self._hessian: Floats = np.zeros((0, 0))  # of the working set
         self._solutions: dict[float, Solution] = {}
         self._lock = Lock()
@@ -52,13 +53,14 @@ class ProximalNewton:
 
     def largest_lambda(self) -> float:
         gradient = self._loss.evaluate(self._loss.Z, self._unrotated(self._empty.beta))[1]
-        return float(np.linalg.norm(gradient, axis=1).max()) * self._loss.outcome_scale
+        return float(np.linalg.norm(gradient, axis=2).max()) * self._loss.outcome_scale
 
     def coefficients(self, lambdas: Floats) -> Floats:
+        """By row set and lambda."""
         with self._lock:
             each(self._solve, np.unique(lambdas)[::-1].tolist())  # each is a start for the next
         betas = (self._unrotated(self._solutions[lam].beta) for lam in lambdas.tolist())
-        return np.array([self._loss.coefficients(beta) for beta in betas])
+        return np.stack([self._loss.coefficients(beta) for beta in betas], axis=1)
 
     def converged(self, lam: float) -> bool:
         with self._lock:
@@ -81,47 +83,56 @@ class ProximalNewton:
         # pass over the data, and finds the coefficients that enter or leave.
         lagrange = [prod((lam - b) / (a - b) for b in above if b != a) for a in above]
         beta, gradient = np.tensordot(lagrange, [self._solutions[a][:2] for a in above], 1)
-        return self._step(beta * self._working[:, None], gradient, penalty, INNER_TOLERANCE).beta
+        return self._step(beta * self._working[:, None], gradient, penalty, np.zeros(len(beta))).beta
 
     def _minimise(self, beta: Floats, penalty: Penalty) -> Solution:
         loss, gradient, fitted = self._loss.evaluate(self._Z, beta)
-        last_gap = np.inf
+        last_gap = np.full(len(beta), np.inf)
         for _ in range(MAX_STEPS):
             gaps = optimality_gaps(penalty, self._weights, beta, gradient)
-            gap = gaps.max()
-            if gap < TOLERANCE:
+            gap, by_column = gaps.max(1), gaps.max(0)
+            if gap.max() < TOLERANCE:
                 return Solution(beta, gradient)
             # The Hessian is the costly part: keep it while it covers what moves and converges fast.
-            inside = beta.any(1) | (self._weights == 0)
-            moving = inside | (gaps > TOLERANCE)
-            if gap > FAST_CONVERGENCE * last_gap or (moving & ~self._working).any():
-                self._renew_working_set(inside, gaps, fitted)
-            proposal = self._step(beta, gradient, penalty, max(INNER_SHARE * gap, INNER_TOLERANCE))
-            if gap < LAST_STEP:
+            inside = beta.any((0, 2)) | (self._weights == 0)
+            moving = inside | (by_column > TOLERANCE)
+            is_slow = gap > np.maximum(FAST_CONVERGENCE * last_gap, TOLERANCE)
+            if is_slow.any() or (moving & ~self._working).any():
+                self._renew_working_set(inside, by_column, fitted)
+            proposal = self._step(beta, gradient, penalty, gap)
+            if gap.max() < LAST_STEP:
                 return proposal
-            allowed = loss + total_penalty(penalty, self._weights, beta.ravel()) + ROUNDING
+            allowed = loss + total_penalties(penalty, self._weights, beta) + ROUNDING
             candidate = proposal.beta
             for _ in range(MAX_HALVINGS):
                 loss, gradient, fitted = self._loss.evaluate(self._Z, candidate)
-                if loss + total_penalty(penalty, self._weights, candidate.ravel()) <= allowed:
+                fell = loss + total_penalties(penalty, self._weights, candidate) <= allowed
+                if fell.all():
                     break
-                candidate = (beta + candidate) / 2
+                candidate = np.where(fell[:, None, None], candidate, (beta + candidate) / 2)
             beta, last_gap = candidate, gap
         return Solution(beta, gradient, converged=False)
 
     def _renew_working_set(self, inside: Mask, gaps: Floats, fitted: Floats) -> None:
-        """The columns in the model, and those that are nearest to entering it."""
+        """The columns in any set's model, and those that are nearest to entering one."""
         nearest = np.argsort(-np.where(inside, np.inf, gaps))[: 2 * inside.sum() + SPARE_COLUMNS]
-        self._working = np.isin(np.arange(len(inside)), nearest)
-        self._hessian = self._loss.hessian(self._Z[self._working], fitted)
+        self._working = np.zeros_like(inside)
+        self._working[nearest] = True
+        self._hessian = self._loss.hessian(
+            self._Z if self._working.all() else self._Z[:, self._working], fitted
+        )
 
-    def _step(self, beta: Floats, gradient: Floats, penalty: Penalty, tolerance: float) -> Solution:
+    def _step(self, beta: Floats, gradient: Floats, penalty: Penalty, gap: Floats) -> Solution:
         """To the minimum of the penalised quadratic, with the quadratic's gradient there."""
         working, step = self._working, Solution(beta.copy(), gradient.copy())
-        start = beta[working]
-        moved = descend(self._hessian, gradient[working], start, penalty, self._weights[working], tolerance)
-        step.beta[working] = moved
-        step.gradient[working] += (self._hessian @ (moved - start).ravel()).reshape(moved.shape)
+        start, tolerances = beta[:, working], np.maximum(INNER_SHARE * gap, INNER_TOLERANCE)
+        moved = descend(
+            self._hessian, gradient[:, working], start, penalty, self._weights[working], tolerances
+        )
+        step.beta[:, working] = moved
+        step.gradient[:, working] += np.matvec(self._hessian, (moved - start).reshape(len(beta), -1)).reshape(
+            moved.shape
+        )
         return step
 
     def _unrotated(self, beta: Floats) -> Floats:

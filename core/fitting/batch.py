@@ -1,0 +1,104 @@
+"""What a search asks of any family: many models at once, each of one row set, and their neighbours."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+
+from ..rows import Rows
+from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
+from .fitter import Fitter
+from .inference import Inference
+from .robust import Tests, robust_tests
+
+
+class Batch(ABC):
+    """Every array has a row per model. Masks of `candidates`, and the answers, have a column per term."""
+
+    rows: Rows  # any with the same terms
+    sets: Ints  # which row set each model is of
+    kept: Mask
+    deviance: Floats  # in one column
+    rank: Ints  # likewise
+    inference: Inference  # for those columns
+
+    @abstractmethod
+    def trials(self, candidates: Mask, best_only: bool) -> tuple[Floats, Ints]:
+        """As `Fitter.trials`. For a term that is no candidate, they are the model's own."""
+
+    @abstractmethod
+    def moved(self, models: Ints, terms: Ints) -> Self:
+        """Those models, in each of which the term has entered or left."""
+
+    def droppable(self) -> Mask:
+        return self.rows.movable(self.kept) & self.kept
+
+    def addable(self) -> Mask:
+        return self.rows.movable(self.kept) & ~self.kept
+
+    def tests(self, candidates: Mask, best_only: bool) -> Tests:
+        """For each term, in or out: its F or likelihood-ratio statistic, degrees of freedom and log p."""
+        deviance, rank = self.trials(candidates, best_only)
+        gain, df = np.abs(deviance - self.deviance), np.abs(rank - self.rank)
+        larger_model = np.minimum(deviance, self.deviance), np.maximum(rank, self.rank)
+        statistic, log_p = self.inference.test(gain, df, *larger_model)
+        return Tests(statistic, df, log_p)
+
+
+class OneSet(Batch):
+    """Models of one fitter, which copes with any rows. `known` holds the answers that it has given."""
+
+    def __init__(self, fitter: Fitter, kept: Mask, known: dict[object, Any]) -> None:
+        self.fitter, self.kept, self._known = fitter, kept, known
+        self.rows, self.inference, self.sets = fitter.rows, fitter.inference, np.zeros(len(kept), dtype=int)
+
+    @cached_property
+    def deviance(self) -> Floats:  # type: ignore[override]
+        return np.array([[self.fitter.fit(kept).deviance] for kept in self.kept])
+
+    @cached_property
+    def rank(self) -> Ints:  # type: ignore[override]
+        return np.array([[self.fitter.fit(kept).rank] for kept in self.kept])
+
+    def trials(self, candidates: Mask, best_only: bool) -> tuple[Floats, Ints]:
+        deviance, rank = np.empty(candidates.shape), np.empty(candidates.shape, dtype=int)
+        for i, (kept, asked) in enumerate(zip(self.kept, candidates)):
+            deviance[i], rank[i] = self.fitter.fit(kept)[:2]
+            if asked.any():
+                deviance[i, asked], rank[i, asked] = self._answer(self.fitter.trials, kept, asked, best_only)
+        return deviance, rank
+
+    def tests(self, candidates: Mask, best_only: bool) -> Tests:
+        """With weights or groups they are the jackknife's Wald tests.
+
+        A term that those cannot test has a statistic of NaN, and ranks as if p were 1.
+        """
+        if self.rows.are_exchangeable:
+            return super().tests(candidates, best_only)
+        tests = np.zeros((3, *candidates.shape))
+        for i, (kept, asked) in enumerate(zip(self.kept, candidates)):
+            tests[:, i, asked] = self._answer(self._robust_tests, kept, asked)
+        return Tests(tests[0], tests[1].astype(int), np.nan_to_num(tests[2]))
+
+    def addable(self) -> Mask:
+        return np.array([self.fitter.addable(kept) for kept in self.kept])
+
+    def moved(self, models: Ints, terms: Ints) -> Self:
+        return type(self)(self.fitter, with_moves(self.kept, models, terms), self._known)
+
+    def _robust_tests(self, kept: Mask, terms: Ints) -> Tests:
+        return robust_tests(self.fitter, kept, terms)
+
+    def _answer(self, question: Any, kept: Mask, asked: Mask, *settings: bool) -> Any:
+        """A search that both adds and drops comes to one model by many routes."""
+        key = question.__name__, kept.tobytes(), asked.tobytes(), settings
+        if key not in self._known:
+            self._known[key] = question(kept, asked.nonzero()[0], *settings)
+        return self._known[key]
+
+
+def with_moves(kept: Mask, models: Ints, terms: Ints) -> Mask:
+    after = kept[models]
+    after[np.arange(len(models)), terms] ^= True
+    return after

@@ -1,0 +1,66 @@
+"""Criteria and tests, as functions of a fit's deviance and rank."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ..support.arrays import Floats, Ints
+from .tails import log_p_chi2, log_p_f
+
+CONVERGENCE = 1e-7  # separated fits whose deviances differ by less differ only in how far they have got
+
+
+@dataclass(frozen=True)
+class Inference(ABC):
+    """Each field is a number, or has one for each of several row sets."""
+
+    n: Any
+    null_deviance: Any
+
+    def take(self, sets: Any) -> Self:
+        return replace(self, **{name: value[sets] for name, value in vars(self).items() if np.ndim(value)})
+
+    @abstractmethod
+    def adj_r2(self, deviance: Floats, rank: Ints) -> Floats: ...
+
+    @abstractmethod
+    def information(self, deviance: Floats, rank: Ints, penalty: Any) -> Floats:
+        """-2 log likelihood plus the penalty per parameter, on R's scale: AIC for 2, BIC for log n."""
+
+    @abstractmethod
+    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
+        """The statistic and log p of a fall in deviance, given the larger model's deviance and rank."""
+
+
+@dataclass(frozen=True)
+class NormalTheory(Inference):
+    log_weights: float = 0.0  # their sum, which is a constant of the likelihood
+
+    def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
+        return 1 - deviance * ((self.n - 1) / self.null_deviance) / np.maximum(self.n - 1 - rank, 1)
+
+    def information(self, deviance: Floats, rank: Ints, penalty: Any) -> Floats:
+        return self.n * (np.log(2 * np.pi * deviance / self.n) + 1) - self.log_weights + penalty * (rank + 2)
+
+    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
+        residual_df = self.n - 1 - rank
+        statistic = gain / np.maximum(df, 1) * residual_df / deviance
+        return statistic, log_p_f(statistic, df, residual_df)
+
+
+@dataclass(frozen=True)
+class LikelihoodTheory(Inference):
+    saturated: Any  # the log likelihood of a perfect fit
+    equations: int
+
+    def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
+        return 1 - (deviance + rank) / self.null_deviance
+
+    def information(self, deviance: Floats, rank: Ints, penalty: Any) -> Floats:
+        return deviance - 2 * self.saturated + penalty * (rank + self.equations)
+
+    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
+        gain = np.where(gain > CONVERGENCE, gain, 0.0)
+        return gain, log_p_chi2(gain, df)

@@ -1,0 +1,207 @@
+"""Maximum likelihood on a stack of row sets, whose Newton steps are taken together.
+
+Candidates are ruled out by their bounds, as in `maximum_likelihood`. Only deviances are wanted here, so a
+fit that separates just runs on until its deviance has settled.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..rows import Outcomes, Rows, Stack
+from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
+from ..support.progress import checkpoint
+from . import bounds
+from .batch import Batch, with_moves
+from .inference import LikelihoodTheory
+from .likelihood import SelfConcordant, scores_of
+from .maximum_likelihood import TIE
+from .newton import MAX_HALVINGS, NO_GAIN
+from .stacked_squares import RegularSets
+from .stacked_sweep import Blocks, StackedSweep
+
+RIDGE = 1e-11  # for each row, on a Hessian's diagonal: separation flattens it to below rounding
+MAX_ITERATIONS = 100
+LAST_GAIN = 1e-5  # in deviance. From so near, the quadratic's own minimum is right to about its square
+FAST_CONVERGENCE = 0.01  # provided that the last step cut the gain to this share, as separation's do not
+
+
+@dataclass(frozen=True, eq=False)
+class _Sets:
+    """What all the models share. Masks of coefficients run over the flattened ones, intercepts first."""
+
+    rows: Rows
+    positions: Ints  # in the stack
+    likelihood_of: Callable[[Outcomes], SelfConcordant]
+    Z: Floats
+    outcomes: Outcomes
+    varies: Mask  # by set and design column
+    term_df: Ints
+    inference: LikelihoodTheory
+
+    @classmethod
+    def of(
+        cls,
+        stack: Stack,
+        regular: RegularSets,
+        rows: Rows,
+        likelihood_of: Callable[[Outcomes], SelfConcordant],
+    ) -> "_Sets":
+        sets, mean, sd = regular.sets, rows.moments.mean[:-1], rows.moments.sd[:-1]
+        outcomes = stack.outcomes.take(sets)
+        standardised = (stack.shifted[sets, :, :-1] + (stack.first[sets, :, :-1] - mean)) / sd
+        Z = np.ascontiguousarray(np.insert(standardised, 0, 1.0, axis=2).mT)
+        if outcomes.weights is not None:
+            Z *= outcomes.weights[:, None] > 0  # the padding must not count as a far row
+        likelihood = likelihood_of(outcomes)
+        by_set = np.broadcast_arrays(stack.n[sets], likelihood.null_deviance, likelihood.saturated())
+        n, null_deviance, saturated = np.array(by_set)[..., None]
+        inference = LikelihoodTheory(n, null_deviance, saturated, likelihood.equations)
+        varies, term_df = regular.lengths[:, :-1] > 0, regular.term_df(rows) * likelihood.equations
+        return cls(rows, sets, likelihood_of, Z, outcomes, varies, term_df, inference)
+
+    def likelihood(self, sets: Ints) -> SelfConcordant:
+        return self.likelihood_of(self.outcomes.take(sets))
+
+    def coefficients(self, sets: Ints, terms: Mask) -> Mask:
+        columns = terms[:, self.rows.encoding.term_of] & self.varies[sets]
+        return np.insert(columns, 0, True, axis=1).repeat(self.inference.equations, axis=1)
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        encoding, equations = self.rows.encoding, self.inference.equations
+        return Blocks((1 + encoding.starts) * equations, encoding.widths * equations)
+
+    def hessians(self, likelihood: SelfConcordant, Z: Floats, fitted: Floats, used: Mask) -> Floats:
+        """With rows of the identity for the coefficients that are not used."""
+        H = likelihood.hessian(Z, fitted) * (used[:, :, None] & used[:, None])
+        diagonal = np.arange(used.shape[1])
+        H[:, diagonal, diagonal] += np.where(used, RIDGE * Z.shape[-1], 1.0)
+        return H
+
+    def fit(self, sets: Ints, used: Mask, start: Floats) -> tuple[Floats, Floats]:
+        """The least deviance of each model, and its coefficients."""
+        coefficients, deviances = start * used, np.empty(len(sets))
+        going: Ints = np.arange(len(sets))
+        last_gain: Floats = np.full(len(sets), np.inf)
+        # The start is a step from the empty model, so a poor one is shortened like any other.
+        step: Floats = coefficients - self.null_coefficients[sets]
+        previous = self.inference.null_deviance[sets, 0]
+        for _ in range(MAX_ITERATIONS):
+            checkpoint()
+            likelihood, Z = self.likelihood(sets[going]), self.Z[sets[going]]
+            for _ in range(MAX_HALVINGS):
+                deviance, fitted = likelihood.evaluate(scores_of(coefficients[going], Z))
+                overshot = ~(deviance <= previous + NO_GAIN)
+                if not overshot.any():
+                    break
+                step[overshot] /= 2
+                coefficients[going[overshot]] -= step[overshot]
+            gradient = likelihood.gradient(Z, fitted) * used[going]
+            H = self.hessians(likelihood, Z, fitted, used[going])
+            step = np.linalg.solve(H, gradient[..., None])[..., 0]
+            gain, separates = np.vecdot(step, gradient), likelihood.separates(deviance)
+            deviances[going] = np.where(separates, 0.0, deviance - gain)
+            coefficients[going] += step * ~separates[:, None]
+            is_near = (gain < LAST_GAIN) & (gain < FAST_CONVERGENCE * last_gain) & (last_gain < np.inf)
+            on = ~(separates | is_near | (gain < NO_GAIN))
+            going, step, previous, last_gain = going[on], step[on], deviance[on], gain[on]
+            if not len(going):
+                break
+        return deviances, coefficients
+
+    @cached_property
+    def null_coefficients(self) -> Floats:
+        return self.likelihood_of(self.outcomes).null_coefficients(self.Z).reshape(len(self.Z), -1)
+
+
+class StackedLikelihood(Batch):
+    def __init__(self, shared: _Sets, own: Ints, kept: Mask, deviance: Floats, coefficients: Floats) -> None:
+        self.rows, self.sets, self.kept = shared.rows, shared.positions[own], kept
+        self.inference = shared.inference.take(own)
+        self.rank = (shared.term_df[own] * kept).sum(1, keepdims=True)
+        self.deviance = np.where(self.rank == 0, self.inference.null_deviance, deviance[:, None])
+        self._shared, self._own, self._coefficients = shared, own, coefficients
+        # By model and term, for the moves that have been fitted.
+        self._deviance_after = np.full(kept.shape, np.nan)
+        self._coefficients_after = np.zeros((*kept.shape, coefficients.shape[1]))
+
+    @classmethod
+    def start(
+        cls, stack: Stack, rows: Rows, kept: Mask, likelihood_of: Callable[[Outcomes], SelfConcordant]
+    ) -> Self | None:
+        """That model, on each of the stack's regular sets. `rows` are any with the same terms."""
+        regular = RegularSets.of(stack, rows)
+        if not len(regular.sets):
+            return None
+        shared, own = _Sets.of(stack, regular, rows, likelihood_of), np.arange(len(regular.sets))
+        models = np.tile(kept, (len(own), 1))
+        deviance, coefficients = shared.fit(own, shared.coefficients(own, models), shared.null_coefficients)
+        return cls(shared, own, models, deviance, coefficients)
+
+    def trials(self, candidates: Mask, best_only: bool) -> tuple[Floats, Ints]:
+        term_df = self._shared.term_df[self._own]
+        ranks = self.rank + candidates * np.where(self.kept, -term_df, term_df)
+        waiting = ranks != self.rank
+        deviances = np.where(waiting, self._lower_bounds(waiting), self.deviance)
+        tie = TIE * self.inference.null_deviance
+        least = np.full(ranks.shape, np.inf)  # among the fitted candidates of the same rank
+        while waiting.any():
+            models = np.flatnonzero(waiting.any(1))
+            terms = np.where(waiting, deviances, np.inf)[models].argmin(1)
+            reached = deviances[models, terms] = self._fit_moves(models, terms)
+            waiting[models, terms] = False
+            alike = ranks[models] == ranks[models, terms, None]
+            least[models] = np.minimum(least[models], np.where(alike, reached[:, None], np.inf))
+            if best_only:
+                lost = waiting & ((least < tie) | (deviances >= least + tie))
+                deviances = np.where(lost, np.maximum(deviances, least + tie), deviances)
+                waiting &= ~lost
+        return np.where(ranks == 0, self.inference.null_deviance, deviances), ranks
+
+    def moved(self, models: Ints, terms: Ints) -> Self:
+        deviance, kept = self._fit_moves(models, terms), with_moves(self.kept, models, terms)
+        coefficients = self._coefficients_after[models, terms]
+        return type(self)(self._shared, self._own[models], kept, deviance, coefficients)
+
+    def _fit_moves(self, models: Ints, terms: Ints) -> Floats:
+        """The deviance after each. A fit starts from the optimum of its neighbour's quadratic."""
+        new = np.isnan(self._deviance_after[models, terms])
+        if new.any():
+            moves = models[new], terms[new]
+            sweep, own = self._quadratic[0].take(moves[0]), self._own[moves[0]]
+            sweep.move(moves[1])
+            used = self._shared.coefficients(own, with_moves(self.kept, *moves))
+            self._deviance_after[moves], self._coefficients_after[moves] = self._shared.fit(
+                own, used, sweep.optimum
+            )
+        return self._deviance_after[models, terms]
+
+    def _lower_bounds(self, candidates: Mask) -> Floats:
+        sweep, likelihood, fitted = self._quadratic
+        shared, Z = self._shared, self._shared.Z[self._own]
+        used = shared.coefficients(self._own, self.kept | candidates)
+        H = shared.hessians(likelihood, Z, fitted, used)
+        root = np.linalg.inv(np.linalg.cholesky(H)).mT * used[:, :, None]
+        reach = bounds.score_se(root, Z).max(1, keepdims=True)
+        z = np.sqrt(np.abs(sweep.changes()))
+        change = np.where(self.kept, bounds.least_rise(z, reach), -bounds.greatest_fall(z, reach))
+        at_optimum = self.deviance > 0  # a completely separated fit has none
+        return (self.deviance + np.where(at_optimum, change, 0.0)).clip(0)
+
+    @cached_property
+    def _quadratic(self) -> tuple[StackedSweep, SelfConcordant, Floats]:
+        """At each model, over all the columns; with the likelihood that it is of, and the fitted values."""
+        shared, own = self._shared, self._own
+        likelihood, Z = shared.likelihood(own), shared.Z[own]
+        fitted = likelihood.evaluate(scores_of(self._coefficients, Z))[1]
+        varying = shared.coefficients(own, np.ones_like(self.kept))
+        H = shared.hessians(likelihood, Z, fitted, varying)
+        target = np.matvec(H, self._coefficients) + likelihood.gradient(Z, fitted) * varying
+        bordered = np.block([[H, target[:, :, None]], [target[:, None], np.zeros((len(own), 1, 1))]])
+        sweep = StackedSweep.of(bordered, varying, shared.blocks)
+        sweep.sweep(shared.coefficients(own, self.kept))
+        return sweep, likelihood, fitted

@@ -1,0 +1,124 @@
+"""Several sets of rows that one method is run on together: folds, or resamples."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..support.arrays import Floats, Ints, Mask
+from .moments import varying
+from .rows import Rows
+
+STACK_CELLS = 4_000_000  # of all the sets in one stack, which bounds its memory
+LEAST_STACK = 4  # sets
+MAX_STACKED_COLUMNS = 100  # with more, a set's own arithmetic outweighs the calls that stacking saves
+
+
+class Outcomes(NamedTuple):
+    """With a row for each set. Shorter sets are padded with rows that have no weight."""
+
+    y: Floats
+    weights: Floats | None
+
+    @classmethod
+    def of(cls, sets: Sequence[Rows]) -> "Outcomes":
+        sizes = {rows.n for rows in sets}
+        y = np.array([np.resize(rows.y, max(sizes)) for rows in sets])  # a family may not allow zeros
+        if len(sizes) == 1 and not sets[0].weighted:
+            return cls(y, None)
+        return cls(y, padded([np.ones(rows.n) if rows.weights is None else rows.weights for rows in sets]))
+
+    def take(self, sets: Ints) -> "Outcomes":
+        return Outcomes(self.y[sets], None if self.weights is None else self.weights[sets])
+
+
+class Stack(NamedTuple):
+    """Row sets as arrays, with the sets along the first axis."""
+
+    first: Floats  # each set's first row: its design columns, then its outcome
+    shifted: Floats  # by set, row and such column, less that first row
+    outcomes: Outcomes
+    n: Ints
+    wide: Mask
+
+    @classmethod
+    def of(cls, blocks: Floats, outcomes: Outcomes, n: Ints, wide: Mask) -> "Stack":
+        """The blocks are overwritten. As in `Moments.of`, the shift leaves a constant column exactly zero."""
+        first = blocks[:, :1].copy()
+        blocks -= first
+        return cls(first, blocks, outcomes, n, wide)
+
+    def correlations(self) -> tuple[Floats, Floats]:
+        """Each set's correlation matrix, and its centred columns' lengths. A constant column has zeros."""
+        first, shifted, weights = self.first, self.shifted, self.outcomes.weights
+        weighted = shifted if weights is None else shifted * weights[..., None]
+        sums = np.ones(shifted.shape[1]) @ weighted
+        offsets = sums / self.n[:, None]
+        products = weighted.mT @ shifted - sums[:, :, None] * offsets[:, None]
+        lengths = np.sqrt(products.diagonal(0, 1, 2).clip(0))
+        lengths *= varying(lengths, self.n[:, None], first[:, 0] + offsets)
+        scale = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+        return products * scale[:, :, None] * scale[:, None], lengths
+
+
+class RowSets:
+    """Sets that are at hand, such as the training sets of some folds."""
+
+    def __init__(self, sets: Sequence[Rows]) -> None:
+        self._sets = sets
+
+    def __len__(self) -> int:
+        return len(self._sets)
+
+    def __getitem__(self, i: int) -> Rows:
+        return self._sets[i]
+
+    def __iter__(self) -> Iterator[Rows]:
+        return map(self.__getitem__, range(len(self)))
+
+    def stack(self) -> Stack:
+        sets = list(self)
+        columns = padded([np.vstack([rows.X.T, rows.y]) for rows in sets]).mT
+        n, wide = np.array([rows.n for rows in sets]), np.array([rows.wide for rows in sets])
+        return Stack.of(columns, Outcomes.of(sets), n, wide)
+
+
+class DrawnSets(RowSets):
+    """Sets that are given by the positions of their rows, which are copied out only when needed."""
+
+    def __init__(self, whole: Rows, positions: Sequence[Ints], with_replacement: bool = False) -> None:
+        self._whole, self._positions, self._with_replacement = whole, positions, with_replacement
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    def __getitem__(self, i: int) -> Rows:
+        index = self._positions[i]
+        copies = len(index) - len(np.unique(index)) if self._with_replacement else 0
+        return self._whole.take(index, copies=copies)
+
+    def stack(self) -> Stack:
+        """In one step, if the sets are alike."""
+        whole, n = self._whole, np.array([len(index) for index in self._positions])
+        if whole.learns or whole.weighted or self._with_replacement or np.ptp(n):
+            return super().stack()
+        index = np.array(self._positions)
+        columns = np.ascontiguousarray(np.c_[whole.X, whole.y]).take(index, axis=0)
+        return Stack.of(columns, Outcomes(whole.y[index], None), n, np.full(len(n), self[0].wide))
+
+
+def padded(arrays: Sequence[Floats]) -> Floats:
+    """Stacked along a new first axis, with zeros at the end of the last one."""
+    if len(arrays) == 1:
+        return arrays[0][None]
+    stacked = np.zeros((len(arrays), *arrays[0].shape[:-1], max(array.shape[-1] for array in arrays)))
+    for target, array in zip(stacked, arrays):
+        target[..., : array.shape[-1]] = array
+    return stacked
+
+
+def sets_at_once(rows: Rows, equations: int) -> int:
+    """How many sets of about these rows are worth stacking."""
+    columns = (rows.encoding.n_columns + 1) * equations
+    count = STACK_CELLS // (rows.n * columns)
+    return count if rows.in_memory and count >= LEAST_STACK and columns <= MAX_STACKED_COLUMNS else 1

@@ -1,0 +1,104 @@
+"""A method repeated on resamples of the rows. The work can be stopped, and taken up again."""
+
+from collections.abc import Iterator
+from itertools import islice
+from threading import Lock
+
+import numpy as np
+
+from ..path import Path, Selections
+from ..path.knob import check_choice, checked_number
+from ..rows import DrawnSets, RowSets
+from ..splitting import Splitter, seeded
+from ..support.arrays import Floats, Ints
+from ..support.errors import VarsiftError
+from ..support.progress import report, stage
+from ..support.threads import one_thread
+
+MAX_RESAMPLES = 100_000
+RESAMPLINGS = {"halves": "half-samples", "bootstrap": "bootstrap samples"}
+POLL = 0.1  # seconds
+
+
+class Resampling:
+    """`selections` are those of the resamples so far, which is all of them once `run` has returned.
+
+    They are exact at the path's grid and at `point` and, if the path has intervals, everywhere.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        splitter: Splitter,
+        count: int,
+        kind: str = "halves",
+        seed: int = 0,
+        point: float | None = None,
+    ) -> None:
+        check_choice("resampling", kind, RESAMPLINGS)
+        self.count = int(checked_number("resamples", count, 2, MAX_RESAMPLES, whole=True))
+        self.path, self.kind, self._splitter, self._seed = path, kind, splitter, seed
+        self.done = 0
+        self.failures: dict[int, VarsiftError] = {}  # by resample
+        self._knobs = (
+            None if path.edges is not None else np.union1d(path.grid, [] if point is None else [point])
+        )
+        self._parts: list[Selections] = []
+        self._lock = Lock()
+
+    @property
+    def selections(self) -> Selections | None:
+        parts = self._parts.copy()
+        return Selections.joined(parts) if parts else None
+
+    @one_thread()
+    def run(self) -> Selections:
+        """Threads may share the work: one does it, and the others wait."""
+        while not self._lock.acquire(timeout=POLL):
+            report(self.done / self.count)
+        try:
+            draws = islice(self._draws(), self.done, self.count)
+            while positions := list(islice(draws, self.path.sets_at_once)):
+                with stage(self.done / self.count, (self.done + len(positions)) / self.count):
+                    self._parts += self._select(positions, self.done)
+                    self.done += len(positions)
+        finally:
+            self._lock.release()
+        if selections := self.selections:
+            return selections
+        raise VarsiftError(f"The method could not run on any resample. {self.failures[0]}")
+
+    def effects(self, point: float) -> Floats:
+        """By resample on which the method could run, and term."""
+        kept, effects = self.run().kept(point), list[Floats]()
+        for i, positions in enumerate(islice(self._draws(), self.count)):
+            if i not in self.failures:
+                with stage(i / self.count, (i + 1) / self.count), one_thread():
+                    rows = self._sets([positions])[0]
+                    effects.append(self.path.refitted(rows, point, kept[len(effects)]).effects(rows)[0])
+        return np.array(effects)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, _lock=Lock())
+
+    def _select(self, positions: list[Ints], first: int) -> list[Selections]:
+        """If the method cannot run on one of the resamples, each is tried by itself."""
+        try:
+            return [self.path.selections(self._sets(positions), self._knobs)]
+        except VarsiftError as error:
+            if len(positions) == 1:
+                self.failures[first] = error.with_traceback(None)
+                return []
+        return [part for i, own in enumerate(positions, first) for part in self._select([own], i)]
+
+    def _draws(self) -> Iterator[Ints]:
+        rows, rng = self.path.rows, seeded(self._seed)
+        if self.kind == "halves":
+            return self._splitter.half_samples(rows, rng, self.path.needs_full_model(rows))
+        return (self._splitter.bootstrap(rows, rng) for _ in range(self.count))
+
+    def _sets(self, positions: list[Ints]) -> RowSets:
+        return DrawnSets(self.path.rows, positions, with_replacement=self.kind == "bootstrap")

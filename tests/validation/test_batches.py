@@ -1,0 +1,134 @@
+"""A method on many row sets at once gives what it gives on each by itself."""
+
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import core as vs
+from core.methods import configure
+from core.path import Knob, Selections
+from core.rows import DrawnSets
+from core.validation import Resampling
+
+from ..support import seeds
+
+SEARCHES = [
+    ("pac", {}),
+    ("backward", {}),
+    ("backward", {"criterion": "bic"}),
+    ("forward", {"max_terms": 3}),
+    ("stepwise", {"alpha_exit": 0.2}),
+    ("stepwise", {"criterion": "aic"}),
+]
+SETUPS = [{}, {"keep": ["b"]}, {"weights": "w"}, {"interactions": ["a", "b"]}, {"missing": "fill"}]
+
+
+def task_of(seed, classes, setup):
+    rng, n = np.random.default_rng(seed), 260
+    frame = pd.DataFrame(rng.standard_normal((n, 4)) + rng.standard_normal((n, 1)), columns=list("abcd"))
+    frame["shop"] = rng.choice(list("pqr"), n)
+    frame["y"] = frame.a - 0.3 * frame.c + 0.5 * (frame.shop == "q") + 2 * rng.standard_normal(n)
+    if classes:
+        frame["y"] = pd.qcut(frame.y, classes, labels=list("xyz")[:classes])
+    if "weights" in setup:
+        frame["w"] = rng.uniform(0.5, 2, n)
+    if "missing" in setup:
+        frame.loc[::9, "d"] = np.nan
+    return vs.Problem(frame, "y", **setup)
+
+
+def halves(task, count, for_full_model=True):
+    draws = task.splitter.half_samples(task.rows, np.random.default_rng(0), for_full_model)
+    return DrawnSets(task.rows, list(islice(draws, count)))
+
+
+def one_by_one(task, method, options, sets, knobs):
+    return [configure(method, options, task.outcome_family)(rows).predictor(knobs) for rows in sets]
+
+
+@given(seeds, st.sampled_from(SEARCHES), st.sampled_from([0, 2, 3]), st.sampled_from(SETUPS))
+def test_a_stacked_search_keeps_what_each_set_would(seed, search, classes, setup):
+    task, (method, options) = task_of(seed, classes, setup), search
+    path, sets = vs.select(task, method, **options), halves(task, 6)
+    stacked = task.outcome_family.stacked_models(sets.stack(), task.rows, task.rows.forced)
+    assert len(stacked.sets) == 6
+    if not path.needs_only_deviances:
+        assert path.sets_at_once == 1
+        return
+    selections = path.selections(sets)
+    expected = np.array([rules.kept for rules in one_by_one(task, method, options, sets, path.knobs)])
+    assert (np.stack([selections.kept(knob) for knob in path.knobs], axis=1) == expected).all()
+    assert selections.shares(path.knobs) == approx(expected.mean(0))
+
+
+@pytest.mark.parametrize("family", ["linear", "logistic"])
+def test_sets_that_lack_a_level_or_alias_a_column_are_answered_too(family):
+    rng = np.random.default_rng(3)
+    frame = pd.DataFrame(rng.standard_normal((200, 3)), columns=list("abc"))
+    frame["shop"] = np.r_[["rare"] * 2, rng.choice(list("pq"), 198)]
+    frame["sum"] = frame.a + frame.b + 3 * (frame.index == 7)  # aliased wherever that row is not drawn
+    frame["y"] = (frame.a + rng.standard_normal(200) > 0).astype(int)
+    task = vs.Problem(frame, "y", family=family)
+    path, sets = vs.select(task, "backward"), halves(task, 20)
+    assert 0 < len(task.outcome_family.stacked_models(sets.stack(), task.rows, task.rows.forced).sets) < 20
+    knobs = np.array([0.01, 0.2, 0.6])
+    expected = np.array([rules.kept for rules in one_by_one(task, "backward", {}, sets, knobs)])
+    assert (np.stack([path.selections(sets).kept(knob) for knob in knobs], axis=1) == expected).all()
+
+
+@pytest.mark.parametrize("sample", ["pima", "breast_cancer", "wine"])
+@pytest.mark.parametrize("method", ["pac", "forward"])
+def test_real_tables_agree_even_where_the_classes_separate(sample, method):
+    task = vs.SAMPLES[sample].problem()
+    path, sets = vs.select(task, method), halves(task, 12)
+    expected = np.array([rules.kept for rules in one_by_one(task, method, {}, sets, path.knobs)])
+    found = np.stack([path.selections(sets).kept(knob) for knob in path.knobs[:1]], axis=1)
+    assert (found == expected[:, :1]).all()
+    assert path.selections(sets).shares(path.knobs) == approx(expected.mean(0))
+
+
+@pytest.mark.parametrize(("classes", "options"), [(2, {}), (3, {}), (2, {"l1_ratio": 0.4})])
+@pytest.mark.parametrize("setup", SETUPS[:3])
+def test_stacked_lassos_are_each_sets_own(classes, options, setup):
+    task = task_of(1, classes, setup)
+    path = vs.select(task, "lasso", folds=None, **options)
+    sets = DrawnSets(task.rows, [np.arange(start, 200 + 2 * start) for start in range(5)])
+    for together, alone in zip(
+        path.predictors(sets, path.knobs), one_by_one(task, "lasso", options, sets, path.knobs)
+    ):
+        assert together.coefficients == approx(alone.coefficients, abs=1e-5)
+
+
+@given(seeds, st.sampled_from([1, -1]))
+def test_selections_give_back_their_grid_and_step_between_its_points(seed, sparser):
+    rng, knob = np.random.default_rng(seed), Knob("k", "", sparser, "smooth")
+    knobs, kept = np.sort(rng.random(7)), rng.random((5, 7, 3)) < 0.5
+    selections = Selections.joined([Selections.of_grid(knob, knobs, own) for own in kept])
+    at = rng.uniform(-0.2, 1.2)
+    nearest = kept[:, np.abs(knobs - at).argmin()]
+    assert (selections.kept(at) == nearest).all()
+    assert selections.shares(knobs) == approx(kept.mean(0))
+    starts, shares = selections.steps(1)
+    assert np.r_[0, shares][starts.searchsorted(sparser * at, "right")] == approx(nearest[:, 1].mean())
+
+
+def test_stopped_resampling_goes_on_from_where_it_was():
+    task = vs.SAMPLES["prostate"].problem()
+    resampling = Resampling(vs.select(task, "lasso"), task.splitter, 30)
+
+    def stop(share):
+        if share > 0.5:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError), vs.progress.reporting(stop):
+        resampling.run()
+    assert 10 < resampling.selections.count < 20
+    knob = resampling.path.knobs[80]
+    assert (resampling.run().kept(knob) == vs.stability(task, "lasso", at=knob, resamples=30).kept).all(
+        axis=None
+    )
