@@ -46,7 +46,8 @@ class Visitor:
         ) != "script_finished":
             element = reply.delta.new_element
             if name := element.WhichOneof("type"):
-                self.elements[getattr(element.selectbox, "label", "") or name] = getattr(element, name)
+                label = element.selectbox.label or element.bidi_component.component_name
+                self.elements[label] = getattr(element, name)
             if name == "exception" or (name == "alert" and element.alert.format == element.alert.ERROR):
                 self.errors.append(str(element))
         self.times[kind].append(time.perf_counter() - start)
@@ -74,7 +75,7 @@ async def attend(url: str, rng: random.Random, times: dict[str, list[float]], er
             await visitor.act("open a method", rng.choice(METHOD_PAGES))
             for _ in range(4):
                 await think()
-                slider = visitor.elements["bidi_component"]
+                slider = visitor.elements["varsift_slider"]
                 knob = rng.choice(json.loads(slider.json)["frames"])["knob"]
                 await visitor.act(
                     "slide",

@@ -14,7 +14,7 @@ from importlib import import_module
 from typing import Any
 
 from . import inspection, teaching, validation
-from .analysis import SEARCHES, Analysis, Recipe, Results
+from .analysis import SEARCHES, Analysis, Recipe, Results, Snapshot, describe_change
 from .families import FAMILIES, Family, Scored
 from .methods import METHODS
 from .models import Model, load_model
@@ -51,11 +51,13 @@ __all__ = [
     "Scored",
     "Selector",
     "Simulation",
+    "Snapshot",
     "Stability",
     "Table",
     "VarsiftError",
     "charts",
     "compare",
+    "describe_change",
     "export",
     "formatting",
     "inspection",

@@ -1,8 +1,13 @@
-from core import charts
-from pages.ui import show
-from pages.ui.explorer import explore
+import streamlit as st
 
-explore(
-    "tree",
-    panels={"Tree": lambda point: show.chart(charts.tree_diagram(point.model, point.view.colours), "tree")},
-)
+from core import charts
+from pages.ui.explorer import explore
+from pages.ui.panels import Point
+
+
+def tree(point: Point) -> None:
+    st.html(charts.tree_outline(point.model, point.view.colours))
+    st.caption(charts.tree_caption(point.model))
+
+
+explore("tree", panels={"Tree": tree})

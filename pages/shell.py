@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.ui import intake, links, news, sharing, show, sidebar, tab, work
+from pages.ui import intake, links, news, sharing, show, sidebar, tab, widgets, work
 from pages.ui.visitors import workspace
 from pages.ui.workspace import Workspace
 
@@ -34,7 +34,7 @@ def draw(space: Workspace) -> None:
     if st.session_state.get("page") != page.title:
         if "page" in st.session_state:  # they have been read
             space.news = []
-        st.session_state.page, space.stopped = page.title, False
+        st.session_state.page, space.stopped, space.watching = page.title, False, None
         st.session_state.open_method = None
     links.publish_data(space, st.session_state.open_method)
     st.session_state.open_method = None
@@ -52,6 +52,7 @@ def draw(space: Workspace) -> None:
         with body, show.refusals():
             page.run()
     links.publish(space, st.session_state.open_method)
+    widgets.all_sent()
 
 
 st.set_page_config(page_icon=str(UI / "icon.svg"), layout="wide", initial_sidebar_state=236)

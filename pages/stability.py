@@ -37,7 +37,7 @@ def variables(result: Stability, view: charts.PathView) -> None:
 
 
 def shuffled(study: Study, view: charts.PathView) -> None:
-    noise = study.stability(shuffle=True)
+    noise = study.shuffled()
     st.markdown(show.safe(noise.summary))
     show.chart(charts.inclusion_bars(noise, view.colours), "shuffled")
 
@@ -48,7 +48,7 @@ def choose_resamples(study: Study) -> None:
     def bound(name: str) -> dict[str, Any]:
         return widgets.setting(name, getattr(analysis, name), lambda old, new: replace(old, **{name: new}))
 
-    counts = widgets.including([50, 200, 500, 1000], analysis.resamples)
+    counts = widgets.including([100, 200, 500, 1000], analysis.resamples)
     st.selectbox("Resamples", counts, width=120, **bound("resamples"))
     about = (
         "A half-sample is half of your rows or, for a method that starts from the full model, half of "

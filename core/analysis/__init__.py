@@ -1,7 +1,8 @@
 """An Analysis is every choice that a user has made. `Results` turns it and a table into what they see."""
 
 from .analysis import SEARCHES, Analysis
+from .changes import Snapshot, describe_change
 from .recipe import Recipe
 from .results import Results
 
-__all__ = ["SEARCHES", "Analysis", "Recipe", "Results"]
+__all__ = ["SEARCHES", "Analysis", "Recipe", "Results", "Snapshot", "describe_change"]

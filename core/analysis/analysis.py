@@ -13,6 +13,7 @@ from ..problem import Problem
 from ..reading import Habits, Source, Table, table_from
 from ..support.errors import Notice, VarsiftError, quote
 from ..support.files import read_content, write_text
+from ..validation.evidence import HALF_SAMPLES
 from . import analysis_file, columns
 from .recipe import Recipe
 
@@ -45,7 +46,7 @@ class Analysis:
     added: tuple[str, ...] = ()  # to the comparison, beyond those that suit the data
     removed: tuple[str, ...] = ()
     folds: int = 10
-    resamples: int = 200
+    resamples: int = HALF_SAMPLES
     resampling: str = "halves"
     seed: int = 0  # of the resamples
 

@@ -36,12 +36,12 @@ class Recipe:
         return self.method, {**self.options} if self.at is None else {**self.options, "at": self.at}
 
     def allowed_in(self, family: Family) -> "Recipe":
-        """Without any option that the family does not allow, and with the rest in the method's own order."""
-        options = {}
+        """Without any option that is not allowed or is ignored, and with the rest in the method's order."""
+        options: dict[str, Any] = {}
         for option in method_named(self.method).offers(family):
             value = self.options.get(option.name, option.default)
             with suppress(VarsiftError):
                 option.check(value)
-                if value != option.default:
+                if value != option.default and option.applies(options):
                     options[option.name] = value
         return replace(self, options=options)

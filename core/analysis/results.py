@@ -11,7 +11,19 @@ from ..path import Path
 from ..problem import Problem
 from ..reading import Table
 from ..support.caching import cached_property
-from ..validation import BASELINES, Comparison, Stability, assess, repeated_folds, select, stability
+from ..support.progress import stage
+from ..validation import (
+    BASELINES,
+    Comparison,
+    Evidence,
+    Resampling,
+    Stability,
+    assess,
+    repeated_folds,
+    select,
+    stability,
+)
+from ..validation.evidence import HALF_SAMPLES
 from .analysis import Analysis
 from .lineup import Lineup
 from .recipe import Recipe
@@ -60,11 +72,21 @@ class Results:
             ("path", recipe.method, recipe.options), work, f"Running {replace(recipe, at=None).label}"
         )
 
+    def evidence(self, recipe: Recipe) -> Evidence:
+        """As far as it has been gathered."""
+        work = partial(Evidence, self.path(recipe), self.problem.splitter)
+        return self.remember(("evidence", recipe.method, recipe.options), work, "")
+
     def validated(self, recipe: Recipe) -> Path:
         """The path, with its cross-validation curve."""
-        path = self.path(recipe)
-        self.remember(("cv", recipe.method, recipe.options), lambda: path.cv_curve, "Cross-validating")
-        return path
+        self.evidence(recipe).validate()
+        return self.path(recipe)
+
+    def halves(self, recipe: Recipe) -> Resampling:
+        """Those that the slider shows, all of them."""
+        halves = self.evidence(recipe).halves
+        halves.run()
+        return halves
 
     def default_point(self, recipe: Recipe) -> float:
         path = self.path(recipe)
@@ -122,22 +144,31 @@ class Results:
         key = "optimism", self.folds, comparison.entries
         return self.remember(key, lambda: comparison.optimism, "Comparing on rows split at random")
 
-    def stability(self, shuffle: bool = False) -> Stability:
-        """Of the model in hand."""
-        analysis, recipe = self.analysis, self.in_hand
-        settings: dict[str, Any] = {"seed": analysis.seed, **recipe.options}
-        if shuffle:
-            settings |= {"at": recipe.at, "resamples": min(analysis.resamples, MAX_SHUFFLES), "shuffle": True}
+    def stability(self) -> Stability:
+        """Of the model in hand, with the spread of its coefficients worked out."""
+        recipe, analysis = self.in_hand, self.analysis
+        at, settings = self.point(recipe), (analysis.resamples, analysis.resampling, analysis.seed)
+        if settings == (HALF_SAMPLES, "halves", 0) and self.evidence(recipe).halves.is_exact_at(at):
+            resampling = self.halves(recipe)
         else:
-            settings |= {
-                "at": self.point(recipe),
-                "resamples": analysis.resamples,
-                "resampling": analysis.resampling,
-            }
-        work = partial(stability, self.problem, recipe.method, **settings)
-        return self.remember(
-            ("stability", recipe.method, settings), work, "Shuffling" if shuffle else "Resampling"
-        )
+            resampling = Resampling(self.path(recipe), self.problem.splitter, *settings, at)
+
+        def work() -> Stability:
+            with stage(0, 0.7):
+                result = Stability.of(resampling, at)
+            with stage(0.7, 1):
+                _ = result.effects
+            return result
+
+        return self.remember(("stability", replace(recipe, at=at), settings), work, "Resampling")
+
+    def shuffled(self) -> Stability:
+        """What the method of the model in hand finds when there is nothing to find."""
+        recipe, analysis = self.in_hand, self.analysis
+        settings: dict[str, Any] = {"at": recipe.at, "seed": analysis.seed, **recipe.options}
+        count = min(analysis.resamples, MAX_SHUFFLES)
+        work = partial(stability, self.problem, recipe.method, resamples=count, shuffle=True, **settings)
+        return self.remember(("shuffled", recipe, count, analysis.seed), work, "Shuffling")
 
     def for_report(self, whole: bool = True) -> tuple[Problem, Path, float | None, Any, Any]:
         """The arguments of the report and of the methods paragraph, with all their long work done."""

@@ -1,5 +1,6 @@
 """Results as plotly figures. Each figure carries, in `layout.meta`, a sentence on how to read it."""
 
+from .colours import term_colours
 from .comparisons import agreement_grid, error_against_size
 from .data import correlation_map
 from .methods import (
@@ -13,11 +14,13 @@ from .models import curve, fit_charts, prediction_chart
 from .paths import coefficient_path, cv_curve, score_trace
 from .resamples import effect_spread, inclusion_along, inclusion_bars
 from .scale import PathView
-from .style import caption, term_colours
-from .trees import tree_diagram
+from .slider import Slider
+from .style import caption
+from .trees import tree_caption, tree_outline
 
 __all__ = [
     "PathView",
+    "Slider",
     "agreement_grid",
     "candidate_thresholds",
     "caption",
@@ -35,7 +38,8 @@ __all__ = [
     "residual_correlations",
     "score_trace",
     "term_colours",
-    "tree_diagram",
+    "tree_caption",
+    "tree_outline",
     "variance_explained",
     "winners_map",
 ]

@@ -60,8 +60,7 @@ def score_trace(view: PathView) -> go.Figure:
     if limits is not None:
         traces.append(line(view.x, limits, WARM, 1.5, "dash"))
         how = f"A variable goes once the fit without it meets the dashed limit, which {path.knob.name} sets."
-    if path.full_reference:
-        full = path.full_reference.score
+    if (full := path.full_score) is not None:
         low, high = min(low, full), max(high, full)
         traces.append(line(view.x[[0, -1]], [full, full], GREY, 1, "dot"))
         notes.append(_full_model_label(view, scores, full))

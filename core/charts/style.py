@@ -11,8 +11,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..fitting import LeastSquares
-from ..rows import Rows
 from ..support.arrays import Floats, Ints
 from ..support.formatting import number
 
@@ -37,20 +35,6 @@ Note = dict[str, Any]
 Colours = Mapping[str, str]
 
 
-def term_colours(rows: Rows) -> dict[str, str]:
-    """The first terms of a forward selection get the colours, so a term has the same one on every page."""
-    fitter = LeastSquares(rows)
-    kept = np.zeros_like(rows.forced)
-    colours = {}
-    for colour in PALETTE[: len(kept)]:
-        outside = np.flatnonzero(~kept)
-        deviances, _ = fitter.trials(kept, outside)
-        best = outside[deviances.argmin()]
-        kept[best] = True
-        colours[rows.encoding.names[best]] = colour
-    return colours
-
-
 def text(name: object, most: int = 200) -> str:
     """A user's text, inert: plotly would render its tags, and fill in anything like %{x}."""
     name = _truncated(str(name), most)
@@ -58,16 +42,22 @@ def text(name: object, most: int = 200) -> str:
 
 
 def short_names(names: Sequence[object], most: int) -> list[str]:
-    """Long names that begin alike, as a survey's do, lose the words that they share."""
+    """Each loses its middle, and keeps the words by which it differs from names that begin alike."""
     full_names = [str(name) for name in names]
     shared_lengths = _shared_lengths(full_names)
-    shortened = []
-    for name in full_names:
-        shared = shared_lengths[name]
-        if len(name) > most and shared > most // 2:
-            name = "…" + name[shared:]
-        shortened.append(_truncated(name, most))
-    return shortened
+    return [_without_middle(name, most, len(name) - shared_lengths[name]) for name in full_names]
+
+
+def _without_middle(name: str, most: int, own_length: int) -> str:
+    if len(name) <= most:
+        return name
+    room = most - 1
+    if own_length < room:
+        return f"{name[: room - own_length]}…{name[-own_length:]}"
+    own, tail = name[-own_length:], room // 3
+    if own_length < len(name) - most // 2:  # what it shares would take the room of what it does not
+        return f"…{_without_middle(own, room, own_length)}"
+    return f"{name[: room - tail]}…{name[-tail:]}"
 
 
 def _shared_lengths(names: Sequence[str]) -> dict[str, int]:

@@ -1,96 +1,70 @@
-"""A decision tree, drawn as an outline from its root down."""
+"""A decision tree as an outline in HTML, whose rules wrap and so are never cut."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
-import plotly.graph_objects as go
+from collections.abc import Mapping
+from html import escape
 
 from ..models import Model, Node, Trees
 from ..support.formatting import number, significant_digits
-from .style import GREY, Colours, Trace, dots, figure, hover, line, note, text
+from .style import GREY, Colours
 
-TEXT_ROOM = 22  # to the right of the deepest node, in indents
+STYLE = """
+.varsift-tree, .varsift-tree ul { list-style: none; margin: 0; padding: 0; font-size: 14px }
+.varsift-tree ul { margin-left: 5px; padding-left: min(16px, 1.6vw); border-left: 1px solid #8A909C80 }
+.varsift-tree li { margin: 0; padding: 0; font-size: inherit }
+.varsift-tree div { padding: 3px 0 3px 18px; text-indent: -18px; overflow-wrap: anywhere }
+.varsift-tree i { display: inline-block; width: 11px; height: 11px; margin-right: 7px; border-radius: 50% }
+.varsift-tree i.leaf { border-radius: 0 }
+.varsift-tree strong:first-of-type { margin-right: 0.6em }
+.varsift-tree small { font-size: inherit; opacity: 0.75 }
+"""
+
+Reaching = Mapping[int, tuple[int, ...]]  # by category that has been split on: the levels that get this far
 
 
-class _Entry(NamedTuple):
-    """A node's row in the outline."""
+def tree_outline(model: Model, colours: Colours) -> str:
+    """Every name and label in it is escaped."""
+    assert isinstance(model.predictor, Trees)
+    nodes = model.predictor.nodes
 
-    node: Node
-    depth: int
-    parent_row: int
-    rule: str  # that leads here
-    colour: str  # of the rule's variable
+    def item(node: Node, rule: str, colour: str, reaching: Reaching) -> str:
+        line = _line(model, node, rule, colour)
+        if node.is_leaf:
+            return f"<li>{line}</li>"
+        own_colour = colours.get(model.encoding.names[node.variable], GREY)
+        branches = zip((node.left, node.right), _branches(model, node, reaching))
+        children = (item(nodes[child], words, own_colour, onward) for child, (words, onward) in branches)
+        return f"<li>{line}<ul>{''.join(children)}</ul></li>"
+
+    return f"<style>{STYLE}</style><ul class='varsift-tree'>{item(nodes[0], 'all rows', GREY, {})}</ul>"
 
 
-def tree_diagram(model: Model, colours: Colours) -> go.Figure:
-    """One row per node, so that no rule can overlap another however deep the tree."""
-    outline = _outline(model, colours)
-    rows = list(range(len(outline)))
-    depths = [entry.depth for entry in outline]
-    labels = [_label(model, entry) for entry in outline]
-    points = dots(depths, rows, [entry.colour for entry in outline], 11, **hover(labels))
-    points["marker"]["symbol"] = ["square" if entry.node.is_leaf else "circle" for entry in outline]
-    notes = [
-        note(depth, row, label, xanchor="left", xshift=9, font={"size": 13})
-        for depth, row, label in zip(depths, rows, labels)
-    ]
-    how = (
+def tree_caption(model: Model) -> str:
+    return (
         "Follow the rules from the top to a square leaf, which gives the prediction. Each split parts its "
         f"rows in two, where that most reduces the {model.family.impurity_name}."
     )
-    across = {"visible": False, "range": [-0.4, max(depths) + TEXT_ROOM], "fixedrange": True}
-    down = {"visible": False, "range": [len(outline) - 0.4, -0.6], "fixedrange": True}
-    height = 40 + 27 * len(outline)
-    return figure([_branches(outline), points], how, across, down, height, annotations=notes)
 
 
-def _outline(model: Model, colours: Colours) -> list[_Entry]:
-    """Depth first, and left before right."""
-    assert isinstance(model.predictor, Trees)
-    nodes = model.predictor.nodes
-    outline: list[_Entry] = []
-    stack = [_Entry(nodes[0], depth=0, parent_row=0, rule="all rows", colour=GREY)]
-    while stack:
-        entry = stack.pop()
-        row = len(outline)
-        outline.append(entry)
-        node = entry.node
-        if not node.is_leaf:
-            left_rule, right_rule = _rules(model, node)
-            colour = colours.get(model.encoding.names[node.variable], GREY)
-            stack.append(_Entry(nodes[node.right], entry.depth + 1, row, right_rule, colour))
-            stack.append(_Entry(nodes[node.left], entry.depth + 1, row, left_rule, colour))
-    return outline
-
-
-def _branches(outline: Sequence[_Entry]) -> Trace:
-    """An elbow to each node: down from its parent, then across. None lifts the pen."""
-    x: list[float | None] = []
-    y: list[float | None] = []
-    for row, entry in enumerate(outline):
-        parent_depth = outline[entry.parent_row].depth
-        x += [parent_depth, parent_depth, entry.depth, None]
-        y += [entry.parent_row, row, row, None]
-    return line(x, y, GREY, 1.2)
-
-
-def _rules(model: Model, node: Node) -> tuple[str, str]:
-    """For going left, and right."""
-    name = text(model.encoding.names[node.variable], 24)
+def _branches(model: Model, node: Node, reaching: Reaching) -> list[tuple[str, Reaching]]:
+    """To the left and to the right: the rule, and the levels that go on."""
+    name = model.encoding.names[node.variable]
     if not node.levels:
         low, high = model.ranges[node.variable]
         threshold = number(node.threshold, significant_digits(node.threshold, high - low, 4))
-        return f"{name} ≤ {threshold}", f"{name} &gt; {threshold}"
+        return [(f"{name} {relation} {threshold}", reaching) for relation in "≤>"]
     levels = model.encoding.levels[node.variable]
-    left = ", ".join(str(level) for i, level in enumerate(levels) if i in node.levels)
-    right = ", ".join(str(level) for i, level in enumerate(levels) if i not in node.levels)
-    return f"{name} is {text(left, 36)}", f"{name} is {text(right, 36)}"
+    here = reaching.get(node.variable, range(len(levels)))
+    sides = [tuple(i for i in here if (i in node.levels) == goes_left) for goes_left in (True, False)]
+    return [
+        (f"{name} is {', '.join(str(levels[i]) for i in side)}", {**reaching, node.variable: side})
+        for side in sides
+    ]
 
 
-def _label(model: Model, entry: _Entry) -> str:
-    node = entry.node
-    prediction, mixture = model.family.node_text(node.value, node.impurity)
-    prediction = text(prediction)
+def _line(model: Model, node: Node, rule: str, colour: str) -> str:
+    prediction, mixture = map(escape, model.family.node_text(node.value, node.impurity))
     if node.is_leaf:
-        prediction = f"→ <b>{prediction}</b>"
-    return f"<b>{entry.rule}</b>   {prediction}  ·  {node.size:,} rows, {mixture}"
+        prediction = f"→ <strong>{prediction}</strong>"
+    mark = f"<i class='{'leaf' if node.is_leaf else 'split'}' style='background: {colour}'></i>"
+    details = f"<small>· {node.size:,} rows, {mixture}</small>"
+    return f"<div>{mark}<strong>{escape(rule)}</strong> {prediction} {details}</div>"

@@ -100,7 +100,7 @@ def _option(text: str) -> tuple[str, Any]:
 
 def as_text(problem: Problem, path: Path, at: float, model: Model, notices: Iterable[Notice]) -> str:
     shown = model.importance if model.coefficients is None else model.coefficients
-    full = f"Full model: {path.score_name} {path.full_reference.score:.7g}" if path.full_reference else ""
+    full = "" if path.full_score is None else f"Full model: {path.score_name} {path.full_score:.7g}"
     parts = [
         f"{model.description}\n{problem.target}: {problem.family}, {problem.n_rows:,} rows",
         model.outcome.description if model.outcome.levels else "",

@@ -40,12 +40,13 @@ def html_report(
     """`at` is a point set by hand, `source` says where the data came from, and `truth` is a simulation's."""
     point = path.default_knob if at is None else at
     model = path.at(point)
-    view = charts.PathView(path, charts.term_colours(problem.rows))
+    view = charts.PathView(path, charts.term_colours(problem))
     parts = [_tag("h1", f"Which variables explain {problem.target}?"), _tag("p", source)]
     result = f"{model.description} keeps {kept_terms(model)}. {model.outcome.description}"
     parts += [_tag("h2", "Result"), _tag("p", result), _notices(model), _table(model_table(model, problem))]
     if model.coefficients is None:
-        parts.append(_chart(charts.tree_diagram(model, view.colours)))
+        outline = charts.tree_outline(model, view.colours)
+        parts.append(f"<figure>{outline}{_tag('figcaption', charts.tree_caption(model))}</figure>")
     parts += [
         _tag("h2", "Data"),
         _tag("p", data_sentence(problem)),

@@ -9,6 +9,9 @@ Integrating that twice bounds the deviance:
 - adding one with Rao's statistic s² lowers it by at most 2 (R s + (1 − R s) log(1 − R s)) / R², if R s < 1.
 
 With many rows R is small, and the bounds approach w² and s² themselves.
+
+A fit that separates predicts some rows with certainty, and their standard errors have no limit. But no row's
+deviance is negative, so the bounds for the other rows alone hold for all.
 """
 
 from dataclasses import dataclass
@@ -24,6 +27,7 @@ from .likelihood import Likelihood
 from .newton import inverse_root
 
 STRONG = 0.999  # from this R s on, the bound on a fall is as good as none
+CERTAIN = 1e-8  # a row with no larger residual is predicted with certainty
 NO_VARIANCE = 1e-30
 
 
@@ -59,6 +63,10 @@ class Quadratic:
     def score_se(self) -> Floats:
         return score_se(self.root, self.Z)
 
+    @property
+    def reach_of_uncertain_rows(self) -> float:
+        return float(reach_of_uncertain_rows(self.score_se, self.likelihood.residuals(self.fitted)))
+
     def least_rises(self, inside: Mask, term_of: Ints, terms: Ints, reach: float) -> Floats:
         """The least that the deviance can rise when each term leaves."""
         root = self.root if inside.all() else inverse_root(self.hessian[np.ix_(inside, inside)])
@@ -90,6 +98,10 @@ def score_se(root: Floats, Z: Floats) -> Floats:
     by_equation = np.moveaxis(root.reshape(*Z.shape[:-1], -1, root.shape[-1]), -2, 0).mT @ Z
     contrasts = chain(by_equation, (a - b for a, b in combinations(by_equation, 2)))
     return np.sqrt(reduce(np.maximum, (np.einsum("...ij,...ij->...j", c, c) for c in contrasts)))
+
+
+def reach_of_uncertain_rows(se: Floats, residuals: Floats) -> Floats:
+    return se.max(-1, initial=NO_VARIANCE, where=np.abs(residuals).max(0) > CERTAIN)
 
 
 def least_rise(wald: Floats, reach: float | Floats) -> Floats:

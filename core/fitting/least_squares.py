@@ -91,9 +91,7 @@ class LeastSquares(Fitter):
         change, df = sweep.changes(self._first[terms], adding)
         of_several_columns = np.flatnonzero(self._widths[terms] > 1) if self._grouped else ()
         for i in of_several_columns:
-            directions = sweep.directions(self._columns(terms[i]), adding[i])
-            projection = directions @ (sweep.table[-1] if adding[i] else sweep.vectors[-1])
-            change[i], df[i] = projection @ projection, len(directions)
+            change[i], df[i] = sweep.change_together(self._columns(terms[i]), adding[i])
         sign = 1 - 2 * adding  # of the change in deviance
         floor = max(PERFECT * self.null_deviance, CANCELLATION * fit.deviance)
         ranks = fit.rank - sign * df

@@ -7,8 +7,7 @@ A search needs only the best of its candidate moves, so it does not refit them a
 3. A candidate whose bound is above a deviance that was reached cannot win, and is never fitted.
 
 With many rows the bounds are tight, and a step usually costs one fit. There are none, and every
-candidate is fitted, if the likelihood is not self-concordant, or the current fit separates or has aliased
-columns.
+candidate is fitted, if the likelihood is not self-concordant, or the current fit separates completely.
 """
 
 from typing import Any
@@ -24,8 +23,8 @@ from .inference import CONVERGENCE, LikelihoodTheory
 from .least_squares import LeastSquares
 from .likelihood import Likelihood, SelfConcordant
 from .newton import maximise
-from .separation import Separation
-from .standardising import centre_and_scale, standardised
+from .separation import COMPLETE, Separation
+from .standardising import centre_and_scale, has_far_values, standardised
 
 TIE = 1e-8  # of the null deviance
 SETTLED = 1e-4  # of the largest, in Newton's last step: such a coefficient is not running away
@@ -86,12 +85,16 @@ class MaximumLikelihood(Fitter):
         gaining = ranks > fit.rank
         entering = np.isin(self.term_of, terms[~kept[terms]]) & self._varies
         used = np.r_[True, fit.estimable | entering]
-        near = self._quadratic(fit, used) if fit.separation is None and used.sum() < self.n else None
+        has_quadratic = fit.separation is None or (fit.deviance > COMPLETE and not has_far_values(self.rows))
+        near = self._quadratic(fit, used) if has_quadratic and used.sum() < self.n else None
 
         bounds = np.where(gaining, 0.0, fit.deviance)  # these always hold
         if near and best_only and isinstance(self.likelihood, SelfConcordant):
-            reach = self._reach(self.likelihood, near, used)
-            bounds = self._lower_bounds(kept, terms, gaining, near, used, reach)
+            reach = (
+                near.reach_of_uncertain_rows if fit.separation else self._reach(self.likelihood, near, used)
+            )
+            bounds = self._lower_bounds(kept, terms, ranks, near, used, reach)
+        near = None if fit.separation else near  # it would be a poor start
 
         deviances = bounds.copy()  # a candidate that is never fitted keeps its bound
         tie = TIE * self.null_deviance  # candidates that tie are all fitted, so that the caller decides
@@ -108,15 +111,17 @@ class MaximumLikelihood(Fitter):
         return deviances, ranks
 
     def _lower_bounds(
-        self, kept: Mask, terms: Ints, gaining: Mask, near: Quadratic, used: Mask, reach: float
+        self, kept: Mask, terms: Ints, ranks: Ints, near: Quadratic, used: Mask, reach: float
     ) -> Floats:
         """For each term, the least that the deviance can be after it has moved."""
-        fit, leaving = self.fit(kept), kept[terms]
+        fit = self.fit(kept)
+        own_ranks = np.bincount(self.term_of, fit.estimable)[terms] * self.equations
+        gaining = ranks > fit.rank
+        leaving = kept[terms] & (ranks == fit.rank - own_ranks)  # and no aliased column steps in for it
         inside = self._parameters(fit.estimable, used)
         term_of = np.repeat(np.r_[-1, self.term_of][used], self.equations)
         bounds = np.full(len(terms), fit.deviance)
-        aliased = kept[self.term_of] & self._varies & ~fit.estimable
-        if not aliased.any():  # or one of them might step in for the term that leaves
+        if leaving.any():
             bounds[leaving] += near.least_rises(inside, term_of, terms[leaving], reach)
         if gaining.any():
             bounds[gaining] -= near.greatest_falls(inside, term_of, terms[gaining], reach)

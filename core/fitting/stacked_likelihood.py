@@ -55,7 +55,7 @@ class _Sets:
         standardised = (stack.shifted[sets, :, :-1] + (stack.first[sets, :, :-1] - mean)) / sd
         Z = np.ascontiguousarray(np.insert(standardised, 0, 1.0, axis=2).mT)
         if outcomes.weights is not None:
-            Z *= outcomes.weights[:, None] > 0  # the padding must not count as a far row
+            Z *= outcomes.weights[:, None] > 0  # or the padding's scores might overflow
         likelihood = likelihood_of(outcomes)
         by_set = np.broadcast_arrays(stack.n[sets], likelihood.null_deviance, likelihood.saturated())
         n, null_deviance, saturated = np.array(by_set)[..., None]
@@ -186,10 +186,12 @@ class StackedLikelihood(Batch):
         used = shared.coefficients(self._own, self.kept | candidates)
         H = shared.hessians(likelihood, Z, fitted, used)
         root = np.linalg.inv(np.linalg.cholesky(H)).mT * used[:, :, None]
-        reach = bounds.score_se(root, Z).max(1, keepdims=True)
+        reach = bounds.reach_of_uncertain_rows(bounds.score_se(root, Z), likelihood.residuals(fitted))[
+            :, None
+        ]
         z = np.sqrt(np.abs(sweep.changes()))
         change = np.where(self.kept, bounds.least_rise(z, reach), -bounds.greatest_fall(z, reach))
-        at_optimum = self.deviance > 0  # a completely separated fit has none
+        at_optimum = self.deviance > 0  # a completely separated fit stops short of it
         return (self.deviance + np.where(at_optimum, change, 0.0)).clip(0)
 
     @cached_property

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 
 ALIASED = 1e-7  # a unit column with a shorter residual than this adds nothing to the others, as in R
 REFRESH = 1000  # moves after which rounding errors are cleared by starting afresh
@@ -33,6 +34,7 @@ class Sweep:
         wanted = wanted & self.live
         changes = (wanted != self.wanted).nonzero()[0]
         self.wanted = wanted
+        vars(self).pop("_replaceable", None)
         if len(changes) > MANY_MOVES or self._moves > REFRESH:
             self._start(np.flatnonzero(wanted))
         elif len(changes):
@@ -48,15 +50,24 @@ class Sweep:
         rows = self.table if most else self.table[columns]
         pick = columns if most else slice(None)
         squares = np.vecdot(rows, rows)[pick]
-        moving = self.inside[columns]
-        if len(self.aliased):  # an aliased column steps in for any that it depends on
-            overlap = (rows @ self.vectors[self.aliased].T)[pick]
-            moving = moving & ((overlap**2).max(1) <= ALIASED**2 * squares)
+        moving = (
+            self.inside[columns] & ~self._replaceable[columns] if len(self.aliased) else self.inside[columns]
+        )
         projection = (rows @ self.vectors[-1])[pick]
         if adding.any():
             moving = np.where(adding, squares > ALIASED**2, moving)
             projection = np.where(adding, (rows @ self.table[-1])[pick], projection)
         return projection**2 / np.where(moving, squares, np.inf), moving.astype(int)
+
+    def change_together(self, columns: Ints, adding: bool) -> tuple[float, int]:
+        """The same, when the columns all move."""
+        inside = columns[self.inside[columns]]
+        if adding or (len(self.aliased) and self._replaceable[inside].any()):
+            projection = self.directions(columns, adding) @ (self.table if adding else self.vectors)[-1]
+        else:  # the factor's last column has the outcome's coordinates along the duals
+            factor = lapack.dgeqrf(np.concatenate([self.table[inside], self.vectors[-1:]]).T)[0]
+            projection = factor[: len(inside), -1]
+        return float(projection @ projection), len(projection)
 
     def directions(self, columns: Ints, adding: bool) -> Floats:
         """Orthonormal rows that span what the fit gains or loses when the columns move together."""
@@ -69,6 +80,12 @@ class Sweep:
             _, lengths, rows = np.linalg.svd(self.vectors[stand_ins] @ freed.T)
             return rows[(lengths > ALIASED).sum() :] @ freed
         return freed
+
+    @cached_property
+    def _replaceable(self) -> Mask:
+        """The columns in the fit that an aliased one depends on, and would step in for."""
+        overlap = self.table @ self.vectors[self.aliased].T
+        return (overlap**2).max(1) > ALIASED**2 * np.vecdot(self.table, self.table)
 
     def _start(self, columns: Ints) -> None:
         self.inside = np.zeros(len(self.vectors), dtype=bool)

@@ -41,6 +41,7 @@ ALPHA_EXIT = Option(
     "variable could enter and leave for ever. Empty means the same as alpha.",
     None,
     high=1.0,
+    needs=("criterion", "p"),
 )
 MAX_TERMS = Option(
     "max_terms",

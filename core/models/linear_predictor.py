@@ -51,6 +51,10 @@ class LinearPredictor(Predictor):
     def equation_names(self) -> list[Any]:
         return self.family.equation_names
 
+    @property
+    def has_signs(self) -> bool:
+        return self.coefficients.shape[2] == 1
+
     def scores(self, rows: Rows) -> Floats:
         """The equations' values, by rule, equation and row."""
         used = self._used_columns()

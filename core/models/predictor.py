@@ -23,6 +23,11 @@ class Predictor(ABC):
     kept: Mask  # a row per rule, a column per term
     measure: ClassVar[str]  # what its effects are
 
+    @property
+    def has_signs(self) -> bool:
+        """Whether the effect of a term with one column has a direction."""
+        return False
+
     @abstractmethod
     def predict(self, rows: Rows) -> Floats:
         """The means, in the family's sense, of each rule."""

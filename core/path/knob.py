@@ -42,8 +42,13 @@ class Option:
     choices: Mapping[Any, str] | None = None  # value to label; without them, a flag or a number
     low: float = 0.0  # an int, if the number is whole
     high: float = inf
+    needs: tuple[str, Any] | None = None  # another option, and its value without which this one is ignored
     takes_function: bool = False
     sets_point: bool = False  # choosing it is a way to choose the point, so a point set by hand gives way
+
+    def applies(self, options: Mapping[str, Any]) -> bool:
+        """Given the others that differ from their defaults. What it needs is a default."""
+        return self.needs is None or options.get(*self.needs) == self.needs[1]
 
     def check(self, value: Any) -> None:
         if self.takes_function and callable(value):

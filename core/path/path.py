@@ -76,13 +76,6 @@ class Run(NamedTuple):
     wants_cv: bool
 
 
-class Reference(NamedTuple):
-    """The full model's figures on the training rows."""
-
-    score: float
-    error: float  # as people read it
-
-
 class Path(ABC):
     """A value: no question that it is asked changes another's answer.
 
@@ -197,13 +190,9 @@ class Path(ABC):
         """The worst score that each value of the knob would allow, if it works so."""
         return None
 
-    def training_errors(self, knobs: Floats) -> Floats:
-        """Each model's error on the training rows, as people read it."""
-        return self.family.shown_error(self.predictor(knobs).errors(self.rows))
-
     @property
-    def full_reference(self) -> Reference | None:
-        """If the method measures itself against the full model."""
+    def full_score(self) -> float | None:
+        """The full model's score, if the method measures itself against that."""
         return None
 
     @cached_property

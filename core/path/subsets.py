@@ -10,7 +10,7 @@ from ..models import LinearModel, LinearPredictor, Model, Predictor
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
-from .path import Path, Reference
+from .path import Path
 
 
 class SubsetPath(Path):
@@ -40,12 +40,8 @@ class SubsetPath(Path):
         return np.array([self.score(kept) for kept in self.subsets(knobs)])
 
     @property
-    def full_reference(self) -> Reference | None:
-        if self.rows.wide:
-            return None
-        everything = np.ones_like(self.rows.forced)
-        error = LinearPredictor.of_fits(self.family, self.fitter, [everything]).errors(self.rows)[0]
-        return Reference(self.score(everything), float(self.family.shown_error(error)))
+    def full_score(self) -> float | None:
+        return None if self.rows.wide else self.score(np.ones_like(self.rows.forced))
 
     def _model(self, knob: float, **fields: Any) -> Model:
         return LinearModel.of_fit(self.family, self.fitter, self.subsets(np.array([knob]))[0], **fields)

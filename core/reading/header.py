@@ -23,6 +23,7 @@ _ROWS_BELOW_UNITS = 3  # the data must start within this many rows of a row of u
 _MAX_CHANCE_POSITIONS = 3  # a row of data may well be 0, 1, 2, but hardly 0, 1, 2, 3
 _FIRST_YEAR, _LAST_YEAR = 1900, 2100
 _YEAR_STEPS = ({1}, {-1}, {5}, {10})
+_LEAST_SCALE_STEPS, _UNEVEN_STEP = 10, 0.25
 
 # A candidate for the header scores 1 for each word. The rest is weighed against that.
 _VALUE_SCORE = 0.5  # a heading may be a number, but less often
@@ -134,15 +135,26 @@ class TopRows:
         return self._is_comment(i) and not fits_table
 
     def _has_numbers_as_headings(self, i: int) -> bool:
-        """Whether the row holds years, or the 0, 1, 2 that pandas writes for columns without names."""
+        """Whether the row holds a scale, years, or the 0, 1, 2 that pandas gives columns without names."""
         cells = [self.rows[i][j] for j in sorted(self.value_columns[i])]
         is_last_row = i + 1 == len(self.rows)
+        if not is_last_row and self._is_scale(i) and not self._is_scale(i + 1):
+            return True
         if len(cells) < 2 or is_last_row or not all(re.fullmatch("[0-9]{1,4}", cell) for cell in cells):
             return False
         numbers = [int(cell) for cell in cells]
         if numbers == list(range(len(numbers))):
             return self._are_column_positions(i, len(numbers))
         return self._are_year_headings(i, numbers)
+
+    def _is_scale(self, i: int) -> bool:
+        """Whether the row's numbers go in nearly equal steps, as the wavelengths above spectra do."""
+        cells = (self.rows[i][j].replace(",", ".") for j in sorted(self.value_columns[i]))
+        numbers = [float(cell) for cell in cells if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", cell)]
+        steps = [later - earlier for earlier, later in pairwise(numbers)]
+        if len(steps) < _LEAST_SCALE_STEPS or not steps[0]:
+            return False
+        return all(abs(step / steps[0] - 1) < _UNEVEN_STEP for step in steps)
 
     def _are_column_positions(self, i: int, count: int) -> bool:
         """Whether the row's 0, 1, 2 and so on, `count` of them, are unlikely to be an observation."""

@@ -4,10 +4,20 @@ from math import floor, isinf, isnan, log10
 
 from .errors import counted, listing, quote
 
-__all__ = ["SMALLEST_P", "change", "counted", "listing", "number", "p_text", "quote", "significant_digits"]
+__all__ = [
+    "SMALLEST_P",
+    "change",
+    "counted",
+    "fixed",
+    "listing",
+    "number",
+    "p_text",
+    "quote",
+    "significant_digits",
+]
 
 SMALLEST_P = 1e-300  # it stands for all below it
-MAX_PLAIN_DIGITS = 9
+MAX_PLAIN_DIGITS, MAX_DECIMALS = 9, 4
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -22,6 +32,14 @@ def number(value: float, digits: int = 3) -> str:
     else:
         text = f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
     return text.replace("-", "−", 1) if value < 0 else text
+
+
+def fixed(share: float) -> str:
+    """To two decimals; or near 1 to more, enough to show how far below it is."""
+    if abs(share) >= 100:
+        return number(share)
+    decimals = next((d for d in range(2, MAX_DECIMALS) if 1 - share >= 5 * 10.0**-d), MAX_DECIMALS)
+    return f"{round(share, decimals) + 0.0:.{decimals}f}".replace("-", "−")
 
 
 def significant_digits(value: float, spread: float, digits: int) -> int:

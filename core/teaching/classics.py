@@ -125,7 +125,7 @@ def compare(example: str) -> Classic:
     kept = each(lambda path: path.predictor(ks).kept, paths)
     test = configure("significance", {}, family)(rows).predictor(np.array([0.05])).kept
     scores = np.concatenate([path.scores(ks) for path in paths])
-    full, _ = paths[0].full_reference or (np.nan, np.nan)
+    full = paths[0].full_score or np.nan
     return Classic(chosen, rows.encoding.names, paths[0].score_name, full, np.vstack([*kept, test]), scores)
 
 

@@ -2,6 +2,7 @@
 
 from .assessment import BASELINES, assess, repeated_folds
 from .comparison import Comparison, compare
+from .evidence import Evidence
 from .resampling import RESAMPLINGS, Resampling
 from .selection import select
 from .stability import Stability, stability
@@ -10,6 +11,7 @@ __all__ = [
     "BASELINES",
     "RESAMPLINGS",
     "Comparison",
+    "Evidence",
     "Resampling",
     "Stability",
     "assess",

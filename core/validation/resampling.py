@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from threading import Lock
 
 import numpy as np
 
@@ -12,12 +11,11 @@ from ..rows import DrawnSets, RowSets
 from ..splitting import Splitter, seeded
 from ..support.arrays import Floats, Ints
 from ..support.errors import VarsiftError
-from ..support.progress import report, stage
+from ..support.progress import stage
 from ..support.threads import one_thread
 
 MAX_RESAMPLES = 100_000
 RESAMPLINGS = {"halves": "half-samples", "bootstrap": "bootstrap samples"}
-POLL = 0.1  # seconds
 
 
 class Resampling:
@@ -44,26 +42,23 @@ class Resampling:
             None if path.edges is not None else np.union1d(path.grid, [] if point is None else [point])
         )
         self._parts: list[Selections] = []
-        self._lock = Lock()
 
     @property
     def selections(self) -> Selections | None:
         parts = self._parts.copy()
         return Selections.joined(parts) if parts else None
 
+    def is_exact_at(self, point: float) -> bool:
+        return self._knobs is None or point in self._knobs
+
     @one_thread()
     def run(self) -> Selections:
-        """Threads may share the work: one does it, and the others wait."""
-        while not self._lock.acquire(timeout=POLL):
-            report(self.done / self.count)
-        try:
-            draws = islice(self._draws(), self.done, self.count)
-            while positions := list(islice(draws, self.path.sets_at_once)):
-                with stage(self.done / self.count, (self.done + len(positions)) / self.count):
-                    self._parts += self._select(positions, self.done)
-                    self.done += len(positions)
-        finally:
-            self._lock.release()
+        draws = islice(self._draws(), self.done, self.count)
+        while self.done < self.count:
+            positions = list(islice(draws, self.path.sets_at_once))
+            with stage(self.done / self.count, (self.done + len(positions)) / self.count):
+                self._parts += self._select(positions, self.done)
+                self.done += len(positions)
         if selections := self.selections:
             return selections
         raise VarsiftError(f"The method could not run on any resample. {self.failures[0]}")
@@ -77,12 +72,6 @@ class Resampling:
                     rows = self._sets([positions])[0]
                     effects.append(self.path.refitted(rows, point, kept[len(effects)]).effects(rows)[0])
         return np.array(effects)
-
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_lock"}
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state, _lock=Lock())
 
     def _select(self, positions: list[Ints], first: int) -> list[Selections]:
         """If the method cannot run on one of the resamples, each is tried by itself."""

@@ -12,14 +12,15 @@ import streamlit as st
 from core import METHODS, Analysis, Option, Recipe, VarsiftError, charts
 
 from . import links, show, slider, widgets
+from .feed import feed, watch
 from .panels import Panel, Point, standard_panels
 from .study import Study
 from .visitors import workspace
-from .work import Stopped
 from .workspace import Workspace
 
 Chart = Callable[[charts.PathView], go.Figure]
 CURSORS = ("trace", "coefficient-path", "cv-curve")  # the charts that follow the slider
+PATIENCE = 0.8  # seconds that the slider waits for cross-validation to choose its point
 
 
 def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Panel] | None = None) -> None:
@@ -36,7 +37,8 @@ def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Pane
     recipe = study.lineup.recipe(name)
     with controls:
         for option in offered:
-            _ask(name, option, recipe.options.get(option.name, option.default))
+            if option.applies(recipe.options):
+                _ask(name, option, recipe.options.get(option.name, option.default))
     st.session_state.open_method = name
     links.show(**space.analysis.recipe(name).options)
     _show_point(recipe.knob.name, recipe.at)
@@ -49,27 +51,30 @@ def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Pane
 
     with right:  # first, because the rest may have to wait for cross-validation
         draw(charts.coefficient_path, "coefficient-path")
-    default, failure = _default_point(study, recipe, view)
-    if may_be_default and recipe.at == default:
+    default = _default_point(study, recipe)
+    if may_be_default and default is not None and recipe.at == default:
         space.amend(space.analysis.with_point(name, None))
         recipe = replace(recipe, at=None)
-    at = default if recipe.at is None else recipe.at
-    if not failure:
+    # Without cross-validation the slider still works, from the middle of the path.
+    at = next(k for k in (recipe.at, default, float(path.knobs[len(path.knobs) // 2])) if k is not None)
+    if default is not None:
         links.show(fixed=1 if recipe.at == default else None)
         _show_point(recipe.knob.name, at)
     with left:
-        draw(chart or (charts.cv_curve if path.tuning and not failure else charts.score_trace), "trace")
-    recipe = replace(recipe, at=at) if failure else recipe
-    point = Point(study, recipe, view, at, study.model(recipe))
-    warning = " ".join(str(notice) for notice in point.model.notices if notice.serious)
+        draw(
+            chart or (charts.cv_curve if path.tuning and default is not None else charts.score_trace), "trace"
+        )
+    shown_recipe = replace(recipe, at=at) if default is None else recipe
+    point = Point(study, shown_recipe, view, study.slider(recipe), at, study.model(shown_recipe))
+    refusal = study.evidence(recipe).cv_refusal if default is None else ""
     with slider_box:
-        slider.live_slider(view, at, None if failure else default, _marks(point, default), CURSORS, warning)
+        slider.live_slider(point, default, default is None and recipe.at is None and not refusal, CURSORS)
+        feed(point, redraw_with_cv=default is None and not refusal)
     with controls:
         _pin_button(space, replace(recipe, at=at), default)
 
-    if failure:
-        with show.refusals("default"):
-            raise failure
+    if refusal:
+        st.error(show.safe(refusal), icon=":material/error:")
     show.notices(point.model.notices)
     shown = {**(panels or {}), **standard_panels(point.model)}
     widgets.tabs({label: partial(panel, point) for label, panel in shown.items()}, f"tabs-{methods[0]}")
@@ -111,12 +116,15 @@ def _show_point(knob: str, at: float | None) -> None:
         links.show(**{knob: int(at) if float(at).is_integer() and at < 1e6 else at})
 
 
-def _default_point(study: Study, recipe: Recipe, view: charts.PathView) -> tuple[float, Exception | None]:
-    """Without cross-validation the slider still works, from the middle of the path."""
-    try:
-        return study.default_point(recipe), None
-    except (VarsiftError, Stopped) as error:
-        return float(view.path.knobs[len(view.path.knobs) // 2]), error
+def _default_point(study: Study, recipe: Recipe) -> float | None:
+    """None if it needs cross-validation that is slow, or was stopped or refused."""
+    path, (evidence, background) = study.path(recipe), study.gathering(recipe)
+    if not path.tuning:
+        return path.default_knob
+    watch(study, recipe)
+    if not study.space.stopped:
+        background.wait_briefly(lambda: evidence.cv_is_settled, PATIENCE)
+    return None if evidence.cv is None else evidence.path.default_knob
 
 
 def _ask(method: str, option: Option, value: Any) -> None:
@@ -146,19 +154,11 @@ def _ask(method: str, option: Option, value: Any) -> None:
         st.number_input(option.label, kind(option.low), high, width=150, help=option.help, **settings)
 
 
-def _marks(point: Point, default: float) -> dict[str, float]:
-    path = point.path
-    marks = {} if path.tuning else {"default": default}
-    if point.study.has_validated(point.recipe):
-        marks |= {"least CV error": path.cv_choice("min"), "within one s.e.": path.cv_choice("1se")}
-    return marks
-
-
-def _pin_button(space: Workspace, shown: Recipe, default: float) -> None:
+def _pin_button(space: Workspace, shown: Recipe, default: float | None) -> None:
     def toggle() -> None:
         slider.take_position(shown.method)  # a click during Play brings the slider's position with it
         analysis = space.analysis
-        pin = replace(shown, at=analysis.points.get(shown.method, default))
+        pin = replace(shown, at=analysis.points.get(shown.method, shown.at if default is None else default))
         others = tuple(other for other in analysis.pins if other != pin)
         space.do(analysis.with_pins(others if pin in analysis.pins else (*others, pin)))
 

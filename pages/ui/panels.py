@@ -21,6 +21,7 @@ class Point:
     study: Study
     recipe: Recipe
     view: charts.PathView
+    slider: charts.Slider
     at: float
     model: Model
 
@@ -38,10 +39,9 @@ Panel = Callable[[Point], None]
 
 def steps(point: Point) -> None:
     path, trace = point.path, point.model.trace
-    if path.from_full and path.full_reference:
+    if path.from_full and path.full_score is not None:
         st.caption(
-            f"The search starts from the full model, whose {path.score_name} is "
-            f"{path.full_reference.score:.7g}."
+            f"The search starts from the full model, whose {path.score_name} is {path.full_score:.7g}."
         )
     if trace.empty:
         st.write("No variable has moved at this point.")

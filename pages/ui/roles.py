@@ -1,13 +1,15 @@
 """The columns' types and roles."""
 
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from core import ROLES, ROW_ROLES, Analysis, Problem, Table, inspection
+from core import ROLES, ROW_ROLES, Analysis, Problem, Table, formatting, inspection
 
-from . import show
+from . import show, widgets
 from .workspace import Workspace
 
 CANDIDATE, KEEP, LEAVE_OUT = "candidate", "always keep", "leave out"
@@ -24,7 +26,9 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
     analysis = space.analysis
     cache = space.cache("columns", 1, (repr(space.source), analysis.reading))
     described = cache.get("described", lambda: inspection.describe_columns(table))
-    described = described[described.column != analysis.target].reset_index(drop=True)
+    described = described[described.column != analysis.target]
+    search, bar = _search_box()
+    described = described.loc[_matching(described.column, search)].reset_index(drop=True)
     listed = {role: analysis.options.get(role, []) for role in ROLES}
     names, reasons = described.column, problem.left_out if problem else {}
     role = pd.Series(CANDIDATE, names.index).mask(names.isin(listed["keep"]), KEEP)
@@ -37,7 +41,10 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
         role=[row_roles.get(name, usual) for name, usual in zip(names, role)],
         note=[notes.get(name, "") for name in names],
     )
-    key = f"columns-{space.revision}"
+    key = f"columns-{space.revision}-{hash(search)}"
+    if search:
+        with bar:
+            _offer_roles(space, list(names), row_roles)
 
     def apply() -> None:
         edited = space.analysis
@@ -46,7 +53,7 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
             if "role" in edits:
                 edited = with_role(edited, name, edits["role"], row_roles.get(name))
             if edits.get("type") in (read_as, "category"):
-                edited = _listed(edited, name, {"categorical": edits["type"] != read_as})
+                edited = _listed(edited, [name], {"categorical": edits["type"] != read_as})
             elif "type" in edits:
                 st.toast(f"{show.literal(name)} cannot be read as a {edits['type']}.")
                 space.revision += 1  # undo it on screen
@@ -54,6 +61,8 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
         if _row_roles(edited, None) != _row_roles(analysis, None):
             space.revision += 1  # another column may have lost its role, and the editor must forget that edit
 
+    if shown.empty:
+        return
     config = st.column_config
     st.data_editor(
         shown,
@@ -80,9 +89,45 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
     st.caption("Double-click a type or a role to change it, or press Enter on it.")
 
 
+def _search_box() -> tuple[str, DeltaGenerator]:
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    search = bar.text_input(
+        "Search the columns",
+        placeholder="Search, to set many roles at once: bsmt, garage, or * for all",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        width=440,
+        **widgets.view("column-search", ""),
+    )
+    return search.strip(), bar
+
+
+def _matching(names: pd.Series, search: str) -> list[bool]:
+    """Those that contain any of the search's parts, in which a star stands for anything."""
+    parts = [part.strip().casefold().replace("[", "[[]") for part in search.split(",") if part.strip()]
+    return [any(fnmatchcase(name.casefold(), f"*{part}*") for part in parts or [""]) for name in names]
+
+
+def _offer_roles(space: Workspace, names: list[str], row_roles: Mapping[str, str]) -> None:
+    """A group, time or weight column keeps its role."""
+    names = [name for name in names if name not in row_roles]
+
+    def apply(role: str) -> None:
+        space.do(_listed(space.analysis, names, _lists_for(role)))
+        space.revision += 1  # the editor must forget its own edits
+
+    st.markdown(f"Set {formatting.counted(len(names), 'column')} to", width="content")
+    for role in OPTION_OF:
+        st.button(role, key=f"all-{role}", on_click=apply, args=[role], disabled=not names)
+
+
+def _lists_for(role: str) -> dict[str, bool]:
+    return {option: role == other for other, option in OPTION_OF.items()}
+
+
 def with_role(analysis: Analysis, name: str, role: str, row_role: str | None = None) -> Analysis:
     """`row_role` is the one that it has had so far, if any."""
-    analysis = _listed(analysis, name, {option: role == other for other, option in OPTION_OF.items()})
+    analysis = _listed(analysis, [name], _lists_for(role))
     if row_role:
         option = ROW_OPTION_OF[row_role]
         was_found = analysis.options.get(option) != name  # and would be again, unless that is turned off
@@ -101,12 +146,12 @@ def _row_roles(analysis: Analysis, problem: Problem | None) -> dict[str, str]:
     return roles
 
 
-def _listed(analysis: Analysis, name: str, wanted: Mapping[str, bool]) -> Analysis:
-    """With the column in some of the roles' lists, and out of others."""
-    lists = {}
+def _listed(analysis: Analysis, names: list[str], wanted: Mapping[str, bool]) -> Analysis:
+    """With the columns in some of the roles' lists, and out of others."""
+    lists, changed = {}, set(names)
     for role, is_wanted in wanted.items():
-        names = analysis.options.get(role, [])
+        listed = analysis.options.get(role, [])
         lists[role] = (
-            list(dict.fromkeys([*names, name])) if is_wanted else [other for other in names if other != name]
+            list(dict.fromkeys([*listed, *names])) if is_wanted else [n for n in listed if n not in changed]
         )
     return analysis.with_options(**lists)

@@ -1,6 +1,6 @@
 """The live slider. It holds every frame of a path, so the browser answers a drag by itself."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,37 +9,44 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core import VarsiftError, charts
+from core import VarsiftError
 
+from . import hands, roles
+from .panels import Point
 from .visitors import workspace
 
-_FILES = {kind: Path(__file__).with_suffix(f".{kind}").read_text("utf-8") for kind in ("html", "css", "js")}
+_FOLDER = Path(__file__).parent / "explorer_view"
+_SCRIPTS = ("helpers", "scale", "variables", "menu", "slider")  # joined in this order into one module
+_FILES = {
+    "html": (_FOLDER / "slider.html").read_text("utf-8"),
+    "css": (_FOLDER / "slider.css").read_text("utf-8"),
+    "js": "\n".join((_FOLDER / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
+}
 
 
-def live_slider(
-    view: charts.PathView,
-    at: float,
-    default: float | None,
-    marks: Mapping[str, float],
-    cursors: Sequence[str],
-    warning: str,
-) -> None:
-    """`marks` are points that are a click away, and `cursors` are charts' keys."""
-    method = view.path.name
-    st.session_state.default_point = default
-    data: dict[str, Any] = view.slider | {
-        "value": at,
-        "marks": list(marks.items()),
+def live_slider(point: Point, default: float | None, is_choosing: bool, cursors: Sequence[str]) -> None:
+    """`is_choosing` is whether the point stands in for cross-validation's. `cursors` are charts' keys."""
+    path, state = point.path, st.session_state
+    state.default_point = default
+    data: dict[str, Any] = point.slider.path_data | {
+        "value": path.reached(point.at),
+        "default": None if path.tuning else default,
+        "isChoosing": is_choosing,
         "cursors": cursors,
-        "warning": warning,
-        "path": view.token,
+        "warning": " ".join(str(notice) for notice in point.model.notices if notice.serious),
+        "leftOut": hands.left_out(point),
     }
-    if view.path.knob.kind == "smooth" and at not in view.knobs:
-        data["exact"] = view.frames(np.array([at]))[0]
-    component = st.components.v2.component(
-        "varsift_slider", html=_FILES["html"], css=_FILES["css"], js=_FILES["js"]
-    )
-    component(key=f"slider-{method}", data=data, on_knob_change=partial(take_position, method))
+    if path.knob.kind == "smooth" and data["value"] not in point.view.knobs:
+        data["exact"] = point.slider.frames(np.array([data["value"]]))[0]
+    component = st.components.v2.component("varsift_slider", **_FILES)  # type: ignore[arg-type]
+    order = component(
+        key=f"slider-{path.name}",
+        data=data,
+        on_knob_change=partial(take_position, path.name),
+        on_order_change=partial(_take_order, point),
+    ).get("order")
+    if order and order["action"] == "effect" and order["term"] in point.study.problem.terms:
+        hands.show_effect(point, order["term"])
 
 
 def take_position(method: str) -> None:
@@ -53,3 +60,16 @@ def take_position(method: str) -> None:
         at = None if move["value"] == state.default_point else move["value"]
         space.do(space.analysis.with_point(method, at))
     space.stopped = stopped  # sliding needs none of the work that was stopped
+
+
+def _take_order(point: Point) -> None:
+    method, space = point.recipe.method, point.study.space
+    take_position(method)
+    order = st.session_state[f"slider-{method}"].get("order") or {}
+    action = order.get("action")
+    if action in roles.OPTION_OF and order["term"] in point.study.table.frame:
+        hands.set_role(point, order["term"], action, point.path.knob.check(order["at"]))
+    elif action in ("stop", "go on"):
+        space.stopped = action == "stop"
+    elif action == "undo":
+        space.undo()

@@ -9,8 +9,21 @@ from typing import TypeVar
 import streamlit as st
 
 import core as vs
-from core import Model, Recipe, Results, Sample, Simulation, Table, VarsiftError, charts, export, progress
+from core import (
+    Model,
+    Recipe,
+    Results,
+    Sample,
+    Simulation,
+    Table,
+    VarsiftError,
+    charts,
+    export,
+    progress,
+    validation,
+)
 
+from .background import Background
 from .cache import PUBLIC
 from .workspace import Upload, Workspace
 
@@ -99,20 +112,38 @@ class Study(Results):
         return self.remember("notices", lambda: self.problem.notices, "Checking the data")
 
     def view(self, recipe: Recipe) -> charts.PathView:
+        path, colours = self.path(recipe), self.remember("colours", lambda: charts.term_colours(self.problem))
+        work = partial(charts.PathView, path, colours, self.truth)
+        return self.remember(("view", recipe.method, recipe.options), work)
+
+    def slider(self, recipe: Recipe) -> charts.Slider:
+        view = self.view(recipe)
+        return self.remember(("slider", view.token), partial(charts.Slider, view))
+
+    def gathering(self, recipe: Recipe) -> tuple[validation.Evidence, Background]:
+        """The path's evidence, and the one job that gathers it for every page and visitor."""
         path = self.path(recipe)
-        colours = self.remember("colours", lambda: charts.term_colours(self.problem.rows))
-        return self.remember(
-            ("view", recipe.method, recipe.options), partial(charts.PathView, path, colours, self.truth)
-        )
+
+        def begin() -> tuple[validation.Evidence, Background]:
+            evidence = validation.Evidence(path, self.problem.splitter)
+            return evidence, Background(evidence.gather)
+
+        return self.remember(("gathering", recipe.method, recipe.options), begin)
+
+    def evidence(self, recipe: Recipe) -> validation.Evidence:
+        return self.gathering(recipe)[0]
 
     def validated(self, recipe: Recipe) -> vs.Path:
-        path = super().validated(recipe)
-        self._notes.add(("validated", recipe.method, repr(recipe.options)))
-        return path
+        evidence, background = self.gathering(recipe)
+        background.wait(lambda: evidence.cv_is_settled, "Cross-validating")
+        if evidence.cv_refusal:
+            raise VarsiftError(evidence.cv_refusal)
+        return evidence.path
 
-    def has_validated(self, recipe: Recipe) -> bool:
-        """Whether this visitor has seen the curve. Another's work on a shared path must not show."""
-        return ("validated", recipe.method, repr(recipe.options)) in self._notes
+    def halves(self, recipe: Recipe) -> validation.Resampling:
+        evidence, background = self.gathering(recipe)
+        background.wait(lambda: evidence.is_complete, "Resampling")
+        return evidence.halves
 
     def model(self, recipe: Recipe) -> Model:
         return self.at_point("model", recipe, partial(self.path(recipe).at, self.point(recipe)))

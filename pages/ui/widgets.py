@@ -15,9 +15,16 @@ Panels = dict[str, Callable[[], None]]  # by label
 
 def showing(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
     """The arguments that make a widget show the value, whatever it held. Give the widget no default."""
-    if key not in st.session_state or st.session_state[key] != value:
+    unsent = st.session_state.setdefault("unsent", set())
+    if key in unsent or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+        unsent.add(key)
     return {"key": key, "on_change": lambda: changed(st.session_state[key])}
+
+
+def all_sent() -> None:
+    """Call it at the end of a run. A run that is cut short may never tell the browser a widget's value."""
+    st.session_state.unsent = set()
 
 
 def setting(key: str, value: Any, action: Action) -> dict[str, Any]:

@@ -49,26 +49,28 @@ def stoppable(stopped: bool, stop: Callable[[], None]) -> Iterator[None]:
 
 
 @contextmanager
-def working(name: str, doing: str) -> Iterator[Callable[[], None]]:
-    """Gives a function to call while waiting, which ends the run if the visitor has moved on."""
+def working(name: str, doing: str) -> Iterator[Callable[..., None]]:
+    """Gives a function to call while waiting, which ends the run if the visitor has moved on.
+
+    It may be told how far the awaited work has got.
+    """
     run = _run.get()
     if run is None or run.busy:  # within other work, which shows the progress
-        yield progress.checkpoint
+        yield lambda share=0: progress.checkpoint()
         return
     if run.stopped and (doing or name == st.session_state.get("unfinished")):
         raise Stopped
     job, due, done = Job(), 0.0, 0.0
 
-    def keep_in_touch() -> None:
-        nonlocal due
+    def keep_in_touch(share: float = 0.0) -> None:
+        nonlocal due, done
+        done = max(done, share)
         if monotonic() >= due:
             due = monotonic() + REDRAW
             run.bar.progress(done, f"{doing or 'Working'}…")
 
     def advance(share: float) -> None:
-        nonlocal done
-        done = share
-        keep_in_touch()
+        keep_in_touch(share)
         job.take_turn(keep_in_touch)
 
     if not run.stopped:

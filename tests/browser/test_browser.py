@@ -67,7 +67,7 @@ def test_an_upload_drops_variables_while_the_thumb_is_held(page):
     assert cursor.bounding_box()["x"] > start + 50
     assert page.url == link  # the server has heard nothing yet
     slide(page, 0.0)
-    assert kept(page) == set(path.at(0).selected)
+    assert kept(page) == set(path.at(path.edges[0]).selected)
     slide(page, 0.8)
     page.mouse.up()
     expect(page).to_have_url(re.compile(f"k={k}$"))

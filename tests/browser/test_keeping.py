@@ -304,7 +304,7 @@ def test_stop_reaches_into_a_compiled_loop(browser, own_server):
         visit(page := context.new_page(), "/")
         upload(page, frame)
         go_to(page, "Lasso path")
-        expect(page.get_by_text("Cross-validating")).to_be_visible()
+        expect(page.get_by_text("Cross-validation is choosing")).to_be_visible()
         assert_stops(page, own_server)
         assert page.locator("[data-term]").count()  # the path is known, so the slider works
 

@@ -229,3 +229,17 @@ def test_public_files_give_the_fit_that_r_gives(name, shape, target, left_out, r
     squares = np.linalg.lstsq(design, y)[1][0]
     assert len(frame) == rows
     assert 1 - squares / (rows - design.shape[1]) / y.var() == pytest.approx(adjusted, abs=1e-7)
+
+
+@pytest.mark.parametrize("scale", [np.arange(900, 1700, 2), np.linspace(4000.6, 399.2, 300).round(1)])
+@pytest.mark.parametrize("outcome", [None, 0, -1])
+def test_wavelengths_are_a_header_wherever_the_outcome_stands(scale, outcome):
+    frame = pd.DataFrame(np.random.default_rng(0).random((9, len(scale))).round(4), columns=scale.astype(str))
+    if outcome is not None:
+        frame.insert(outcome % (len(scale) + 1), "octane", np.linspace(84, 88, 9))
+    pd.testing.assert_frame_equal(read_table(io.BytesIO(frame.to_csv(index=False).encode())).frame, frame)
+
+
+def test_rows_that_all_go_in_equal_steps_are_data():
+    rows = (",".join(str(start + 3 * j) for j in range(15)) for start in (5, 9, 2, 7))
+    assert len(read_table(io.BytesIO("\n".join(rows).encode())).frame) == 4

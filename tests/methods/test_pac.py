@@ -26,7 +26,7 @@ def test_matches_r(case):
     criterion = case["criterion"].removesuffix("_accuracy")
     path = vs.select(problem(case["problem"]), "pac", criterion=criterion, rule=RULES[case["rule"]])
     model = path.at(case["k"])
-    assert path.full_reference[0] == approx(case["full"], rel=1e-7)
+    assert path.full_score == approx(case["full"], rel=1e-7)
     assert model.trace.term.tolist() == [step["variable"] for step in case["deleted"]]
     assert model.trace.score.tolist() == approx([step["pac"] for step in case["deleted"]], rel=1e-7)
     assert model.selected == case["kept"]

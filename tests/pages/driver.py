@@ -90,7 +90,16 @@ class Visitor:
 
     @property
     def slider(self):
-        return json.loads(self.app.get("bidi_component")[-1].proto.json)
+        return self._component_with("frames")
+
+    def evidence(self):
+        """What the slider is sent, once all of it has been gathered."""
+        self.space.watching.wait(lambda: False, "")
+        return self.run()._component_with("stability")
+
+    def _component_with(self, key):
+        sent = (json.loads(component.proto.json) for component in self.app.get("bidi_component"))
+        return next(data for data in sent if key in data)
 
     @property
     def link(self):

@@ -104,4 +104,4 @@ def test_the_simulator_marks_the_truth():
 def test_long_names_that_begin_alike_can_be_told_apart():
     frame = vs.Simulation(noise=30).frame().add_prefix("Customer satisfaction survey question ")
     labels = [term["label"] for term in Visitor().upload(frame).open("pac").slider["terms"]]
-    assert sorted(labels) == sorted(f"…x{j}" for j in range(1, 35))
+    assert sorted(label.split("…")[1] for label in labels) == sorted(f"x{j}" for j in range(1, 35))

@@ -69,7 +69,7 @@ def test_k_survives_a_test_set_and_a_pin_is_not_counted_twice():
 def test_another_visitors_cross_validation_changes_nothing_that_i_see():
     def mine():
         visitor = Visitor("best_subsets", sample="diabetes", size=size)
-        return visitor.slider["marks"], visitor.open("predict").tab("Export").app.code[0].value
+        return visitor.slider["default"], visitor.open("predict").tab("Export").app.code[0].value
 
     size = vs.select(vs.SAMPLES["diabetes"].problem(), "best_subsets").cv_choice("1se")
     before = mine()

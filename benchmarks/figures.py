@@ -1,0 +1,46 @@
+"""How soon the slider has its error on new rows and its stability, on a server that is new to the sample."""
+
+from playwright.sync_api import Page
+
+import core as vs
+
+from .browser import chromium, go_to, serving, settle
+from .measure import row
+
+PAGES = ["PAC deletion", "p-values", "Best subsets", "Lasso path", "LARS", "PCR", "Tree"]
+SMALL_TABLE, SMALL_TARGET, LARGE_TARGET = 1_000, 1.0, 5.0  # rows; seconds
+# From the first frame in which the variables are on screen until the last half-sample is.
+SECONDS_TO_BOTH = """async () => {
+  const view = () => document.querySelector("[class*=st-key-slider-] [data-testid^=stBidi]")?.shadowRoot;
+  const refused = () => document.querySelector("[data-testid=stAlertContentError]");
+  while (!view()?.querySelector("[data-term]") && !refused()) await new Promise(requestAnimationFrame);
+  const start = performance.now();
+  while (view()?.querySelector(".stop:not([hidden])")) await new Promise(requestAnimationFrame);
+  return view() ? (performance.now() - start) / 1000 : null;
+}"""
+
+
+def seconds_to_both(page: Page, title: str) -> float | None:
+    go_to(page, "Data")
+    settle(page)
+    go_to(page, title)
+    return page.evaluate(SECONDS_TO_BOTH)
+
+
+def run(seed: int, only: str) -> None:
+    row("Sample", "Rows × variables", *PAGES, header=True)
+    with serving() as server, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        for family in ("linear", "logistic"):  # so that the libraries are loaded
+            page.goto(f'{server.url}/?simulation={{"family":"{family}","true":2,"noise":2}}')
+            for title in PAGES:
+                seconds_to_both(page, title)
+        for name, sample in vs.SAMPLES.items():
+            if only not in name:
+                continue
+            problem = sample.problem()
+            target = SMALL_TARGET if problem.n_rows < SMALL_TABLE else LARGE_TARGET
+            page.goto(f"{server.url}/?sample={name}")
+            times = [seconds_to_both(page, title) for title in PAGES]
+            cells = ["" if t is None else f"{t:.1f}" + " (missed)" * (round(t, 1) > target) for t in times]
+            row(name, f"{problem.n_rows:,} × {len(problem.terms)}", *cells)

@@ -1,0 +1,48 @@
+"""What a path's own rows cannot show: its error on new rows, and how steadily it keeps each term."""
+
+from contextlib import suppress
+
+import pandas as pd
+
+from ..path import Path
+from ..splitting import Splitter
+from ..support.errors import VarsiftError
+from ..support.progress import stage
+from .resampling import Resampling
+
+HALF_SAMPLES = 100
+CV_SHARE = 0.15  # of the work
+
+
+class Evidence:
+    """It may be read while one thread gathers it. Stopped work is taken up again by the next `gather`."""
+
+    def __init__(self, path: Path, splitter: Splitter) -> None:
+        self.path, self.halves = path, Resampling(path, splitter, HALF_SAMPLES)
+        self.cv: pd.DataFrame | None = None  # on the path's grid
+        self.cv_refusal = self.halves_refusal = ""  # why there will be none
+
+    @property
+    def cv_is_settled(self) -> bool:
+        return self.cv is not None or bool(self.cv_refusal)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.cv_is_settled and (self.halves.done == self.halves.count or bool(self.halves_refusal))
+
+    def gather(self) -> None:
+        with stage(0, CV_SHARE), suppress(VarsiftError):
+            if not self.cv_is_settled:
+                self.validate()
+        with stage(CV_SHARE, 1):
+            try:
+                self.halves.run()
+            except VarsiftError as error:
+                self.halves_refusal = str(error)
+
+    def validate(self) -> None:
+        try:
+            self.cv = self.path.grid_cv
+        except VarsiftError as error:
+            self.cv_refusal = str(error)
+            raise

@@ -1,0 +1,67 @@
+"""What a visitor does to one variable from the slider: keep it, leave it out, or look at its effect."""
+
+from typing import NamedTuple
+
+import streamlit as st
+
+from core import Analysis, Snapshot, charts, describe_change
+
+from . import roles, show
+from .panels import Point
+from .workspace import State
+
+
+class _Change(NamedTuple):
+    variable: str
+    role: str
+    before: Snapshot
+    led_to: Analysis
+
+
+def set_role(point: Point, variable: str, role: str, at: float) -> None:
+    """The point stays, even if the method would now choose another."""
+    space, path = point.study.space, point.path
+    analysis = roles.with_role(space.analysis, variable, role)
+    if path.default_rule:
+        analysis = analysis.with_point(point.recipe.method, at)
+    before = _snapshot(point, at)
+    space.do(analysis)
+    space.views["change"] = _Change(variable, roles.OPTION_OF[role], before, analysis)
+
+
+def last_change(point: Point) -> str:
+    """Until anything else is done."""
+    change = point.study.space.views.get("change")
+    if change is None or change.led_to != point.study.space.analysis:
+        return ""
+    after = _snapshot(point, point.at)
+    return describe_change(change.variable, change.role, change.before, after, point.path.family.r2_name)
+
+
+def left_out(point: Point) -> list[str]:
+    """By the visitor's own choice."""
+    analysis = point.study.analysis
+    not_theirs = {analysis.target, *State.fresh(point.study.space.source).analysis.options.get("exclude", [])}
+    columns = point.study.table.frame.columns
+    return [
+        name for name in analysis.options.get("exclude", []) if name in columns and name not in not_theirs
+    ]
+
+
+@st.dialog("Its effect", width="medium")
+def show_effect(point: Point, term: str) -> None:
+    model, problem = point.model, point.study.problem
+    with show.refusals("effect"):
+        if term not in model.selected:
+            st.markdown(f"{show.literal(term)} is not in this model. This is an ordinary fit with it added.")
+            model = problem.fit([*model.selected, term])
+        encoding = problem.rows.encoding
+        for variable, is_part in zip(encoding.variable_names, encoding.named([term])):
+            if is_part:
+                show.chart(charts.curve(model, variable), f"effect-{encoding.names.index(variable)}")
+
+
+def _snapshot(point: Point, at: float) -> Snapshot:
+    cv, model = point.study.evidence(point.recipe).cv, point.model if at == point.at else point.path.at(at)
+    r2 = None if cv is None else point.slider.r2_on_new_rows(cv, at)
+    return Snapshot(tuple(model.selected), point.study.problem.n_rows, r2)

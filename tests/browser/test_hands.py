@@ -1,0 +1,103 @@
+"""The figures under the thumb, and the hands on the variables."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import core as vs
+from benchmarks.browser import settle, slide
+
+from .test_browser import kept, open_page, upload, visit
+
+CV = '[data-figure="cv"] b'
+
+
+def await_figures(page):
+    expect(page.get_by_text("share of 100 half-samples")).to_be_visible()
+    settle(page)
+
+
+def stabilities(page):
+    pairs = "nodes => nodes.map(node => [node.dataset.term, +node.dataset.stability])"
+    return dict(page.locator("[data-stability]").evaluate_all(pairs))
+
+
+def r2_on_new_rows(task, k):
+    path = vs.select(task, "pac", folds=10)
+    error = path.cv.error[path.edges.searchsorted(k, "right") - 1]
+    return f"{1 - error * task.n_rows / task.outcome_family.null_deviance(task.rows):.2f}"
+
+
+def test_both_figures_change_while_the_thumb_is_held(page):
+    task = vs.SAMPLES["diabetes"].problem()
+    visit(page, "/")
+    upload(page, task.table.frame)
+    open_page(page, "PAC deletion")
+    await_figures(page)
+    seen, link = [], page.url
+    slide(page, 0.2)
+    page.mouse.down()
+    for share in (0.35, 0.8):
+        slide(page, share)
+        k = float(page.locator("#typed").input_value())
+        seen.append((page.locator(CV).inner_text(), stabilities(page)))
+        assert seen[-1][0] == r2_on_new_rows(task, k)
+        assert seen[-1][1] == pytest.approx(vs.stability(task, at=k, resamples=100).inclusion.to_dict())
+    assert seen[0][0] != seen[1][0] and seen[0][1] != seen[1][1]
+    assert page.url == link  # the server has heard nothing yet
+
+
+def test_a_variable_is_clicked_out_and_that_is_undone(page):
+    visit(page, "/pac?sample=pima&k=0.03")
+    await_figures(page)
+    before, task = kept(page), vs.SAMPLES["pima"].problem()
+    page.locator('[data-term="Gluc"]').click()
+    page.get_by_role("menuitem", name="Leave it out").click()
+    without = vs.Problem(task.table, "Diab", exclude=["Gluc"])
+    change = f"falls from {r2_on_new_rows(task, 0.03)} to {r2_on_new_rows(without, 0.03)}"
+    expect(page.get_by_role("status").filter(has_text="Without “Gluc”")).to_contain_text(change)
+    assert kept(page) == set(vs.select(without).at(0.03).selected)
+    expect(page.locator('[data-term="Gluc"]')).to_have_attribute("data-kept", "false")
+    expect(page.locator("#typed")).to_have_value("0.03")
+    page.get_by_role("button", name="Undo that").click()
+    expect(page.locator('[data-term="Gluc"]')).to_have_attribute("data-kept", "true")
+    assert kept(page) == before and "Gluc" not in page.url
+
+
+def test_the_keyboard_keeps_a_variable_and_lambda_stays(page):
+    visit(page, "/lasso?sample=mtcars")
+    await_figures(page)
+    at = page.locator("#typed").input_value()
+    page.locator(".term[tabindex='0']").focus()
+    page.keyboard.press("End")
+    name = page.locator(".term:focus").get_attribute("data-term")
+    assert name not in kept(page)
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    expect(page.locator(f'[data-term="{name}"]')).to_have_attribute("data-kept", "true")
+    expect(page.locator(f'[data-term="{name}"]')).to_be_focused()
+    expect(page.locator("#typed")).to_have_value(at)
+    for key in ("Enter", "ArrowUp", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("dialog").locator(".js-plotly-plot")).to_contain_text(name)
+
+
+def test_a_typed_lambda_beyond_the_path_shows_true_coefficients(page):
+    visit(page, "/lasso?sample=mtcars&lambda=0")
+    expect(page.locator('[data-term="wt"] .value')).to_have_text("−0.60")
+
+
+def test_slow_figures_fill_in_and_can_be_stopped_without_moving_anything(page):
+    visit(page, "/")
+    upload(page, vs.Simulation(rows=20_000, true=10, noise=30, family="logistic").frame().round(3))
+    page.get_by_role("link", name="PAC deletion").click()
+    expect(page.locator("[data-term]").first).to_be_visible()
+    box = page.locator(".explorer").bounding_box()
+    expect(page.locator("[data-stability]").first).to_be_visible(timeout=120_000)
+    page.locator(".explorer").get_by_role("button", name="Stop").click()
+    expect(page.get_by_text(re.compile(r"Stopped at \d+%"))).to_be_visible()
+    assert page.locator(".explorer").bounding_box() == box
+    so_far = page.locator(".legend").inner_text()
+    page.get_by_role("button", name="Go on").click()
+    expect(page.locator(".legend")).not_to_have_text(so_far)
