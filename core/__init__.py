@@ -22,7 +22,7 @@ from .path import Knob, Option, Path
 from .problem import ROLES, ROW_ROLES, SAMPLES, Problem, Sample
 from .reading import Reading, Table, read_table
 from .support import formatting, progress
-from .support.errors import Notice, VarsiftError
+from .support.errors import Notice, Remedy, VarsiftError
 from .teaching import Simulation
 from .terms import TERMS
 from .validation import Comparison, Stability, compare, select, stability
@@ -46,6 +46,7 @@ __all__ = [
     "Problem",
     "Reading",
     "Recipe",
+    "Remedy",
     "Results",
     "Sample",
     "Scored",

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core import Table, VarsiftError, charts, export, formatting
-from pages.ui import grouping, outcome, roles, show, sources, terms, widgets
+from pages.ui import grouping, outcome, reworking, roles, show, sources, terms, to_do, widgets
 from pages.ui.study import Study, table_of
 from pages.ui.visitors import workspace
 
@@ -21,6 +21,8 @@ def rows_used(study: Study) -> None:
         f"**{problem.n_rows:,} of {len(study.table.frame):,} rows** are used, the same for every model, "
         f"with **{len(problem.terms):,} candidate variables**."
     ]
+    if problem.outcome_family.outcome.logged:
+        lines.append("The outcome is logged. Predictions are in its own units.")
     if sizes:
         lines.append(f"Classes, cut at {cuts}: {sizes}." if cuts else f"Classes: {sizes}.")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -30,8 +32,7 @@ def rows_used(study: Study) -> None:
         ):
             st.switch_page("lasso.py" if problem.rows.wide else "pac.py")
     grouping.tell(study.space, problem)
-    grouping.ask(study.space, study.notices())
-    show.notices(notice for notice in study.notices() if notice.kind != grouping.QUESTION)
+    to_do.offer(study, study.notices())
 
 
 def correlations(study: Study) -> None:
@@ -40,7 +41,7 @@ def correlations(study: Study) -> None:
 
 def full_model(study: Study) -> None:
     model = study.remember("full", lambda: study.problem.full, "Fitting the full model")
-    if model.outcome.levels:
+    if model.outcome.levels or model.outcome.logged:
         st.markdown(show.safe(model.outcome.description))
     figures = {"r2": model.family.r2_name, "adj_r2": model.family.criteria["adj_r2"], **OTHER_FIGURES}
     with st.container(horizontal=True):
@@ -78,7 +79,8 @@ def main() -> None:
     problem = study.problem if study else None
     panels: widgets.Panels = {
         "Columns": lambda: roles.edit_columns(space, table, problem),
-        "Gaps, powers and interactions": lambda: terms.choose(space, problem),
+        "Gaps, logs and levels": lambda: reworking.choose(space, problem),
+        "Powers and interactions": lambda: terms.choose(space, problem),
         "Preview": lambda: preview(table),
     }
     if study:

@@ -123,7 +123,7 @@ def main() -> None:
         kept += " and more"
     described = model.description if study else show.literal(model.description)
     st.markdown(f"{described} predicts {show.literal(model.outcome.name)} from {kept or 'no variables'}.")
-    if model.outcome.levels:
+    if model.outcome.levels or model.outcome.logged:
         st.caption(show.safe(model.outcome.description))
     if study:
         show.notices(notice for notice in model.notices if notice.serious)

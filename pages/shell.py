@@ -34,8 +34,8 @@ def draw(space: Workspace) -> None:
     if st.session_state.get("page") != page.title:
         if "page" in st.session_state:  # they have been read
             space.news = []
-        st.session_state.page, space.stopped, space.watching = page.title, False, None
-        st.session_state.open_method = None
+        st.session_state.page, space.stopped, space.watching = page.title, False, ()
+        st.session_state.open_method = st.session_state.effect = None
     links.publish_data(space, st.session_state.open_method)
     st.session_state.open_method = None
     top, body = st.container(gap="xsmall", key="news"), st.container(gap="xsmall")

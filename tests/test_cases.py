@@ -68,7 +68,8 @@ def test_redundant_columns():
 
 
 def test_missing_rows():
-    problem = load("missing_rows")
+    assert load("missing_rows").n_rows == 38  # dropping would cost over a fifth of them
+    problem = load("missing_rows", missing="drop")
     assert problem.n_rows == 27
     assert "“lab” has 12 gaps" in said(problem)
     model = backward(problem)

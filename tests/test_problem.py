@@ -19,7 +19,7 @@ def frame():
 
 def test_a_clean_table_has_no_notices(frame):
     assert vs.Problem(frame, "y").notices == []
-    assert vs.SAMPLES["pima"].problem().notices == []
+    assert vs.SAMPLES["diabetes"].problem().notices == []
 
 
 @pytest.mark.parametrize(
@@ -156,9 +156,9 @@ def test_refusals_name_the_cause(frame, change, options, words):
         (lambda f: f.assign(group=["_rare", *f.group[1:]]), "rare_level", "“_rare”"),
         (lambda f: f[:15], "few_rows", "3.0 rows for each of 5 slopes"),
         (
-            lambda f: f.assign(x0=f.x0.mask(f.index < 60, np.inf)),
+            lambda f: f.assign(x0=f.x0.mask(f.index < 30, np.inf)),
             "missing",
-            "cost 60 of 200 rows: “x0” has 60 gaps",
+            "cost 30 of 200 rows: “x0” has 30 gaps",
         ),
     ],
 )
@@ -181,7 +181,10 @@ def test_gaps_can_be_filled(frame):
 def test_a_column_marked_as_a_category_keeps_its_cells_as_written():
     lines = "".join(f"{['0', '1', '2', '3+'][i % 4]},{np.sin(i) + i % 4}\n" for i in range(40))
     table = vs.read_table(io.BytesIO(f"Kids,y\n{lines}".encode()))
-    assert (vs.Problem(table, "y").n_rows, "stray_text" in kinds(vs.Problem(table, "y"))) == (30, True)
+    assert (vs.Problem(table, "y", missing="drop").n_rows, "stray_text" in kinds(vs.Problem(table, "y"))) == (
+        30,
+        True,
+    )
     problem = vs.Problem(table, "Y", categorical=["kids"])
     assert (problem.n_rows, problem.notices) == (40, [])
     new = vs.read_table(io.BytesIO(b"kids\n3+\n1\n0\n"))

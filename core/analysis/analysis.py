@@ -1,6 +1,6 @@
 """Every choice that a user has made, as one frozen value with no rows in it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from typing import IO, Any
@@ -11,10 +11,10 @@ from ..inspection import guess_target
 from ..path import Option
 from ..problem import Problem
 from ..reading import Habits, Source, Table, table_from
-from ..support.errors import Notice, VarsiftError, quote
+from ..support.errors import Notice, Remedy, VarsiftError, quote, with_more
 from ..support.files import read_content, write_text
 from ..validation.evidence import HALF_SAMPLES
-from . import analysis_file, columns
+from . import analysis_file, columns, skipping
 from .recipe import Recipe
 
 SEARCHES = ("backward", "forward", "stepwise", "significance")  # they share a page, so one stands for all
@@ -36,6 +36,7 @@ class Analysis:
     # The table that it was last used on.
     columns: Mapping[str, str] = field(default_factory=dict)  # name to type
     separator: str | None = None
+    row_marks: Mapping[str, str] = field(default_factory=dict)  # by skipped row: a digest of its cells
 
     methods: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # their options
     points: Mapping[str, float] = field(default_factory=dict)  # by method, if set by hand
@@ -89,6 +90,8 @@ class Analysis:
         if self.target is None:
             raise VarsiftError("This analysis has no outcome yet. Choose one, and save it again.")
         options = columns.applicable(self.options, table, self.target)
+        if "skip_rows" in options:
+            options["skip_rows"] = skipping.still_there(options["skip_rows"], self.row_marks, table)
         if test is not None:
             options["test"] = test
         elif self.test_reading is not None:
@@ -96,8 +99,10 @@ class Analysis:
         return columns.problem_with_candidates(table, self.target, options)
 
     def mismatches(self, table: Table | pd.DataFrame) -> list[Notice]:
-        """How a table's columns differ from those that it was made for."""
-        return columns.mismatches(self.columns, table_from(table)) if self.columns else []
+        """How a table's columns, and any rows that are left out, differ from those that it was made for."""
+        table = table_from(table)
+        notices = columns.mismatches(self.columns, table) if self.columns else []
+        return [*notices, *skipping.mismatches(self.options.get("skip_rows", ()), self.row_marks, table)]
 
     def suits(self, table: Table) -> bool:
         """Whether this is the same kind of table, if not quite the same."""
@@ -156,6 +161,21 @@ class Analysis:
         """Of the problem. None or an empty list means the default."""
         merged = {name: v for name, v in {**self.options, **options}.items() if not _is_empty(v)}
         return replace(self, options=merged, test_reading=None if "test" in options else self.test_reading)
+
+    def with_remedy(self, remedy: Remedy, table: Table) -> "Analysis":
+        """With what a notice on this table advises."""
+        options = with_more(self.options, remedy.options)
+        analysis = replace(
+            self.with_options(**{name: options[name] for name in remedy.options}),
+            reading=with_more(self.reading, remedy.reading),
+        )
+        if "skip_rows" not in remedy.options:
+            return analysis
+        marks = {**self.row_marks, **skipping.marks(remedy.options["skip_rows"] or (), table)}
+        return replace(analysis, row_marks=marks if "skip_rows" in analysis.options else {})
+
+    def without_rows(self, table: Table, positions: Sequence[int]) -> "Analysis":
+        return self.with_remedy(Remedy("", {"skip_rows": table.frame.index[list(positions)].tolist()}), table)
 
     def with_test_file(self, reading: Mapping[str, Any]) -> "Analysis":
         return replace(self.with_options(test=None), test_reading=reading)

@@ -7,7 +7,7 @@ from typing import Any
 from ..families import FAMILIES
 from ..families.outcome import MAX_CLASSES
 from ..methods import METHODS
-from ..problem import ROLES
+from ..problem import GAP_WAYS, ROLES
 from ..support.errors import VarsiftError, quote
 from ..terms.product import MAX_DEGREE
 from ..validation.stability import MAX_RESAMPLES, RESAMPLINGS
@@ -86,7 +86,12 @@ def _schema() -> Schema:
         weights=text,
         event=level,
         family={"enum": list(FAMILIES)},
-        missing={"enum": ["drop", "fill"]},
+        missing={"enum": list(GAP_WAYS)},
+        log=names,
+        splines=names,
+        merge_rare=_whole(0, 10**9),
+        baseline=_mapping(text, level),
+        skip_rows=_list({"anyOf": [text, _whole(-(2**63), 2**63)]}),
         degree={"anyOf": [degree, _mapping(text, degree)]},
         interactions={"anyOf": [{"type": "boolean"}, names]},
         cut={"anyOf": [_whole(2, MAX_CLASSES), _list(number)]},
@@ -105,6 +110,7 @@ def _schema() -> Schema:
         test_reading=reading,
         columns=_mapping(text, text),
         separator=text,
+        row_marks=_mapping(text, text),
         methods=_mapping(method, settings),
         points=points,
         pins=pins,

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from ..support.errors import counted, listing, quote
+from ..inspection.influence import moves_between
+from ..support.errors import counted, quote
 from ..support.formatting import fixed
 
-MAX_NAMED = 4
 OPENINGS = {"exclude": "Without {}", "keep": "With {} always kept", "include": "With {} as a candidate"}
 
 
@@ -17,17 +17,14 @@ class Snapshot(NamedTuple):
 
 def describe_change(variable: str, role: str, before: Snapshot, after: Snapshot, r2_name: str) -> str:
     """`role` is the option of Problem that the variable was put in."""
-    came = [term for term in after.selected if term not in before.selected]
-    went = [term for term in before.selected if term not in after.selected]
-    if role != "include":  # its own move goes without saying
-        came, went = ([term for term in terms if term != variable] for terms in (came, went))
-    moves = [
-        f"{listing(terms, MAX_NAMED)} {one if len(terms) == 1 else several}"
-        for terms, one, several in ((came, "comes in", "come in"), (went, "drops out", "drop out"))
-        if terms
-    ]
+    # Its own move goes without saying, unless the method made it.
+    before_terms, after_terms = (
+        [t for t in state.selected if t != variable or role == "include"] for state in (before, after)
+    )
     no_move = "the selection is the same" if role == "include" else "nothing else moves"
-    clauses = [f"{OPENINGS[role].format(quote(variable))}, {' and '.join(moves) or no_move}"]
+    clauses = [
+        f"{OPENINGS[role].format(quote(variable))}: {moves_between(before_terms, after_terms) or no_move}"
+    ]
     if before.r2 is not None and after.r2 is not None:
         old, new = fixed(before.r2), fixed(after.r2)
         verb = "rises" if after.r2 > before.r2 else "falls"

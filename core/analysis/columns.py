@@ -5,12 +5,13 @@ from contextlib import suppress
 from os import PathLike
 from typing import Any
 
+from ..families.linear import Linear
 from ..inspection.overview import column_types as types
 from ..problem import ROLES, ROW_ROLES, Problem
 from ..reading import Source, Table, read_table
 from ..support.errors import Notice, VarsiftError, listing, quote
 
-PRODUCTS = ("degree", "interactions")
+DERIVED = ("degree", "interactions", "splines")
 MAX_NAMED = 10
 
 
@@ -74,6 +75,7 @@ def applicable(options: Mapping[str, Any], table: Table, target: str) -> dict[st
     options = dict(options)
     for role in ROLES.keys() & options.keys():
         options[role] = list(filter(is_candidate, options[role]))
+    options |= _applicable_to_types(options, table, target)
     for role in ROW_ROLES:
         name = options.get(role)
         if name == target:
@@ -93,15 +95,38 @@ def applicable(options: Mapping[str, Any], table: Table, target: str) -> dict[st
     return options
 
 
+def _applicable_to_types(options: Mapping[str, Any], table: Table, target: str) -> dict[str, Any]:
+    """Logs are of numbers, and baselines of categories."""
+    if not options.keys() & {"log", "baseline"}:
+        return {}
+    kinds = types(table) | dict.fromkeys(
+        table.frame.columns.intersection(options.get("categorical", [])), "category"
+    )
+    if options.keys() & {"cut", "event"} or options.get("family", Linear.name) != Linear.name:
+        kinds[target] = "classes"
+    return {
+        "log": [name for name in options.get("log", []) if kinds.get(name) == "number"],
+        "baseline": {
+            name: level
+            for name, level in options.get("baseline", {}).items()
+            if kinds.get(name) == "category"
+        },
+    }
+
+
 def problem_with_candidates(table: Table, target: str, options: dict[str, Any]) -> Problem:
-    """Powers and interactions are only of the columns that turn out to be candidates."""
-    named = [name for name in PRODUCTS if isinstance(options.get(name), dict | list)]
+    """Powers, interactions and splines are only of the columns that turn out to be candidates."""
+    named = [name for name in DERIVED if isinstance(options.get(name), dict | list)]
     if not named:
         return Problem(table, target, **options)
-    plain = {name: value for name, value in options.items() if name not in PRODUCTS}
+    plain = {name: value for name, value in options.items() if name not in DERIVED}
     encoding = Problem(table, target, **plain).rows.encoding
     numbers = set(encoding.names) - set(encoding.categories)
-    allowed = {"degree": numbers.__contains__, "interactions": encoding.names.__contains__}
+    allowed = {
+        "splines": numbers.__contains__,
+        "degree": numbers.__contains__,
+        "interactions": encoding.names.__contains__,
+    }
     return Problem(table, target, **options | {name: _only(options[name], allowed[name]) for name in named})
 
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
+
 from .. import export
 from ..models import Model
 from ..path import Path
@@ -151,7 +153,8 @@ class Results:
         if settings == (HALF_SAMPLES, "halves", 0) and self.evidence(recipe).halves.is_exact_at(at):
             resampling = self.halves(recipe)
         else:
-            resampling = Resampling(self.path(recipe), self.problem.splitter, *settings, at)
+            path = self.path(recipe)
+            resampling = Resampling(path, self.problem.splitter, *settings, np.union1d(path.grid, [at]))
 
         def work() -> Stability:
             with stage(0, 0.7):

@@ -17,6 +17,7 @@ from .style import (
     Trace,
     axis,
     dots,
+    error_bars,
     figure,
     heat_map,
     line,
@@ -27,19 +28,26 @@ from .style import (
 
 LEVEL_JITTER, BINARY_JITTER = 0.15, 0.03  # so that equal values do not hide one another
 RUG_GAP = 0.04
+BAND = "rgba(79,107,237,0.25)"
+EXTREMES = 30  # residuals that are shown however many rows there are
 CURVE_POINTS = 500  # enough for a Q–Q plot or an ROC curve to look complete
 EXTREME_Z = 5.5  # about one row in 50 million lies beyond it
 
 
 def residuals(scored: Scored, family: Family) -> go.Figure:
-    shown = thinned(len(scored.actual))
-    x, y = scored.predicted[shown], (scored.actual - scored.predicted)[shown]
+    """Each dot carries its position among the rows."""
+    misses = scored.actual - scored.predicted
+    shown = np.union1d(thinned(len(misses)), np.argsort(np.abs(misses))[-EXTREMES:])
+    x, y = scored.predicted[shown], misses[shown]
     how = (
-        "A shapeless band around zero is good. A curve asks for powers, and a funnel for a transformed "
-        "outcome."
+        "A shapeless band around zero is good. A curve asks for a spline, and a funnel for the outcome's log."
     )
-    traces = [line([x.min(), x.max()], [0, 0], GREY, 1, "dash"), dots(x, y, ACCENT, 5, 0.5)]
-    return figure(traces, how + _sampled(scored), "fitted value", "residual")
+    traces = [
+        line([x.min(), x.max()], [0, 0], GREY, 1, "dash"),
+        dots(x, y, ACCENT, 5, 0.5, customdata=shown.tolist(), hoverinfo="x+y"),
+    ]
+    scale = " of the log" * family.outcome.logged
+    return figure(traces, how + _sampled(scored), f"fitted value{scale}", f"residual{scale}")
 
 
 def normal_quantiles(scored: Scored, family: Family) -> go.Figure:
@@ -116,9 +124,9 @@ def prediction_chart(scored: Scored, family: Family) -> go.Figure:
 
 
 def curve(model: Model, variable: str) -> go.Figure:
-    x, means, data = fitted_curve(model, variable)
+    x, means, data, band = fitted_curve(model, variable)
     family = model.family
-    y = model.training()[0].y
+    y = family.in_own_units(model.training()[0].y)
     levels = model.encoding.variables[model.encoding.names.index(variable)].levels
     shown = thinned(len(y))
     sideways, upward = np.random.default_rng(0).uniform(-1, 1, (2, len(shown)))
@@ -144,10 +152,21 @@ def curve(model: Model, variable: str) -> go.Figure:
         if np.isin(y, (0, 1)).all():
             y = y + BINARY_JITTER * upward
         traces = [dots(data, y, GREY, 5, 0.45), prediction(means[-1], ACCENT)]
+        if band is not None and levels:
+            traces[-1]["error_y"] = error_bars(means[-1], *band)
+        elif band is not None:
+            traces.insert(
+                1,
+                line(
+                    np.r_[x, x[::-1]], np.r_[band[0], band[1, ::-1]], BAND, 0, fill="toself", fillcolor=BAND
+                ),
+            )
     how = (
         "The prediction along this variable, with the others at their means or commonest levels. Small "
         "dots are the data."
     )
+    if band is not None:
+        how += " The band is a 95% interval for the mean, as if the variables had been chosen in advance."
     x_axis = names_axis(levels, text(variable, 40)) if levels else axis(text(variable, 40))
     return figure(traces, how, x_axis, text(family.mean_title, 40), 360, showlegend=several_curves)
 

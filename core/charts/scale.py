@@ -85,6 +85,9 @@ class PathView(Generic[P]):
             return int(np.floor(self.positions(self.path.reached(knob)) + 0.5))
         return int(self.edges[1:-1].searchsorted(knob, "right" if self.largest_on_left else "left"))
 
+    def lies_between_frames(self, knob: float) -> bool:
+        return self.edges is None and knob not in self.knobs
+
     @property
     def limits(self) -> tuple[float, float]:
         """Of the values that the knob may be set to. A count goes no further than the path does."""

@@ -18,7 +18,7 @@ MAX_SHOWN, MAX_SHOWN_IN_SERIES = 300, 1_000
 MAX_IN_ROWS = 24  # so many terms have a row each, which says where they enter
 MAX_LABEL = 32  # characters
 BISECTIONS = 8  # of the step between two frames: enough for three digits
-ROUNDING_ERROR = 1e-7  # as a share of the simplest model's error
+ROUNDING_ERROR = 1e-6  # as a share of the simplest model's error
 JSON_INFINITY = 1e300  # JSON has no true one
 
 Figure = tuple[str, str, str]  # a value, its name, and a remark beside it
@@ -56,13 +56,11 @@ class Slider:
         return frames
 
     def r2_on_new_rows(self, cv: pd.DataFrame, knob: float) -> float:
-        """Of the frame that stands for that value of the knob."""
-        return self._r2(cv.error.iloc[self._view.frame_of(knob)])
+        """`cv` is of that one value of the knob, or of all the frames."""
+        return self._r2(cv.error.iloc[0 if len(cv) == 1 else self._view.frame_of(knob)])
 
-    def cv_data(self, cv: pd.DataFrame) -> dict[str, Any]:
-        """By frame: the figure, and the height of the curve along the track, from 0 to 1."""
-        path, family = self._path, self._path.family
-        figures = [
+    def cv_figures(self, cv: pd.DataFrame) -> list[Figure]:
+        return [
             (
                 fixed(self._r2(error)),
                 f"{self._new_rows}, {self._error_text(error)}",
@@ -70,11 +68,15 @@ class Slider:
             )
             for error, se in zip(cv.error, cv.se)
         ]
+
+    def cv_data(self, cv: pd.DataFrame) -> dict[str, Any]:
+        """By frame: the figure, and the height of the curve along the track, from 0 to 1."""
+        path, family = self._path, self._path.family
         shown = family.shown_error(cv.error.to_numpy())
         top = min(shown.max(), ERROR_CEILING * path.knob.simplest_first(shown)[0])
         heights = ((shown - shown.min()) / ((top - shown.min()) or 1.0)).clip(0, 1)
         choices = {rule: path.cv_choice(rule) for rule in ("min", "1se")}
-        return {"figures": figures, "heights": heights.round(3).tolist(), "choices": choices}
+        return {"figures": self.cv_figures(cv), "heights": heights.round(3).tolist(), "choices": choices}
 
     def stability_data(self, selections: Selections) -> dict[str, Any]:
         """For each term, its share of the resamples as a step function of the strictness."""
@@ -95,6 +97,7 @@ class Slider:
         return {
             "path": view.token,
             "knob": vars(knob) | {"low": max(low, -JSON_INFINITY), "high": min(high, JSON_INFINITY)},
+            "honoursKeep": path.honours_keep,
             "fromFull": path.from_full,
             "edges": None if view.edges is None else view.edges.tolist(),
             "open": view.is_open_ended,
@@ -114,15 +117,15 @@ class Slider:
 
     def _term_data(self) -> list[dict[str, Any]]:
         view, rows = self._view, self._path.rows
-        forced, knots = rows.forced & view.kept.all().to_numpy(), self._knots()
-        has_sign = (rows.encoding.widths == 1) & view.has_signs
+        knots = self._knots()
+        has_sign = rows.encoding.directed & view.has_signs
         return [
             {
                 "name": name,
                 "label": label,
                 "colour": view.colours.get(name, GREY),
                 "true": name in (view.truth or ()),
-                "forced": bool(forced[term]),
+                "forced": bool(rows.forced[term]),
                 "signed": bool(has_sign[term]),
                 "derived": bool(term >= len(rows.encoding.variables)),
                 "place": self._series.places.get(name) if self._series else None,
@@ -165,7 +168,7 @@ class Slider:
         family = self._path.family
         shown = family.shown_error(error)
         is_rounding = shown < ROUNDING_ERROR * family.shown_error(self._null_error)
-        return f"{family.error_name} {number(0.0 if is_rounding else shown)}"
+        return f"{family.brief_error_name} {number(0.0 if is_rounding else shown)}"
 
     def _score_figure(self, score: float) -> Figure:
         full = self._path.full_score

@@ -13,7 +13,7 @@ from ..families import FAMILIES
 from ..methods import METHODS
 from ..models import Model
 from ..path import Path
-from ..problem import ROLES, ROW_ROLES, Problem
+from ..problem import GAP_WAYS, ROLES, ROW_ROLES, Problem
 from ..reading import read_table
 from ..reading.many_files import read_many
 from ..support.errors import Notice, VarsiftError, quote
@@ -56,7 +56,19 @@ def _parser() -> argparse.ArgumentParser:
     problem.add_argument("--independent", action="store_true", help="look for no groups, time or copies")
     problem.add_argument("--family", choices=FAMILIES)
     problem.add_argument("--event", help="the class to set against the rest")
-    problem.add_argument("--missing", choices=["drop", "fill"], default="drop", help="what to do about gaps")
+    problem.add_argument("--missing", choices=GAP_WAYS, default=GAP_WAYS[0], help="what to do about gaps")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    problem.add_argument("--log", metavar="COLUMN", help="take logs of these, the outcome too", **several)
+    problem.add_argument("--splines", metavar="COLUMN", help="let these bend", **several)
+    problem.add_argument(
+        "--merge-rare", type=int, default=0, metavar="ROWS", help="pool the levels with fewer"
+    )
+    problem.add_argument(
+        "--baseline", metavar="COLUMN=LEVEL", help="measure the other levels from this", **several
+    )
+    problem.add_argument(
+        "--skip-rows", type=int, metavar="ROW", help="leave these rows out; the first is 0", **several
+    )
     problem.add_argument("--degree", type=int, default=1, help="add powers up to this")
     problem.add_argument("--interactions", action="store_true", help="add every product of two variables")
     problem.add_argument(
@@ -74,8 +86,21 @@ def main(arguments: list[str]) -> None:
         table: Any = read_many(args.file, args.scheduler, **reading.options(args))
     else:
         table = read_table(args.file, **reading.options(args))
-    names = (*ROLES, "family", "event", "missing", "degree", "interactions", "cut")
+    names = (
+        *ROLES,
+        "family",
+        "event",
+        "missing",
+        "log",
+        "splines",
+        "merge_rare",
+        "skip_rows",
+        "degree",
+        "interactions",
+        "cut",
+    )
     settings = {name: given[name] for name in names}
+    settings["baseline"] = dict(pair.partition("=")[::2] for pair in args.baseline)
     settings |= {role: given[role] for role in ROW_ROLES if given[role]}
     if args.independent:
         settings = {"group": None, "time": None} | settings
@@ -103,7 +128,7 @@ def as_text(problem: Problem, path: Path, at: float, model: Model, notices: Iter
     full = "" if path.full_score is None else f"Full model: {path.score_name} {path.full_score:.7g}"
     parts = [
         f"{model.description}\n{problem.target}: {problem.family}, {problem.n_rows:,} rows",
-        model.outcome.description if model.outcome.levels else "",
+        model.outcome.description if model.outcome.levels or model.outcome.logged else "",
         problem.grouping,
         f"Rows are weighted by {quote(problem.weights)}." if problem.weights else "",
         "\n".join(f"Note: {notice}" for notice in dict.fromkeys(notices)),

@@ -1,15 +1,27 @@
 """What was done, in sentences for a paper. Each claims only what the result itself can vouch for."""
 
+from collections.abc import Iterator
 from itertools import compress
 from typing import Any
 
 from ..models import Model
 from ..path import Option, Path
 from ..problem import Problem
+from ..problem.checks import named_rows
 from ..support.errors import counted, listing, quote
+from ..terms import Merged, Spline
 from ..validation.comparison import Comparison
 from ..validation.stability import Stability
 from .tables import beside_full_model
+
+MOST_LISTED = 30
+GAP_SENTENCES = {
+    "fill": "Gaps were filled with the training mean or commonest level.",
+    "mark": (
+        "Gaps were marked: in a category a gap was a level, and a number was filled with its training mean "
+        "and given an indicator."
+    ),
+}
 
 
 def methods_paragraph(
@@ -45,16 +57,41 @@ def methods_paragraph(
 
 
 def data_sentence(problem: Problem) -> str:
-    filled = problem.rows.encoding.fills and problem.dropped.gaps
     sentences = [
         problem.outcome_family.outcome.description,
         f"The analysis used {counted(len(problem.terms), 'candidate term')}, and {problem.n_rows:,} of "
         f"{problem.dropped.total:,} rows.",
         *_rows_sentences(problem),
-        "Gaps were filled with the training mean or commonest level." if filled else "",
+        *_reworking_sentences(problem),
         f"A further {problem.test_rows.n:,} rows were held out as a test set." if problem.test_rows else "",
     ]
     return " ".join(filter(None, sentences))
+
+
+def _reworking_sentences(problem: Problem) -> Iterator[str]:
+    """What was done to the rows and the variables."""
+    encoding, options = problem.rows.encoding, problem.options
+    if len(problem.skipped):
+        names = problem.row_names(problem.skipped)
+        yield f"The analyst left out {counted(len(names), 'row')}: {named_rows(names, MOST_LISTED)}."
+    if problem.dropped.lost:
+        yield f"Rows with a gap in any variable were dropped: {problem.dropped.lost:,}."
+    elif problem.dropped.gaps and problem.dropped.way != "drop":
+        yield GAP_SENTENCES[problem.dropped.way]
+    if logged := [encoding.names[j] for j in encoding.logged]:
+        yield f"Natural logarithms were taken of {listing(logged, MOST_LISTED)}."
+    if bent := [term.variable.name for term in encoding.derived if isinstance(term, Spline)]:
+        yield (
+            f"Natural cubic splines were candidates for {listing(bent, MOST_LISTED)}, with knots at the "
+            "5%, 35%, 65% and 95% points."
+        )
+    if merged := [v.name for v in encoding.variables if isinstance(v, Merged) and v.rare]:
+        least = options["merge_rare"]
+        yield f"Levels with under {least:,} rows were merged in {listing(merged, MOST_LISTED)}."
+    for name in filter(options.get("baseline", {}).__contains__, encoding.categories):
+        yield f"The baseline of {quote(name)} is {quote(encoding.levels[encoding.names.index(name)][0])}."
+    if bent or merged or (problem.dropped.gaps and problem.dropped.way != "drop"):
+        yield "Any fills, knots and merges were learned afresh in each training fold."
 
 
 def _rows_sentences(problem: Problem) -> list[str]:

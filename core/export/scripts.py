@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Collection, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..models import Model
@@ -85,8 +86,10 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
         script.append(
             "# The chosen model is not an ordinary regression. This is the ordinary fit of its variables."
         )
-    script.append(f"fit <- {family.r_call.format(f'{y} ~ {formula}')}")
-    data = pd.DataFrame({y: rows.y, **dict(zip(variables, rows.values.T))})
+    script.append(f"fit <- {family.r_call.format(f'{family.r_response(y)} ~ {formula}')}")
+    marked = [variable.expects_gaps for variable in encoding.variables]
+    values = np.where(marked, rows.raw.values, rows.values)  # the script itself marks and fills those gaps
+    data = pd.DataFrame({y: family.in_own_units(rows.y), **dict(zip(variables, values.T))})
     if rows.weighted:
         data[weight] = rows.raw.weights
         # With large weights, glm starts so far out that it diverges.
@@ -96,6 +99,7 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
     script += (
         ["print(summary(fit))"] if rows.are_exchangeable else _robust_errors(group if rows.grouped else None)
     )
+    script += family.r_ending()
     if not model.is_ordinary_fit and model.coefficients is not None:
         script += _own_coefficients(model)
     return "\n".join(script) + "\n", data

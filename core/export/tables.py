@@ -17,6 +17,7 @@ from ..validation.stability import Stability
 from .spreadsheets import safe_csv
 
 Format = Callable[[Any], str]
+PERCENT = "% change in the outcome"
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +104,29 @@ def model_table(model: Model, problem: Problem) -> ResultTable:
     if model.coefficients is None:
         return ResultTable(model.importance.rename_axis("variable").reset_index(name="share explained"))
     table = model.table()[["estimate"]].rename(columns={"estimate": "this model"})
+    if model.outcome.logged:
+        table = table.join(_percentages(model))
     if beside_full_model(model, problem):
         table = table.join(_tests(problem.full, "full model", "its "))
     return _coefficients(table, model)
+
+
+def _percentages(model: Model) -> pd.DataFrame:
+    """A logged outcome's coefficients as changes in it. A curved or interacting variable's is not one."""
+    encoding, estimates = model.encoding, model.table().estimate
+    entangled = {parent.name for term in encoding.derived for parent in term.parents}
+    steps: dict[str, tuple[float, str]] = {}  # by design column: how far it moves, and what that means
+    for variable, start in zip(encoding.variables, encoding.starts):
+        own = (
+            encoding.columns[1 + start : 1 + start + variable.width] if variable.name not in entangled else ()
+        )
+        steps |= dict.fromkeys(own, (1.0, "against the baseline" if variable.levels else "if missing"))
+        if own and not variable.levels:
+            steps[own[0]] = (np.log(1.1), "for 10% more") if variable.is_logged else (1.0, "for 1 more")
+    table = pd.DataFrame.from_dict(steps, "index", columns=["step", "when"]).reindex(estimates.index)
+    with np.errstate(over="ignore"):
+        percent = 100 * np.expm1(estimates * table.step.astype(float))
+    return pd.DataFrame({PERCENT: percent, "when": table.when.fillna("")})
 
 
 def full_model_table(problem: Problem) -> ResultTable:
@@ -131,6 +152,7 @@ def _coefficients(table: pd.DataFrame, model: Model) -> ResultTable:
     if "class" in table:
         table["class"] = table["class"].map(outcome.class_name)
     formats = dict.fromkeys(("this model", "full model", "coefficient"), _estimate)
+    formats[PERCENT] = lambda value: "" if np.isnan(value) else f"{'+' * (value > 0)}{number(value)}%"
     return ResultTable(table, formats | dict.fromkeys(("p-value", "its p-value"), p_text))
 
 

@@ -3,6 +3,7 @@
 from ..support.errors import VarsiftError, listing, quote
 from .family import Family, LikelihoodFamily
 from .linear import Linear
+from .log_linear import LogLinear
 from .logistic import Logistic
 from .multinomial import Multinomial
 from .outcome import Outcome
@@ -20,6 +21,7 @@ __all__ = [
     "family_for",
     "family_named",
     "has_event",
+    "with_log",
 ]
 
 FAMILIES: dict[str, type[Family]] = {family.name: family for family in (Linear, Logistic, Multinomial)}
@@ -43,3 +45,13 @@ def family_for(outcome: Outcome, numeric: bool, name: str | None = None) -> Fami
     if outcome.event is not None or has_event(None, len(outcome.levels)):
         return Logistic.of(outcome, numeric)
     return (Linear if numeric else Multinomial).of(outcome, numeric)
+
+
+def with_log(family: Family) -> Family:
+    """The same, for the outcome's logarithm."""
+    if not (family.may_be_logged or family.outcome.logged):
+        raise VarsiftError(
+            f"Only an outcome that is fitted as a quantity can be logged, and {quote(family.outcome.name)} "
+            f"is in the {family.name} family."
+        )
+    return LogLinear(Outcome(family.outcome.name, logged=True))

@@ -65,6 +65,10 @@ class Family(ABC):
         return []
 
     @property
+    def may_be_logged(self) -> bool:
+        return False
+
+    @property
     def classes(self) -> tuple[Level, ...]:
         """What it tells apart, the baseline first."""
         return ()
@@ -139,6 +143,22 @@ class Family(ABC):
         """Half of each row's 95% prediction interval, if theory gives one. `root` is the covariance's."""
         return None
 
+    def in_own_units(self, values: Floats) -> Floats:
+        """From the scale on which the outcome is modelled."""
+        return values
+
+    def smearing(self, training: Scored) -> float:
+        """If the outcome is logged, the factor from a prediction in its own units to its mean."""
+        return 1.0
+
+    def r_response(self, identifier: str) -> str:
+        """The left side of the formula."""
+        return identifier
+
+    def r_ending(self) -> list[str]:
+        """Any lines of R after the fit."""
+        return []
+
     def r_setup(self, identifier: str) -> list[str]:
         """Any lines of R that the outcome needs before the fit."""
         return []
@@ -156,6 +176,11 @@ class Family(ABC):
     fit_title: ClassVar[str] = "Residuals"
     fit_charts: ClassVar[tuple[str, ...]] = ("residuals",)  # names in `charts.SCORED`
     prediction_chart: ClassVar[str] = "predicted_against_actual"
+
+    @property
+    def brief_error_name(self) -> str:
+        """Beside its R², whose name has said the rest."""
+        return self.error_name
 
     def loss(self, error: Any) -> Any:
         return error
@@ -214,6 +239,10 @@ class Family(ABC):
     def notices(self, rows: Rows) -> Iterator[Notice]:
         """What is amiss with the outcome."""
         return iter(())
+
+    def outlying_rows(self, fitter: Fitter) -> Ints:
+        """The few that the full model misses by so much that they may steer a selection, the worst first."""
+        return np.zeros(0, dtype=int)
 
     def doubts(self, distinct: pd.Series, n: int) -> Iterator[Notice]:
         """Why this may be the wrong family, if nobody chose it. `distinct` has the outcome's values."""

@@ -8,18 +8,21 @@ import pandas as pd
 
 from ..fitting import Batch, Fit, Fitter, LeastSquares
 from ..fitting.losses import Loss, SquaredLoss
+from ..fitting.robust import Jackknifed
 from ..fitting.stacked_squares import StackedSquares
 from ..fitting.tails import critical_t, log_p_t
 from ..reading.codes import is_number
 from ..rows import Rows, Stack
 from ..support.arrays import Floats, Ints, Mask
-from ..support.errors import Notice, VarsiftError, listing, quote
+from ..support.errors import Notice, Remedy, VarsiftError, listing, quote
 from .family import Family
 from .outcome import Outcome
 from .scored import Scored
 
 FEW_VALUES, ROWS_PER_VALUE = 10, 3  # so few whole numbers, each repeated, may be labels
 PERFECT = 1e-12  # of the variance: smaller residuals are rounding errors
+OUTLYING_SHARE, FAR_OUT = 0.05, 12  # of all the squared errors; and times the median error, so 8 SDs
+MAX_SEARCHED_CELLS = 5_000_000
 SAME_SIZE = 1e-9  # residuals whose sizes vary by less than this share have no spread to explain
 
 
@@ -55,6 +58,10 @@ class Linear(Family):
                 "linear family cannot fit. Use the multinomial family, or name one label as the event."
             )
         return cls(outcome.with_event())
+
+    @property
+    def may_be_logged(self) -> bool:
+        return not (self.outcome.levels or self.outcome.logged)
 
     def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:
         return LeastSquares(rows, term_of)
@@ -113,6 +120,18 @@ class Linear(Family):
         }
         return own | super().measures(parts)
 
+    def outlying_rows(self, fitter: Fitter) -> Ints:
+        rows = fitter.rows
+        if not rows.in_memory or rows.wide or rows.n * rows.encoding.n_columns > MAX_SEARCHED_CELLS:
+            return super().outlying_rows(fitter)
+        everything = np.ones_like(rows.forced)
+        if fitter.fit(everything).deviance < PERFECT * fitter.null_deviance:
+            return super().outlying_rows(fitter)
+        squares = (rows.y - Jackknifed(fitter, everything).scores_without_own_group()[0]) ** 2
+        squares = squares if rows.weights is None else squares * rows.weights
+        far_out = squares > max(OUTLYING_SHARE * squares.sum(), FAR_OUT**2 * np.median(squares))
+        return np.argsort(-squares)[: far_out.sum()]
+
     def doubts(self, distinct: pd.Series, n: int) -> Iterator[Notice]:
         few = len(distinct) <= min(FEW_VALUES, n / ROWS_PER_VALUE)
         if few and is_number(distinct) and not (distinct % 1).any():
@@ -120,7 +139,12 @@ class Linear(Family):
                 f"The outcome {quote(self.outcome.name)} takes only {len(distinct)} whole values and is "
                 "fitted as a quantity. If they are labels, choose the multinomial family."
             )
-            yield Notice("few_values", message, (self.outcome.name,))
+            yield Notice(
+                "few_values",
+                message,
+                (self.outcome.name,),
+                remedy=Remedy("Treat it as classes", {"family": "multinomial"}, done="{} now holds classes."),
+            )
 
     def residual_checks(self, scored: Scored) -> dict[str, float]:
         """Jarque and Bera's test of normality, and Breusch and Pagan's of the spread on the fitted values."""
@@ -140,4 +164,7 @@ class Linear(Family):
     def textbook_summary(self, y: Floats, X: Floats, start: Floats, names: list[str]) -> str:
         from statsmodels.api import OLS
 
-        return str(OLS(y, X).fit().summary(yname=self.outcome.name, xname=names))
+        name = self.outcome.name
+        return str(
+            OLS(y, X).fit().summary(yname=f"log({name})" if self.outcome.logged else name, xname=names)
+        )

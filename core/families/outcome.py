@@ -21,6 +21,7 @@ class Outcome:
     levels: tuple[Level, ...] = ()  # what the column holds, unless it is read as numbers
     event: Level | None = None  # the level that counts as 1, against all the others
     cuts: tuple[float, ...] = ()  # upper ends of all but the last level, where numbers were cut
+    logged: bool = False
 
     @classmethod
     def of(cls, distinct: pd.Series, event: Level | None = None, cuts: tuple[float, ...] = ()) -> "Outcome":
@@ -64,6 +65,12 @@ class Outcome:
     def description(self) -> str:
         """A sentence on what is modelled: which class, against which, and where numbers were cut."""
         name = quote(self.name)
+        if self.logged:
+            return (
+                f"The outcome {name} is modelled by its natural logarithm, and selection and "
+                "cross-validation work on that scale. Predictions are means in its own units, by Duan's "
+                "smearing."
+            )
         if not self.levels:
             return f"The outcome {name} is modelled as a quantity."
         labels = [self.class_name(level) for level in self.levels]
@@ -81,6 +88,9 @@ class Outcome:
 
     def read(self, column: pd.Series) -> Floats:
         """The outcome as numbers, or as positions among the classes; NaN where it is missing or unknown."""
+        if self.logged:
+            numbers = as_numbers(column)
+            return np.log(np.where(numbers > 0, numbers, np.nan))
         if not self.levels:
             return as_numbers(column)
         if self.cuts:

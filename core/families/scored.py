@@ -16,6 +16,9 @@ class Scored(NamedTuple):
     predicted: Floats | Ints  # the mean, or the class (-1 where it abstains)
     error: float  # the deviance per row; NaN for a classifier that gives no probabilities
     weights: Floats | None = None
+    smearing: float = (
+        1.0  # of a logged outcome: what the exponential of a prediction falls short of the mean by
+    )
 
     @property
     def size(self) -> float:
@@ -30,7 +33,7 @@ class Scored(NamedTuple):
 
     @classmethod
     def pooled(cls, parts: Sequence["Scored"]) -> "Scored":
-        actual, means, predicted, errors, weights = zip(*parts)
+        actual, means, predicted, errors, weights, _ = zip(*parts)
         error = float(np.average(errors, weights=[part.size for part in parts]))
         pooled_weights = None if weights[0] is None else np.concatenate(weights)
         return cls(

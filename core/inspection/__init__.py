@@ -8,6 +8,8 @@ from .diagnostics import (
     roc_curves,
     textbook_summary,
 )
+from .distributions import distribution
+from .influence import influential_rows
 from .overview import class_levels, correlations, describe_columns, event_choices, guess_target, test_markers
 
 __all__ = [
@@ -16,9 +18,11 @@ __all__ = [
     "confusion",
     "correlations",
     "describe_columns",
+    "distribution",
     "event_choices",
     "fitted_curve",
     "guess_target",
+    "influential_rows",
     "residual_checks",
     "roc_curves",
     "test_markers",

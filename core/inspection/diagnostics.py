@@ -81,18 +81,26 @@ def classifier_workings(model: Model, row: int) -> tuple[pd.DataFrame, str]:
 class Curve(NamedTuple):
     x: Floats
     means: Floats  # a row of means, or a row of probabilities for each class
-    data: Floats  # the variable in the training rows
+    data: Floats  # the variable in the training rows, with any gaps
+    band: Floats | None = None  # a row of lower ends and a row of upper ends, for the last of the means
 
 
 def fitted_curve(model: Model, variable: str) -> Curve:
     """The prediction along one variable, with the others at their means or commonest levels."""
-    values, encoding = model.own_rows().values, model.encoding
+    values, encoding = model.own_rows().raw.values, model.encoding
     j = encoding.variable_names.index(variable)
     levels, (low, high) = encoding.variables[j].levels, model.ranges[j]
     x = np.arange(float(len(levels))) if levels else np.linspace(low, high, CURVE_POINTS)
     grid = np.tile(encoding.typical_values(values), (len(x), 1))
     grid[:, j] = x
-    return Curve(x, model.predictor.predict(LoadedRows(encoding, grid, np.zeros(len(x))))[0], values[:, j])
+    rows = LoadedRows(encoding, grid, np.zeros(len(x)))
+    means, band = model.predictor.predict(rows)[0], model.confidence_band(rows)
+    return Curve(
+        x,
+        model.means_in_own_units(means),
+        values[:, j],
+        None if band is None else model.means_in_own_units(band),
+    )
 
 
 def confusion(scored: Scored, family: Family) -> pd.DataFrame:

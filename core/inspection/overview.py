@@ -1,5 +1,6 @@
 """A table and a problem at a glance."""
 
+from collections.abc import Collection
 from contextlib import suppress
 
 import numpy as np
@@ -14,6 +15,8 @@ from ..problem.partition import Partition
 from ..reading import Table
 from ..reading.codes import Level, is_date, is_number, levels_of
 from ..support.errors import VarsiftError
+from ..support.progress import each
+from .distributions import distribution
 
 OUTCOME_NAMES, CLASS_NAMES = ("y", "target", "outcome", "response"), ("class", "label")
 
@@ -26,18 +29,28 @@ def column_types(table: Table) -> dict[str, str]:
     }
 
 
-def describe_columns(table: Table) -> pd.DataFrame:
-    """Each column's type, and its number of gaps."""
-    frame = table.frame
-    types = list(column_types(table).values())
-    return pd.DataFrame({"column": frame.columns, "type": types, "gaps": frame.isna().sum().to_numpy()})
+def describe_columns(table: Table, labelled: Collection[str] = ()) -> pd.DataFrame:
+    """Each column's type, its distribution, and its number of gaps. `labelled` numbers count as labels."""
+    frame, types = table.frame, list(column_types(table).values())
+    heights, summaries = zip(*each(lambda name: distribution(frame[name], name in labelled), frame.columns))
+    gaps = frame.isna().sum().to_numpy()
+    return pd.DataFrame(
+        {"column": frame.columns, "type": types, "distribution": heights, "values": summaries, "gaps": gaps}
+    )
 
 
 def guess_target(table: Table) -> str:
-    """A column that is named like an outcome, or else the last that could be one."""
+    """A column that is named like an outcome, or else the last that could be one.
+
+    But a price is likelier than a last column of several labels.
+    """
     names = table.frame.columns.tolist()[::-1]
     named = [name for name in names if _is_named_like_outcome(table, name)]
-    return next((name for name in [*named, *names] if _could_be_outcome(table, name)), names[0])
+    guess = next((name for name in [*named, *names] if _could_be_outcome(table, name)), names[0])
+    if named or is_number(table.frame[guess]) or len(class_levels(table, guess)) == 2:
+        return guess
+    prices = (name for name in names if name.casefold().endswith("price") and is_number(table.frame[name]))
+    return next(prices, guess)
 
 
 def _is_named_like_outcome(table: Table, name: str) -> bool:

@@ -14,7 +14,7 @@ from ..models.fit_notices import UNBOUNDED
 from ..path import Knob, Option, Path, Run
 from ..penalties import ElasticNet, Penalty
 from ..rows import Rows, RowSets
-from ..rows.row_sets import sets_at_once
+from ..rows.row_sets import have_same_columns, sets_at_once
 from ..support.arrays import Floats
 from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
@@ -101,9 +101,9 @@ class Lasso(Path):
         return 1 if self._from_moments or self.rows.wide else sets_at_once(self.rows, self.family.equations)
 
     def predictors(self, sets: RowSets, knobs: Floats) -> Iterator[Predictor]:
-        if len(sets) == 1:
-            return super().predictors(sets, knobs)
         paths = [cast(Lasso, self._run.method(rows)) for rows in sets]
+        if len(paths) == 1 or not have_same_columns([path.rows for path in (self, *paths)]):
+            return (path.predictor(knobs) for path in paths)
         solver = self._proximal_newton([path.rows for path in paths])
         return map(Lasso._rules, paths, solver.coefficients(knobs))
 

@@ -82,8 +82,8 @@ class SearchPath(SubsetPath):
     def selections(self, sets: RowSets, knobs: Floats | None = None) -> Selections:
         """The sets that can be stacked are searched together, and any others one by one."""
         stacked = None
-        if len(sets) >= LEAST_STACK:
-            stacked = self.family.stacked_models(sets.stack(), self.rows, self._origin)
+        if len(sets) >= LEAST_STACK and (stack := sets.stack(self.rows)):
+            stacked = self.family.stacked_models(stack, self.rows, self._origin)
         together = stacked.sets if stacked else np.zeros(0, dtype=int)
         alone, parts = np.setdiff1d(np.arange(len(sets)), together), []
         with stage(0, len(together) / len(sets)):

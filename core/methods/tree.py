@@ -24,7 +24,7 @@ class Tree(Path):
     title = "Decision tree"
     summary = "Split the rows in two, again and again, then prune the splits that help least."
     knob = Knob("leaves", "The most leaves that the pruned tree may have.", -1, "whole", low=1)
-    from_full = True
+    from_full, honours_keep = True, False
     tuning = "1se"
 
     @classmethod

@@ -83,6 +83,10 @@ def _dependencies(fitter: Fitter, kept: Mask) -> list[Notice]:
         notices.append(Notice("aliased", message, (encoding.names[term_of[j]], *sources)))
     if rest := [encoding.columns[1 + j] for j in aliased[MAX_NAMED:]]:
         notices.append(
-            Notice("aliased", f"So too {listing(rest)}: they are redundant, and have no coefficient.")
+            Notice(
+                "aliased",
+                f"So too {listing(rest)}: they are redundant, and have no coefficient.",
+                tuple(encoding.names[t] for t in np.unique(term_of[aliased[MAX_NAMED:]])),
+            )
         )
     return notices

@@ -143,6 +143,18 @@ class LinearModel(Model):
             [variable.typical(means) for variable, means in zip(self.encoding.variables, by_term)]
         )
 
+    def confidence_band(self, rows: Rows) -> Floats | None:
+        uncertainty, predictor = self.uncertainty, self.predictor
+        if uncertainty is None or uncertainty.separation.any() or not predictor.has_signs:
+            return None
+        se = np.linalg.norm(
+            np.c_[np.ones(rows.n), rows.X - predictor.centre] @ uncertainty.root[:, 0], axis=1
+        )
+        margins = self._reference(np.zeros(1), uncertainty.df)[1] * se
+        return self.family.inverse_link(predictor.scores(rows) + np.array([-margins, margins])[:, None])[
+            :, -1
+        ]
+
     def _reference(self, statistic: Floats, jackknife_df: int | None) -> tuple[Floats, float]:
         """The statistics' log p, and the critical value."""
         if jackknife_df is not None:

@@ -82,6 +82,8 @@ class LinearPredictor(Predictor):
             columns = np.flatnonzero(encoding.term_of == term)
             root = np.linalg.qr(moments.root[:, columns], mode="r")
             lengths[:, term] = np.linalg.norm(root @ slopes[:, columns], axis=(1, 2))
+            if self.has_signs and encoding.directed[term]:  # a number whose gaps are marked
+                lengths[:, term] *= np.where(slopes[:, columns[0], 0] < 0, -1, 1)
         return lengths / np.sqrt(rows.n * slopes.shape[2]) / self.family.effect_unit(rows)
 
     def __getitem__(self, rules: slice) -> Self:

@@ -7,7 +7,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from ..families import FAMILIES, Outcome
+from ..families import FAMILIES, Outcome, with_log
 from ..fitting.aliasing import Relations
 from ..support.errors import Notice, VarsiftError
 from ..support.files import read_content
@@ -38,6 +38,7 @@ def load_model(source: str | PathLike[str] | IO[bytes] | IO[str]) -> Model:
 
 def _restored(body: dict[str, Any]) -> Model:
     family = FAMILIES[body["family"]](Outcome(**with_tuples(body["outcome"])))
+    family = with_log(family) if family.outcome.logged else family
     margin, relations = body["margin"], body["relations"]
     return KINDS[body["kind"]].restored(
         family,

@@ -24,6 +24,7 @@ from .new_rows import NewRows
 from .predictor import Predictor
 
 STEP_COLUMNS = ["knob", "action", "term", "size", "score"]
+STORED_OF_NOTICE = "kind", "message", "columns", "serious"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +49,8 @@ class Model(ABC):
     def of(cls, rows: Rows, predictor: Predictor, stats: Mapping[str, float], **fields: Any) -> Self:
         """The first rule of a predictor that was fitted to the rows."""
         terms = rows.encoding.with_parents(predictor.kept[0])
+        if predictor.family.outcome.logged:
+            stats = {**stats, "smearing": predictor.smearing(rows)}
         return cls(
             rows.encoding.only(terms),
             predictor.only(rows.encoding, terms),
@@ -147,12 +150,20 @@ class Model(ABC):
                 new.refuse(breaking, reason)
         means = self.predictor.predict(new.rows)[0]
         new.flag(self.predictor.abstains(means), "no class wins outright")
-        table = self.predictor.prediction_table(means)
+        table = self.predictor.prediction_table(self.means_in_own_units(means))
         margins = self._margins(new.rows)
         if margins is not None:
-            table = table.assign(lower=table.prediction - margins, upper=table.prediction + margins)
+            lower, upper = self.family.in_own_units(np.array([means[0] - margins, means[0] + margins]))
+            table = table.assign(lower=lower, upper=upper)
             new.flag(np.isnan(margins), "no interval: too few rows to cross-validate the model")
         return new.with_flags(table)
+
+    def confidence_band(self, rows: Rows) -> Floats | None:
+        """The ends of each row's 95% interval for its mean, as if the terms had been chosen in advance."""
+        return None
+
+    def means_in_own_units(self, means: Floats) -> Floats:
+        return self.family.in_own_units(means) * self.stats.get("smearing", 1.0)
 
     def read_rows(self, source: Source, **options: Any) -> Table:
         """A file of rows to predict, with every row kept, and read as the training file was.
@@ -174,7 +185,7 @@ class Model(ABC):
         """The training rows in this model's own encoding."""
         rows, kept = self.training()
         used = rows.encoding.with_parents(kept)[: len(rows.encoding.variables)]
-        return rows.with_values(self.encoding, rows.values[:, used])
+        return rows.with_values(self.encoding, rows.raw.values[:, used])
 
     def in_sample(self) -> Scored:
         return self.predictor.scored(self.own_rows())
@@ -212,7 +223,9 @@ class Model(ABC):
             "margin": margin,
             "relations": vars(self.relations) if self.relations else None,
             "stats": dict(self.stats),
-            "notices": [vars(notice) for notice in self.notices],
+            "notices": [
+                {part: getattr(notice, part) for part in STORED_OF_NOTICE} for notice in self.notices
+            ],
             "trace": self.trace.replace([np.inf, -np.inf, np.nan], None).to_dict("list"),
         }
 

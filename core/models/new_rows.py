@@ -21,7 +21,9 @@ class NewRows:
         self._flags = np.full(len(frame), "", dtype=object)
         filled = "" if encoding.fills is None else " and was filled"
         for variable, column, (low, high) in zip(encoding.variables, values.T, ranges):
-            self._flags[np.isnan(column)] += f"{quote(variable.name)} is missing{filled}; "
+            self._flags[np.isnan(column) & (not variable.expects_gaps)] += (
+                f"{quote(variable.name)} is missing{filled}; "
+            )
             doubtful, reasons = variable.doubts(frame[variable.name], column, low, high)
             self._flags[doubtful] += reasons + "; "
         values[~self._usable] = ranges[:, 0]

@@ -62,6 +62,14 @@ class Predictor(ABC):
         error = float(self.family.errors(means, rows.y, rows.weights)[0])
         return Scored(rows.y, means[0], self.decide(means[0]), error, rows.raw.weights)
 
+    def smearing(self, training: Rows) -> float:
+        """The first rule's, if the outcome is logged. A partitioned table gives a sample of its rows."""
+        if not self.family.outcome.logged:
+            return 1.0
+        return self.family.smearing(
+            self.scored(training if training.in_memory else training.sample(training.some()))
+        )
+
     def decide(self, means: Floats) -> Floats | Ints:
         """Each row's prediction, from one rule's means."""
         return self.family.decide(means)

@@ -20,13 +20,15 @@ RefitMany = Callable[[RowSets, Floats], Iterator[Predictor]]  # likewise for eac
 COVERAGE = 0.95
 
 
-def error_curve(refit: RefitMany, folds: Folds, knobs: Floats, at_once: int) -> pd.DataFrame:
-    """The error and its standard error at each of the knobs."""
+def error_curve(
+    refit: RefitMany, folds: Folds, knobs: Floats, at_once: int, known: dict[int, Floats]
+) -> pd.DataFrame:
+    """The error and its standard error at each of the knobs. `known` keeps each fold's errors."""
 
     def fold_errors(ids: list[int], trains: list[Rows], tests: list[Rows]) -> list[Floats]:
         return [predictor.errors(test) for predictor, test in zip(refit(RowSets(trains), knobs), tests)]
 
-    errors = _on_folds(fold_errors, folds, at_once)
+    errors = _on_folds(fold_errors, folds, at_once, known)
     error, se = mean_and_se(np.array(errors), folds.sizes)
     return pd.DataFrame({"knob": knobs, "error": error, "se": se})
 
@@ -44,7 +46,7 @@ def interval_margin(refit: Refit, folds: Folds) -> float:
         return [np.c_[np.abs(held.y - predictor.predict(held)[0, 0]), weights]]
 
     try:
-        errors, weights = np.concatenate(_on_folds(misses, folds, at_once=1)).T
+        errors, weights = np.concatenate(_on_folds(misses, folds, at_once=1, known={})).T
     except VarsiftError:
         return np.nan
     rank = ceil(COVERAGE * (len(errors) + 1))
@@ -59,20 +61,26 @@ def interval_margin(refit: Refit, folds: Folds) -> float:
 
 @one_thread()
 def _on_folds(
-    judge: Callable[[list[int], list[Rows], list[Rows]], list[Floats]], folds: Folds, at_once: int
+    judge: Callable[[list[int], list[Rows], list[Rows]], list[Floats]],
+    folds: Folds,
+    at_once: int,
+    known: dict[int, Floats],
 ) -> list[Floats]:
     """`judge` gets so many folds, their training rows and their own rows, and answers for each."""
     if len(folds.ids) < 2:
         raise VarsiftError("Tuning inside the folds needs at least 3 of them.")
 
-    def work(first: int) -> list[Floats]:
+    def work(first: int) -> None:
         ids = folds.ids[first : first + at_once]
+        if ids[-1] in known:
+            return
         trains, tests = map(list, zip(*map(folds.split, ids)))
         try:
-            return judge(ids, trains, tests)
+            known.update(zip(ids, judge(ids, trains, tests)))
         except VarsiftError as error:
             raise VarsiftError(
                 f"Cross-validation cannot run on a training set of {trains[0].n:,} rows. {error}"
             ) from error
 
-    return [answer for answers in each(work, range(0, len(folds.ids), at_once)) for answer in answers]
+    each(work, range(0, len(folds.ids), at_once))
+    return [known[fold] for fold in folds.ids]

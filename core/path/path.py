@@ -87,12 +87,14 @@ class Path(ABC):
     summary: ClassVar[str]
     knob: Knob
     from_full: ClassVar[bool] = False  # whether it works from the largest model down
+    honours_keep: ClassVar[bool] = True
     tuning: Literal["min", "1se"] | None = None  # how cross-validation picks the default point
     preferred: float  # the default point, for a method without tuning
 
     def __init__(self, run: Run) -> None:
         self._run = run
         self.rows, self.family, self.options = run.rows, run.method.family, run.method.options
+        self._fold_errors: dict[int, Floats] = {}  # so that stopped cross-validation can go on
 
     def __repr__(self) -> str:
         return f"<Path: {self.title}, {len(self.knobs)} models along {self.knob.name}>"
@@ -257,7 +259,10 @@ class Path(ABC):
     @cached_property
     def grid_cv(self) -> pd.DataFrame:
         """The same, all over the grid."""
-        return error_curve(self.predictors, self._run.folds, self.grid, self.sets_at_once)
+        return error_curve(self.predictors, self._run.folds, self.grid, self.sets_at_once, self._fold_errors)
+
+    def cv_at(self, knobs: Floats) -> pd.DataFrame:
+        return error_curve(self.predictors, self._run.folds, knobs, self.sets_at_once, {})
 
     @property
     def default(self) -> Model:

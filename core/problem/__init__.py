@@ -2,6 +2,6 @@
 
 from .problem import Problem
 from .samples import APP_FOLDER, SAMPLES, Sample
-from .spec import MIN_ROWS, ROLES, ROW_ROLES, Test, names_in
+from .spec import GAP_WAYS, MIN_ROWS, ROLES, ROW_ROLES, Test
 
-__all__ = ["APP_FOLDER", "MIN_ROWS", "ROLES", "ROW_ROLES", "SAMPLES", "Problem", "Sample", "Test", "names_in"]
+__all__ = ["APP_FOLDER", "GAP_WAYS", "MIN_ROWS", "ROLES", "ROW_ROLES", "SAMPLES", "Problem", "Sample", "Test"]

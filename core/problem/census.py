@@ -2,18 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ..families.outcome import MAX_CLASSES
-from ..reading.codes import is_date, levels_of
 from ..rows.moments import ROUNDING
 from ..support.arrays import Floats, Mask
 from ..support.errors import VarsiftError, listing
-from ..terms import Category, Number, Variable
 from .partition import Partition
 
 CONSTANT = "it is constant"
@@ -23,7 +21,7 @@ MAX_DESIGN_COLUMNS = 20_000
 MAX_DISTINCT = MAX_DESIGN_COLUMNS + 2  # labels that are remembered across partitions: too many for a design
 ID_NAME = re.compile(
     r"(?:^|[\W_])(?i:id|nr\.?)$|^(?i:id)[\W_]|[a-z](?:Id|ID)$"
-    r"|^(?i:index|key|nr|no\.?|#|obs|row|serial|unnamed: 0)$"
+    r"|^(?i:[pu]id|index|key|nr|no\.?|#|obs|row|serial|unnamed: 0)$"
     r"|^(?i:(?:row|case|record|serial)[ _.]?(?:names?|no|number))$"
 )
 
@@ -122,19 +120,13 @@ class Census:
     def n(self) -> int:
         return sum(self.sizes)
 
-    def constants(self, besides: Collection[str] = ()) -> dict[str, str]:
+    def constants(self, marks_gaps: bool = False) -> dict[str, str]:
+        """If gaps are marked, a column with one value and some gaps has two."""
         single_labels = [name for name, labels in self.labels.items() if len(labels) <= 1]
         constants = [*self.numbers.named(self.numbers.constant), *single_labels]
-        return {name: CONSTANT for name in constants if name not in besides}
-
-    def variables(self, names: Sequence[str], categorical: Collection[str] = ()) -> tuple[Variable, ...]:
-        """Dates count as numbers, unless the user has said that they are labels."""
-        categories: dict[str, Variable] = {
-            name: Category(name, levels_of(self.labels[name]))
-            for name in self.labels.keys() & names
-            if name in categorical or not is_date(self.labels[name])
+        return {
+            name: CONSTANT for name in constants if not (marks_gaps and 0 < self.gaps.get(name, 0) < self.n)
         }
-        return tuple([categories.get(name) or Number(name) for name in names])
 
 
 def _distinct(column: pd.Series) -> pd.Series:

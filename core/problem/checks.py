@@ -1,6 +1,6 @@
 """Data checks: ways in which a problem can mislead any model. A clean table gives none of these notices."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,18 +10,22 @@ from ..fitting import Fitter, LeastSquares
 from ..models.fit_notices import fit_notices
 from ..reading import Table
 from ..rows import Rows
-from ..support.errors import Notice, counted, listing, quote
+from ..support.errors import Notice, Remedy, counted, listing, quote
+from ..terms import Category
 from .preparation import DroppedRows
+from .screening import MOSTLY_EMPTY
 from .spec import Spec
 
 MAX_NAMED = 3  # columns in a notice, or notices of a kind
-MANY_DROPPED = 0.2  # of the rows
 OVERLAP = 0.05  # of the test rows, beyond what repeats within the training rows
 LUCK = 1e-3  # the chance that any column of noise is taken for a leak
 RARE_LEVEL, RARE_IN_SMALL_TABLE, SMALL_TABLE = 5, 3, 100  # rows
 ROWS_PER_SLOPE = 5
 COLLINEAR_R2 = 0.99
 INVOLVED = 0.1  # a standardised weight in a near combination
+VERY_FEW_ROWS_PER_SLOPE = 3
+MARK_GAPS = Remedy("Mark the gaps", {"missing": "mark"}, done="Gaps are now marked.")
+USE_LASSO = Remedy("Open the lasso", method="lasso")
 
 
 def reading_notices(table: Table, spec: Spec) -> Iterator[Notice]:
@@ -37,7 +41,39 @@ def left_out_notices(left_out: Mapping[str, str], besides: Collection[object]) -
     for reason in dict.fromkeys(left_out.values()):
         names = tuple(name for name, why in left_out.items() if why == reason)
         why = reason if len(names) == 1 else f"in each case, {reason}"
-        yield Notice("left_out", f"Left out {listing(names)}: {why}.", names)
+        message = f"Left out {listing(names)}: {why}."
+        if reason == MOSTLY_EMPTY:
+            message += " If empty means that there is none, mark the gaps."
+            yield Notice("mostly_empty", message, names, remedy=MARK_GAPS)
+        else:
+            yield Notice("left_out", message, names)
+
+
+def skipped_notices(names: Sequence[str]) -> Iterator[Notice]:
+    if names:
+        message = f"Left out by you: {named_rows(names)}."
+        yield Notice(
+            "skipped",
+            message,
+            remedy=Remedy("Bring them back", {"skip_rows": None}, done="The rows are back."),
+        )
+
+
+def outlying_notices(names: Sequence[str]) -> Iterator[Notice]:
+    if names:
+        message = (
+            f"{counted(len(names), 'row')} may steer the selection, being far from what the others predict: "
+            f"{named_rows(names, MAX_NAMED)}."
+        )
+        yield Notice(
+            "influential",
+            message,
+            remedy=Remedy("See what it changes" if len(names) == 1 else "See what they change", method="pac"),
+        )
+
+
+def named_rows(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 def gap_notices(dropped: DroppedRows, spec: Spec) -> Iterator[Notice]:
@@ -54,15 +90,20 @@ def gap_notices(dropped: DroppedRows, spec: Spec) -> Iterator[Notice]:
     )
     if len(names) > MAX_NAMED:
         detail += f", and {counted(len(names) - MAX_NAMED, 'more column')} likewise"
-    lost = dropped.total - dropped.no_outcome - dropped.no_weight - dropped.usable
-    if names and spec.fills:
+    if names and dropped.way == "fill":
         yield Notice("filled", f"Gaps are filled with the mean or the commonest level: {detail}.", names)
-    elif lost:
+    elif names and dropped.way == "mark":
         message = (
-            f"Gaps in the variables cost {lost:,} of {counted(dropped.total, 'row')}: {detail}. To get them "
-            f"back, leave {'it' if len(names) == 1 else 'such columns'} out or fill the gaps."
+            f"Gaps are marked, so they cost no rows: {detail}. In a category a gap is a level, and in a "
+            "number it has a coefficient of its own."
         )
-        yield Notice("missing", message, names, serious=lost > MANY_DROPPED * dropped.total)
+        yield Notice("marked", message, names)
+    elif dropped.lost:
+        message = (
+            f"Gaps in the variables cost {dropped.lost:,} of {counted(dropped.total, 'row')}: {detail}. To "
+            f"get them back, mark the gaps or leave {'it' if len(names) == 1 else 'such columns'} out."
+        )
+        yield Notice("missing", message, names, serious=dropped.are_many, remedy=MARK_GAPS)
 
 
 def unscored_notices(count: int) -> Iterator[Notice]:
@@ -107,24 +148,51 @@ def _leaks(family: Family, rows: Rows) -> Iterator[Notice]:
             f"{quote(names[j])} alone {what}. If it is computed from the outcome, or known only afterwards, "
             "leave it out."
         )
-        yield Notice("giveaway", message, (names[j],), serious=True)
+        yield Notice(
+            "giveaway",
+            message,
+            (names[j],),
+            serious=True,
+            remedy=Remedy("Leave it out", {"exclude": [names[j]]}, done="Left out {}."),
+        )
 
 
 def _rare_levels(rows: Rows) -> Iterator[Notice]:
-    encoding, enough = rows.encoding, RARE_LEVEL if rows.n >= SMALL_TABLE else RARE_IN_SMALL_TABLE
-    for j, levels in encoding.levels.items():
-        if rows.in_memory:
-            counts = np.bincount(rows.values[:, j].astype(int), minlength=len(levels))
-        else:  # from the moments, and so by their weights
-            dummies = np.rint(rows.n * rows.moments.mean[:-1][encoding.term_of == j]).astype(int)
-            counts = np.r_[rows.n - dummies.sum(), dummies][: len(levels)]
-        if rare := [level for level, count in zip(levels, counts) if count < enough]:
-            message = (
-                f"{quote(encoding.names[j])} has {counted(len(rare), 'rare level')}, {listing(rare)}, with "
-                f"as few as {counted(counts.min(), 'row')}: too few to estimate well. Consider merging "
-                "levels."
-            )
-            yield Notice("rare_level", message, (encoding.names[j],))
+    enough = RARE_LEVEL if rows.n >= SMALL_TABLE else RARE_IN_SMALL_TABLE
+    counts = {rows.encoding.names[j]: _level_counts(rows, j) for j in rows.encoding.levels}
+    rare = {name: own[own < enough] for name, own in counts.items() if own.min() < enough}
+    if not rare:
+        return
+    (name, levels), *others = rare.items()
+    which = f"{quote(name)} has {counted(len(levels), 'rare level')}, {listing(levels.index)},"
+    if others:
+        which = f"{listing(rare, MAX_NAMED)} have rare levels,"
+    fewest = counted(int(min(own.min() for own in rare.values())), "row")
+    message = f"{which} with as few as {fewest}: too few to estimate well."
+    least = 2 * RARE_LEVEL if rows.n >= SMALL_TABLE else RARE_IN_SMALL_TABLE
+    remedy = (
+        Remedy("Merge rare levels", {"merge_rare": least}, done="Rare levels are now merged.")
+        if rows.in_memory
+        else None
+    )
+    yield Notice(
+        "rare_level",
+        message + f" Merge those with under {least} rows." * bool(remedy),
+        tuple(rare),
+        remedy=remedy,
+    )
+
+
+def _level_counts(rows: Rows, j: int) -> pd.Series:
+    """After any merging. Without the rows at hand they are from the moments, and so by their weights."""
+    category = rows.encoding.variables[j]
+    assert isinstance(category, Category)
+    if rows.in_memory:
+        counts = np.bincount(category.groups[rows.values[:, j].astype(int)], minlength=len(category.labels))
+    else:
+        dummies = np.rint(rows.n * rows.moments.mean[:-1][rows.encoding.term_of == j]).astype(int)
+        counts = np.r_[rows.n - dummies.sum(), dummies][: len(category.labels)]
+    return pd.Series(counts, category.labels)
 
 
 def _few_rows(family: Family, rows: Rows) -> Iterator[Notice]:
@@ -134,14 +202,16 @@ def _few_rows(family: Family, rows: Rows) -> Iterator[Notice]:
             f"There are too many terms for a full model: {slopes:,} slopes for {rows.n:,} rows. Forward "
             "selection, the lasso, LARS and PCR work; methods that start from the full model do not."
         )
-        yield Notice("wide", message, serious=True)
+        yield Notice("wide", message, serious=True, remedy=USE_LASSO)
     elif effective < ROWS_PER_SLOPE * slopes:
         message = (
             f"There are only {effective / slopes:.1f} rows{family.smallest_group} for each of "
-            f"{counted(slopes, 'slope')}, so which variables are selected owes much to chance. Check its "
-            "stability."
+            f"{counted(slopes, 'slope')}, so which variables are selected owes much to chance. The lasso "
+            "suffers least from that."
         )
-        yield Notice("few_rows", message)
+        yield Notice(
+            "few_rows", message, serious=effective < VERY_FEW_ROWS_PER_SLOPE * slopes, remedy=USE_LASSO
+        )
 
 
 def _collinear(rows: Rows) -> Iterator[Notice]:

@@ -12,6 +12,7 @@ from ..rows import Rows
 from ..splitting import AtRandom
 from ..support.arrays import Ints, Mask
 from ..support.caching import cached_property
+from ..support.errors import VarsiftError, listing, quote
 from ..terms import Encoding
 from .census import Census
 from .dependence import Dependence, not_candidates
@@ -48,13 +49,18 @@ class InMemory(Source):
         return self.partition.candidates
 
     def split(self, names: Sequence[str], complete_in: Sequence[str]) -> Split:
-        usable = self.partition.complete_in(complete_in)
+        skipped = self._skipped()
+        usable = self.partition.complete_in(complete_in) & ~skipped
         units = self._units(usable)
         splitter = self.dependence.splitter(AtRandom()) if self.dependence else AtRandom()
-        held = held_out(self.frame, usable, self.spec, splitter, usable if units is None else units)
+        held = (
+            held_out(self.frame, usable, self.spec, splitter, usable if units is None else units) & ~skipped
+        )
         used = usable & ~held
         training = self if used.all() else replace(self, partition=self.partition.where(used, names))
         split = Split(training, used, self.frame[held] if held.any() else None, int((usable & held).sum()))
+        if skipped.any():
+            split = split._replace(n_skipped=int((self.partition.complete_in([]) & skipped).sum()))
         if self.dependence is None or units is None or used.sum() < MIN_ROWS:
             return split
         shared = (
@@ -64,8 +70,11 @@ class InMemory(Source):
             training=replace(training, groups=self.dependence.groups(units[used])), test_groups=shared
         )
 
-    def rows(self, encoding: Encoding, family: Family) -> Rows:
-        rows = self.partition.rows(encoding, family.outcome)
+    def rows(self, encoding: Encoding, family: Family, fills_gaps: bool) -> Rows:
+        rows: Rows = self.partition.rows(encoding, family.outcome)
+        if fills_gaps or encoding.has_learning_terms:
+            values = rows.raw.values
+            rows = rows.with_values(replace(encoding, fills=() if fills_gaps else None).learn(values), values)
         return rows if self.groups is None else rows.with_groups(self.groups)
 
     def with_found_dependence(
@@ -80,6 +89,17 @@ class InMemory(Source):
             return source
         values, y = rows.encoding.read(self.frame), family.outcome.read(self.frame[self.spec.target])
         return replace(source, copies=row_numbers(values, y))
+
+    def _skipped(self) -> Mask:
+        index, labels = self.frame.index, list(self.spec.skip_rows)
+        if not labels:
+            return np.zeros(len(index), dtype=bool)
+        if unknown := [label for label in labels if label not in index]:
+            raise VarsiftError(
+                f"`skip_rows` holds labels of the table's index, and there is no row {listing(unknown)}. The "
+                f"labels run from {quote(index[0])} to {quote(index[-1])}."
+            )
+        return index.isin(labels)
 
     def _units(self, usable: Mask) -> np.ndarray | None:
         if self.dependence is None or self.dependence.column is None:

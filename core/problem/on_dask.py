@@ -18,6 +18,7 @@ from ..reading import Table
 from ..reading.partitions import TextColumns, repetitions, total
 from ..rows import FoldAssignment, LoadedRows, Moments, Raw, Rows
 from ..rows.duplicates import first_equal_in_both
+from ..rows.refilling import converted, refilled
 from ..splitting.by_group import groups_in_turn
 from ..splitting.splitter import FOLDS
 from ..support.arrays import Floats, Ints, Mask
@@ -93,9 +94,11 @@ class OnDask(Source):
     def of(cls, frame: Any, table: Table, spec: Spec) -> "OnDask":
         """`table` has the frame's columns under our names. Options that need the rows are refused at once."""
         asked = {
-            "Filling gaps": spec.fills,
+            "Filling gaps without marking them": spec.missing == "fill",
+            "Merging rare levels": bool(spec.merge_rare),
+            "Leaving out single rows": bool(spec.skip_rows),
             "A test set": spec.test is not None,
-            "A power or interaction": bool(spec.derived),
+            "A power, interaction or spline": bool(spec.derived),
             "Splitting by time": "time" in spec.row_roles,
             "Cutting the outcome": spec.cut is not None,
         }
@@ -122,10 +125,14 @@ class OnDask(Source):
             return Split(self)  # so its census stands, and a pass is spared
         return Split(replace(self, reader=replace(self.reader, names=names, complete_in=complete_in)))
 
-    def rows(self, encoding: Encoding, family: Family) -> Rows:
+    def rows(self, encoding: Encoding, family: Family, fills_gaps: bool) -> Rows:
         if not family.least_squares:
             needs_rows(f"The {family.name} family")
         check_size(encoding, 0)
+        if fills_gaps:  # any value that occurs will do, until the moments give the means
+            seen = dict(zip(self.census.numbers.names, self.census.numbers.low.tolist()))
+            fills = (0.0 if v.levels else seen.get(v.name, 0.0) for v in encoding.variables)
+            encoding = replace(encoding, fills=tuple(fills))
         sizes = self._group_sizes(self.dependence) if self.dependence else None
         reader = replace(
             self.reader, names=encoding.variable_names, group_labels=None if sizes is None else sizes.index
@@ -233,6 +240,8 @@ class PartitionedRows(Rows):
             self._usual_folds = groups_in_turn(group_sizes, [groups], min(FOLDS, len(groups)), seed=0)
         self._summary = partitions.summary(self._usual_folds)
         self.ranges = self._summary.ranges[variables]
+        self._as_read = self.encoding
+        self.encoding = refilled(self._as_read, Moments.merge(self.fold_moments(self._usual_folds)))
         self.moments = Moments.merge(self.fold_moments(self._usual_folds))
 
     @property
@@ -246,9 +255,8 @@ class PartitionedRows(Rows):
     def fold_moments(self, assignment: FoldAssignment) -> list[Moments]:
         columns = np.r_[self._variables[self._partitions.encoding.term_of], True]
         by_fold = self._partitions.summary(assignment).fold_moments
-        return [
-            replace(fold, mean=fold.mean[columns], root=fold.root[:, columns]) for fold in by_fold if fold
-        ]
+        own = (replace(fold, mean=fold.mean[columns], root=fold.root[:, columns]) for fold in by_fold if fold)
+        return [converted(moments, self._as_read, self.encoding) for moments in own]
 
     def sample(self, index: Ints) -> LoadedRows:
         raw = self._partitions.gather(index)

@@ -11,6 +11,7 @@ from ..reading.codes import as_numbers, is_number
 from ..rows import LoadedRows
 from ..support.arrays import Floats, Mask
 from ..support.errors import VarsiftError, quote
+from ..support.formatting import number
 from ..terms import Encoding
 from .weights import read_weights
 
@@ -52,7 +53,12 @@ class Partition:
 
     def rows(self, encoding: Encoding, outcome: Outcome) -> LoadedRows:
         weights = None if self.weights is None else as_numbers(self.weights)
-        return LoadedRows(encoding, self._values(encoding), outcome.read(self.outcome), weights)
+        values = self._values(encoding)
+        for j in encoding.logged:
+            _require_positive(encoding.names[j], values[:, j])
+        if outcome.logged:
+            _require_positive(outcome.name, as_numbers(self.outcome))
+        return LoadedRows(encoding, values, outcome.read(self.outcome), weights)
 
     @property
     def no_weight(self) -> int:
@@ -83,6 +89,15 @@ def find_gaps(names: Sequence[str], values: Floats) -> tuple[Floats, dict[str, M
         if absent.any():
             gaps[names[j]] = absent
     return values, gaps
+
+
+def _require_positive(name: str, values: Floats) -> None:
+    if (values <= 0).any():
+        raise VarsiftError(
+            f"{quote(name)} cannot be logged: a logarithm needs values above 0, and it has "
+            f"{number(float(np.nanmin(values)))}. Leave it as it is, or add a constant to that column of "
+            "your table."
+        )
 
 
 def _gaps_in(column: pd.Series) -> Mask:

@@ -1,12 +1,12 @@
 """From a table to the rows that every model uses, whether it is in memory or on Dask."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from ..families import Family, Outcome, family_for
+from ..families import Family, Outcome, family_for, with_log
 from ..families.outcome import cut_points
 from ..reading import Habits
 from ..reading.codes import is_number
@@ -17,8 +17,11 @@ from ..terms import Encoding, derived_terms
 from . import screening
 from .census import Census
 from .dependence import Dependence, not_candidates
-from .source import Source, check_size
-from .spec import MIN_ROWS, Spec
+from .source import Source, Split, check_size
+from .spec import AUTO, MIN_ROWS, Spec
+from .variables import variables_of
+
+MANY_DROPPED = 0.2  # of the rows: beyond this, gaps are marked by default
 
 
 @dataclass(frozen=True)
@@ -26,17 +29,32 @@ class DroppedRows:
     """How many rows gaps have cost, and whose gaps."""
 
     total: int
-    usable: int  # with an outcome and, unless gaps are filled, every variable
+    usable: int  # with an outcome and, if rows with gaps are dropped, every variable
     no_outcome: int
     gaps: Mapping[str, int]  # by variable that has any
     no_weight: int = 0  # with a weight of 0
+    skipped: int = 0  # of the rest, left out by the user
+    way: str = "drop"  # what was done about the gaps: or "mark", or "fill"
+
+    @property
+    def lost(self) -> int:
+        """To gaps in the variables."""
+        return self._at_most - self.usable
+
+    @property
+    def are_many(self) -> bool:
+        return self.lost > MANY_DROPPED * self._at_most
+
+    @property
+    def _at_most(self) -> int:
+        return self.total - self.no_outcome - self.no_weight - self.skipped
 
     def require_enough(self, used: int, target: str) -> None:
         if used >= MIN_ROWS:
             return
         gaps = {**self.gaps, target: self.no_outcome}
         worst = max(gaps, key=gaps.__getitem__)
-        mend = "Choose another outcome" if worst == target else "Leave it out, or fill the gaps"
+        mend = "Choose another outcome" if worst == target else "Leave it out, or mark the gaps"
         advice = f"{quote(worst)} has {counted(gaps[worst], 'gap')}. {mend}." if gaps[worst] else "Add rows."
         raise VarsiftError(
             f"Only {used} of {counted(self.total, 'row')} can be used, and a model needs {MIN_ROWS}. {advice}"
@@ -69,38 +87,31 @@ def prepare(source: Source, spec: Spec) -> Prepared:
 
 
 def _prepare(source: Source, spec: Spec) -> Prepared:
-    # 1. Count what the columns hold, and leave out those that cannot be predictors.
-    census = source.census
-    unsuitable = {
-        name: why for name, why in screening.unsuitable(census).items() if name not in spec.categorical
-    }
-    left_out = not_candidates(spec, source.dependence)
-    left_out |= spec.not_overruled(unsuitable)
-    names = [name for name in census.names if name not in left_out]
-
-    # 2. Set aside the rows with gaps, and the test rows.
-    gaps = {name: census.gaps[name] for name in names if name in census.gaps}
-    split = source.split(names, complete_in=[] if spec.fills else list(gaps))
-    training = split.training.census
-    dropped = DroppedRows(census.n, training.n + split.n_held_out, census.no_outcome, gaps, census.no_weight)
+    # 1 and 2. Leave out the columns that cannot be predictors, and set aside rows with gaps and test rows.
+    names, left_out, split, dropped = _usable(source, spec, "drop" if spec.missing == AUTO else spec.missing)
+    if spec.missing == AUTO and dropped.are_many:
+        names, left_out, split, dropped = _usable(source, spec, "mark")
+    training, marks_gaps = split.training.census, dropped.way == "mark"
     dropped.require_enough(training.n, spec.target)
 
     # 3. Settle the family and the variables on the rows that are left, and encode those.
     family = _family(split.training, training, spec)
     _require_a_variable(names, left_out, spec.target)
-    encoding = Encoding(training.variables(names, spec.categorical), habits=Habits.of(source.table.reading))
-    rows = split.training.rows(encoding, family)
+    variables = variables_of(training, names, spec, marks_gaps)
+    encoding = Encoding(variables, habits=Habits.of(source.table.reading))
+    rows = split.training.rows(encoding, family, fills_gaps=dropped.way != "drop")
 
-    # 4. Losing rows can leave a column constant, or make two alike.
-    redundant = spec.not_overruled(screening.copies(names, rows.first_equal) | training.constants(left_out))
-    if redundant:
+    # 4. Losing rows, or merging levels, can leave a column constant or make two alike.
+    constants = {name: why for name, why in training.constants(marks_gaps).items() if name not in left_out}
+    redundant = screening.copies(names, rows.first_equal) | screening.merged_away(rows.encoding) | constants
+    if redundant := spec.not_overruled(redundant):
         left_out |= redundant
         _require_a_variable([name for name in names if name not in redundant], left_out, spec.target)
         rows = rows.only(np.array([name not in redundant for name in names]))
 
-    # 5. Add what is learned from the rows: derived terms, and the values that fill gaps.
-    if spec.derived or spec.fills:
-        rows = _with_learned_encoding(rows, spec)
+    # 5. Add the terms that are derived from the variables.
+    if spec.derived:
+        rows = _with_derived_terms(rows, spec)
     check_size(rows.encoding, rows.n if rows.in_memory else 0)
     rows = rows.with_forced(rows.encoding.named(spec.keep))
     return Prepared(
@@ -117,18 +128,35 @@ def _prepare(source: Source, spec: Spec) -> Prepared:
     )
 
 
+def _usable(source: Source, spec: Spec, way: str) -> tuple[list[str], dict[str, str], Split, DroppedRows]:
+    """The candidates, the reasons for the other columns, and the rows; if gaps are handled that way."""
+    census = source.census
+    unsuitable = screening.unsuitable(census, marks_gaps=way == "mark")
+    left_out = not_candidates(spec, source.dependence)
+    left_out |= spec.not_overruled(
+        {name: why for name, why in unsuitable.items() if name not in spec.categorical}
+    )
+    names = [name for name in census.names if name not in left_out]
+    gaps = {name: census.gaps[name] for name in names if name in census.gaps}
+    split = source.split(names, complete_in=list(gaps) if way == "drop" else [])
+    usable = split.training.census.n + split.n_held_out
+    dropped = DroppedRows(census.n, usable, census.no_outcome, gaps, census.no_weight, split.n_skipped, way)
+    return names, left_out, split, dropped
+
+
 def _family(source: Source, census: Census, spec: Spec) -> Family:
     cuts = () if spec.cut is None else cut_points(source.outcome_cells(), spec.cut, spec.cut_by)
     outcome = Outcome.of(census.outcome, spec.event, cuts)
-    return family_for(outcome, is_number(census.outcome) and not cuts, spec.family)
+    family = family_for(outcome, is_number(census.outcome) and not cuts, spec.family)
+    return with_log(family) if spec.target in spec.log else family
 
 
-def _with_learned_encoding(rows: Rows, spec: Spec) -> Rows:
+def _with_derived_terms(rows: Rows, spec: Spec) -> Rows:
     encoding, values = rows.encoding, rows.raw.values
-    encoding = encoding.with_derived(derived_terms(encoding, encoding.by_name(values), spec.derived))
-    if spec.fills:
-        encoding = encoding.filling_from(values)
-    return rows.with_values(encoding.learn(values) if encoding.derived else encoding, values)
+    unfilled = replace(encoding, fills=None).by_name(values)
+    return rows.with_values(
+        encoding.with_derived(derived_terms(encoding, unfilled, spec.derived)).learn(values), values
+    )
 
 
 def _require_a_variable(names: list[str], left_out: Mapping[str, str], target: str) -> None:

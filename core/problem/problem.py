@@ -1,6 +1,6 @@
 """A table made ready for selection: the family, the candidate terms, and the rows that every model uses."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -16,25 +16,33 @@ from ..reading.many_files import ManyFiles, require_same_headers
 from ..reading.matching import matched
 from ..rows import LoadedRows, Rows
 from ..splitting import Folds, FoldSpec, Splitter
+from ..support.arrays import Ints
 from ..support.caching import cached_property
-from ..support.errors import Notice, VarsiftError, counted
+from ..support.errors import Notice, VarsiftError, counted, quote
+from ..terms import names_in
 from . import checks
+from .census import ID_NAME
 from .dependence import named_dependence
 from .dependence_notices import dependence_notices, shared_group_notices
 from .in_memory import InMemory
 from .on_dask import OnDask, needs_rows
 from .preparation import prepare
+from .screening import ROW_NUMBER
+from .shapes import shape_notices
 from .source import Source
-from .spec import Spec, Test, names_in
+from .spec import Spec, Test
+from .to_do import to_do
 from .weights import read_weights
+
+MAX_IDENTIFIERS, MAX_SEARCHED = 2, 50  # columns
 
 
 class Problem:
     """What is to be explained, by what, on which rows.
 
     `data` is a Table, a DataFrame or a Dask DataFrame. The options, which docs/python.md describes,
-    are exclude, include, keep, categorical, event, family, missing, degree, interactions, cut, cut_by,
-    test, seed, group, time and weights.
+    are exclude, include, keep, categorical, event, family, missing, log, splines, merge_rare, baseline,
+    skip_rows, degree, interactions, cut, cut_by, test, seed, group, time and weights.
     """
 
     def __init__(self, data: Table | pd.DataFrame | Any, target: str, **options: Any) -> None:
@@ -92,6 +100,37 @@ class Problem:
     @property
     def class_sizes(self) -> dict[Level, int]:
         return self.outcome_family.class_sizes(self.rows)
+
+    @cached_property
+    def positions(self) -> Ints:
+        """In the table, of each row used."""
+        if self.used is None:
+            needs_rows()
+        return np.flatnonzero(self.used)
+
+    @property
+    def skipped(self) -> Ints:
+        """The positions in the table of the rows that the user has left out."""
+        return np.flatnonzero(self.table.frame.index.isin(list(self._spec.skip_rows)))
+
+    def row_names(self, positions: Iterable[int]) -> list[str]:
+        """For a sentence: each one's number in the table, from 1, and what identifies it there."""
+        frame, names = self.table.frame, []
+        for position in positions:
+            known = ", ".join(quote(f"{name} {frame[name].iloc[position]}") for name in self.identifiers)
+            names.append(f"row {position + 1:,}" + f" ({known})" * bool(known))
+        return names
+
+    @cached_property
+    def identifiers(self) -> list[str]:
+        """Columns that tell the rows apart, and are no predictors."""
+        frame, used = self.table.frame, {self.target, self.weights, *self.rows.encoding.variable_names}
+        unused = [
+            name for name in frame.columns if name not in used and self.left_out.get(name) != ROW_NUMBER
+        ][:MAX_SEARCHED]
+        named = [name for name in unused if ID_NAME.search(name)]
+        distinct = [name for name in unused if frame[name].dtype.kind != "f" and frame[name].is_unique]
+        return list(dict.fromkeys([*named, *distinct]))[:MAX_IDENTIFIERS]
 
     @cached_property
     def test_rows(self) -> Rows | None:
@@ -152,6 +191,7 @@ class Problem:
             *checks.reading_notices(self.table, spec),
             *checks.left_out_notices(self.left_out, spoken_of),
             *checks.gap_notices(self.dropped, spec),
+            *checks.skipped_notices(self.row_names(self.skipped)),
         ]
         if self._test is not None and self.test_rows:
             notices += checks.unscored_notices(len(self._test) - self.test_rows.n)
@@ -161,9 +201,12 @@ class Problem:
             notices += shared_group_notices(prepared.test_groups + self._known_groups_in_test_table())
             notices += dependence_notices(prepared, self.table.frame, spec)
         notices += checks.data_notices(self.outcome_family, self.fitter)
+        if len(outlying := self.outcome_family.outlying_rows(self.fitter)):
+            notices += checks.outlying_notices(self.row_names(self.positions[outlying]))
+        notices += shape_notices(self.outcome_family, self.rows, outlying)
         if spec.family is None:
             notices += self.outcome_family.doubts(prepared.outcome_values, self.n_rows)
-        return sorted(notices, key=lambda notice: not notice.serious)
+        return to_do(notices)
 
     def _known_groups_in_test_table(self) -> int:
         """How many of its rows belong to a group of the training rows."""

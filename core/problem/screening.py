@@ -8,25 +8,33 @@ import pandas as pd
 from ..reading.codes import is_date
 from ..support.arrays import Ints
 from ..support.errors import quote
+from ..terms import Encoding, Merged
 from .census import CONSTANT, MAX_DISTINCT, Census
 
 MAX_LEVELS = 200
 FEW_LEVELS = 10  # are a category, however few the rows
-MOSTLY_EMPTY = "over half of it is empty"
+MOSTLY_EMPTY = "over half of it is empty"  # which marking its gaps would mend
+ROW_NUMBER = "it only counts the rows"
+LEAST_VALUES = 5  # in such a column
 
 
-def unsuitable(census: Census) -> dict[str, str]:
+def unsuitable(census: Census, marks_gaps: bool = False) -> dict[str, str]:
     """By column, the reason. A later rule overrides an earlier one."""
     numbers, n = census.numbers, census.n
-    reasons = dict.fromkeys(numbers.named(numbers.constant), CONSTANT)
+    reasons = census.constants(marks_gaps)
     reasons |= dict.fromkeys(numbers.named(numbers.like_identifier), "it looks like an identifier")
     if n > 2:
         row_numbers = (numbers.counts_from == 0) | (numbers.counts_from == 1)
-        reasons |= dict.fromkeys(numbers.named(row_numbers), "it only counts the rows")
+        reasons |= dict.fromkeys(numbers.named(row_numbers), ROW_NUMBER)
     for name, labels in census.labels.items():
         if reason := _label_reason(labels, n - census.gaps.get(name, 0)):
             reasons[name] = reason
-    return reasons | {name: MOSTLY_EMPTY for name, gaps in census.gaps.items() if gaps > n / 2}
+    for name, gaps in census.gaps.items():
+        if gaps > n / 2 and n - gaps < LEAST_VALUES:
+            reasons[name] = "nearly all of it is empty"
+        elif gaps > n / 2 and not marks_gaps and reasons.get(name, CONSTANT) == CONSTANT:
+            reasons[name] = MOSTLY_EMPTY
+    return reasons
 
 
 def names_units(reason: str) -> bool:
@@ -39,12 +47,15 @@ def copies(names: Sequence[str], first_equal: Ints) -> dict[str, str]:
     return {names[j]: f"it is a copy of {quote(names[first_equal[j]])}" for j in later}
 
 
+def merged_away(encoding: Encoding) -> dict[str, str]:
+    merged = (variable for variable in encoding.variables if isinstance(variable, Merged))
+    return {v.name: "it has one level, once the rare ones are merged" for v in merged if len(v.labels) == 1}
+
+
 def _label_reason(labels: pd.Series, present: int) -> str | None:
     distinct = len(labels)
     if is_date(labels):
         return "it holds dates or times"
-    if distinct == 1:
-        return CONSTANT
     if distinct == present and present > 2:
         return "it has a different label in every row, like an identifier"
     all_counted = distinct != MAX_DISTINCT

@@ -24,6 +24,7 @@ class Split(NamedTuple):
     test: pd.DataFrame | None = None
     n_held_out: int = 0  # rows that could have been used, but are in the test set
     test_groups: int = 0  # of those, the rows whose group is among the training rows too
+    n_skipped: int = 0  # rows with an outcome that the user has left out
 
 
 class Source(ABC):
@@ -50,7 +51,8 @@ class Source(ABC):
         """
 
     @abstractmethod
-    def rows(self, encoding: Encoding, family: Family) -> Rows: ...
+    def rows(self, encoding: Encoding, family: Family, fills_gaps: bool) -> Rows:
+        """In that encoding, once it has learned from them."""
 
     @abstractmethod
     def with_found_dependence(

@@ -1,20 +1,22 @@
 """What the user asks of a table."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
-from numbers import Real
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import MISSING, dataclass, field, fields, replace
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from ..families import family_named
 from ..reading import Table
 from ..reading.codes import Level
 from ..support.errors import VarsiftError, listing, quote
-from ..terms import term_options
+from ..terms import names_in, term_options
 
 MIN_ROWS = 4
 AUTO = "auto"
+GAP_WAYS = AUTO, "drop", "mark", "fill"
 # The options that name one column, which is then no predictor.
 ROW_ROLES = {
     "group": "rows with the same value here are kept together",
@@ -43,7 +45,11 @@ class Spec:
     categorical: Collection[str] = ()
     event: Level | None = None
     family: str | None = None
-    missing: str = "drop"
+    missing: str = AUTO
+    log: Collection[str] = ()
+    merge_rare: int = 0
+    baseline: Mapping[str, Level] = field(default_factory=dict)
+    skip_rows: Collection[Any] = ()
     cut: int | Sequence[float] | None = None
     cut_by: str = "counts"
     test: Test | None = None
@@ -66,9 +72,13 @@ class Spec:
         for role in ROLES.keys() & given.keys():
             may_be_derived = role == "keep"
             given[role] = [_spelt(name, columns, not may_be_derived) for name in names_in(given[role])]
+        given |= _reworkings(given, columns)
+        for_terms_given = _changed(options, for_terms)
+        if "splines" in for_terms_given:
+            for_terms_given["splines"] = [_spelt(name, columns) for name in names_in(options["splines"])]
         for role in ROW_ROLES.keys() & given.keys():
             given[role] = _row_role(role, given[role], columns)
-        spec = cls(_spelt(target, columns), **given, derived=_changed(options, for_terms))
+        spec = cls(_spelt(target, columns), **given, derived=for_terms_given)
         spec._check()
         test = (spec.test, None) if isinstance(spec.test, str) else spec.test
         return replace(spec, test=(_spelt(test[0], columns), test[1])) if isinstance(test, tuple) else spec
@@ -95,10 +105,6 @@ class Spec:
         return {role: name for role, name in (roles | {"weights": self.weights}).items() if name is not None}
 
     @property
-    def fills(self) -> bool:
-        return self.missing == "fill"
-
-    @property
     def labelled(self) -> list[str]:
         """The columns that the user has said are labels, whatever they look like."""
         if self.family is None or self.cut is not None:
@@ -111,8 +117,8 @@ class Spec:
         return {name: why for name, why in reasons.items() if name not in wanted}
 
     def _check(self) -> None:
-        if self.missing not in ("drop", "fill"):
-            raise VarsiftError(f"`missing` is “drop” or “fill”, not {quote(self.missing)}.")
+        if self.missing not in GAP_WAYS:
+            raise VarsiftError(f"`missing` is “auto”, “drop”, “mark” or “fill”, not {quote(self.missing)}.")
         is_pair = isinstance(self.test, tuple) and len(self.test) == 2
         if not (is_pair or isinstance(self.test, Real | str | Table | pd.DataFrame | None)):
             raise VarsiftError(
@@ -135,11 +141,28 @@ class Spec:
             raise VarsiftError(f"Cannot always keep {listing(both)}, which is left out or is the outcome.")
 
 
-def names_in(names: Iterable[object] | None) -> list[str]:
-    """One name, several or none. A DataFrame's may be numbers, and ours are text."""
-    if isinstance(names, Iterable) and not isinstance(names, str):
-        return list(map(str, names))
-    return [] if names is None else [str(names)]
+def _reworkings(given: Mapping[str, Any], columns: pd.Index) -> dict[str, Any]:
+    """The options that log, merge, reorder and skip, as plain values."""
+    skipped: Any
+    least, baseline, skipped = (
+        given.get("merge_rare") or 0,
+        given.get("baseline") or {},
+        given.get("skip_rows"),
+    )
+    if isinstance(least, bool) or not isinstance(least, Integral) or least < 0:
+        raise VarsiftError(
+            f"`merge_rare` is the fewest rows that a level may have, such as 10, not {quote(least)}."
+        )
+    if not isinstance(baseline, Mapping):
+        raise VarsiftError("`baseline` maps each category to its level, as in {'arm': 'placebo'}.")
+    if not is_list_like(skipped):
+        skipped = [] if skipped is None else [skipped]
+    return {
+        "log": [_spelt(name, columns) for name in names_in(given.get("log"))],
+        "merge_rare": int(least),
+        "baseline": {_spelt(name, columns): level for name, level in baseline.items()},
+        "skip_rows": pd.Index(list(skipped)).unique().tolist(),
+    }
 
 
 def _spelt(name: object, columns: pd.Index, required: bool = True) -> str:
@@ -163,7 +186,9 @@ def _row_role(role: str, name: object, columns: pd.Index) -> str | None:
 
 def _defaults() -> dict[str, Any]:
     return {
-        option.name: option.default for option in fields(Spec) if option.name not in ("target", "derived")
+        option.name: () if option.default is MISSING else option.default
+        for option in fields(Spec)
+        if option.name not in ("target", "derived")
     }
 
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..support.errors import Notice, counted, quote
+from ..support.errors import Notice, Remedy, counted, quote
 from .numbers import FLOAT_EXACT_BELOW, QUICK_CHECK_ROWS, Convention, parse
 
 _USUAL_CODE = re.compile(r"-9|-?9{2,}(\.9+)?|-?9{2,}[78]|-?(888+|777+)")  # -9, 99.9, 998, 777 and the like
@@ -64,7 +64,10 @@ def _report_undeclared_code(name: str, values: np.ndarray, notices: list[Notice]
         f"{quote(name)} has {quote(code)} in {counted(count, 'cell')}, far from its other values. "
         "If it stands for a gap, declare it as a missing code."
     )
-    notices.append(Notice("missing_code", message, (name,), serious=True))
+    remedy = Remedy(
+        "Take it as a gap", reading={"missing": [code]}, done="That code is now a gap, in every column."
+    )
+    notices.append(Notice("missing_code", message, (name,), serious=True, remedy=remedy))
 
 
 def _likely_code(values: np.ndarray) -> str | None:

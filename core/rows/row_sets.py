@@ -76,8 +76,11 @@ class RowSets:
     def __iter__(self) -> Iterator[Rows]:
         return map(self.__getitem__, range(len(self)))
 
-    def stack(self) -> Stack:
+    def stack(self, like: Rows) -> Stack | None:
+        """None if any has learned other columns than those rows have."""
         sets = list(self)
+        if not have_same_columns([like, *sets]):
+            return None
         columns = padded([np.vstack([rows.X.T, rows.y]) for rows in sets]).mT
         n, wide = np.array([rows.n for rows in sets]), np.array([rows.wide for rows in sets])
         return Stack.of(columns, Outcomes.of(sets), n, wide)
@@ -97,14 +100,18 @@ class DrawnSets(RowSets):
         copies = len(index) - len(np.unique(index)) if self._with_replacement else 0
         return self._whole.take(index, copies=copies)
 
-    def stack(self) -> Stack:
+    def stack(self, like: Rows) -> Stack | None:
         """In one step, if the sets are alike."""
         whole, n = self._whole, np.array([len(index) for index in self._positions])
         if whole.learns or whole.weighted or self._with_replacement or np.ptp(n):
-            return super().stack()
+            return super().stack(like)
         index = np.array(self._positions)
         columns = np.ascontiguousarray(np.c_[whole.X, whole.y]).take(index, axis=0)
         return Stack.of(columns, Outcomes(whole.y[index], None), n, np.full(len(n), self[0].wide))
+
+
+def have_same_columns(sets: Sequence[Rows]) -> bool:
+    return len({rows.encoding.widths.tobytes() for rows in sets}) == 1
 
 
 def padded(arrays: Sequence[Floats]) -> Floats:

@@ -18,6 +18,7 @@ from .assignment import FoldAssignment
 from .duplicates import first_equal
 from .moments import Moments
 
+MAX_SAMPLED = 50_000  # rows: enough to place a 95% quantile within 0.2% of coverage
 BLOCK_CELLS = 800_000  # enough to repay a block's factoring, and few enough to stay in the processor's cache
 BLOCK_ROWS_PER_COLUMN = 8  # at least, or its moments would be hardly smaller than the block
 
@@ -62,7 +63,7 @@ class Rows(ABC):
 
     @cached_property
     def X(self) -> Floats:
-        return self.encoding.design(self.values)
+        return self.values if self.encoding.is_plain else self.encoding.design(self.raw.values)
 
     @property
     def y(self) -> Floats:
@@ -123,9 +124,9 @@ class Rows(ABC):
 
     @cached_property
     def learns(self) -> bool:
-        """Whether a part of these rows would encode them in its own way, by its fills or derived terms."""
+        """Whether a part of these rows would encode them in its own way, by its fills or its terms."""
         fills_gaps = self.encoding.fills is not None and np.isnan(self.raw.values).any()
-        return bool(fills_gaps or self.encoding.derived)
+        return bool(fills_gaps or self.encoding.has_learning_terms)
 
     @property
     def wide(self) -> bool:
@@ -174,8 +175,8 @@ class Rows(ABC):
         by_fold: list[list[Moments]] = [[] for _ in range(assignment.count)]
         for start in range(0, self.n, block_rows):
             checkpoint()
-            block = slice(start, start + block_rows)
-            X, raw = self.encoding.design(self.values[block]), self.raw.take(block)
+            raw = self.raw.take(slice(start, start + block_rows))
+            X = self.encoding.design(raw.values)
             for parts, (rows, weights) in zip(
                 by_fold, _sorted_into_folds(X, raw, assignment, offset + start)
             ):
@@ -192,6 +193,10 @@ class Rows(ABC):
         return LoadedRows(
             encoding or self.encoding.learn(raw.values), *raw, forced=self.forced, copies=copies
         )
+
+    def some(self, most: int = MAX_SAMPLED) -> Ints:
+        """Ascending positions: all, or the same random ones each time."""
+        return np.sort(np.random.default_rng(0).choice(self.n, min(self.n, most), replace=False))
 
     def sample(self, index: Ints) -> "LoadedRows":
         """A few of the rows in this encoding. They are in memory, even if these are not."""

@@ -13,11 +13,10 @@ from copy import copy
 import numpy as np
 
 from ..rows import FoldAssignment, Moments, Raw, Rows
+from ..rows.refilling import converted, refilled
 from ..support.arrays import Floats, Ints
 from ..support.caching import cached_property
 from .splitter import FoldSpec, Splitter
-
-MAX_SAMPLED = 50_000  # rows: enough to place a 95% quantile within 0.2% of coverage
 
 
 class Folds:
@@ -53,9 +52,20 @@ class Folds:
         if self._fold_moments is None:
             train = rows.take(_positions(rows, assignment, others))
             return train, rows.take(_positions(rows, assignment, [fold]), train.encoding)
+        if rows.encoding.fills is not None and not rows.in_memory:
+            return self._refilled(fold, self._fold_moments)
         if fold not in self._held_out:  # kept, because every method is scored on the same rows
             self._held_out[fold] = MergedFolds(rows, assignment, [fold], self._fold_moments)
         return MergedFolds(rows, assignment, others, self._fold_moments), self._held_out[fold]
+
+    def _refilled(self, fold: int, fold_moments: list[Moments]) -> tuple[Rows, Rows]:
+        """Marked gaps are filled as the training rows alone would fill them."""
+        others, whole = self._other_than(fold), copy(self._rows)
+        whole.encoding = refilled(whole.encoding, Moments.merge([fold_moments[other] for other in others]))
+        parts = [converted(moments, self._rows.encoding, whole.encoding) for moments in fold_moments]
+        return MergedFolds(whole, self.assignment, others, parts), MergedFolds(
+            whole, self.assignment, [fold], parts
+        )
 
     def without(self, fold: int) -> "Folds":
         """The folds of that fold's training rows."""
@@ -90,8 +100,7 @@ class Folds:
 
     @cached_property
     def _sample(self) -> tuple[Rows, Ints]:
-        n = self._rows.n
-        index = np.sort(np.random.default_rng(0).choice(n, min(n, MAX_SAMPLED), replace=False))
+        n, index = self._rows.n, self._rows.some()
         sample, assignment = self._rows.sample(index), self.assignment
         if assignment.by_group:
             return sample, sample.fold_labels(assignment)

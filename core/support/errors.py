@@ -1,11 +1,35 @@
 """What the engine tells the user: refusals and notices."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 
 class VarsiftError(ValueError):
     """The root of every refusal. Its message names the cause and what to do, for the user."""
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """What a notice advises, as something that can be done."""
+
+    label: str  # for its button
+    options: Mapping[str, Any] = field(default_factory=dict)  # of Problem. A list adds to the present one
+    reading: Mapping[str, Any] = field(default_factory=dict)  # of read_table, likewise
+    method: str | None = None  # to go on with
+    done: str = ""  # says so afterwards, with {} for the notice's columns
+
+    def together_with(self, other: "Remedy") -> "Remedy":
+        options, reading = with_more(self.options, other.options), with_more(self.reading, other.reading)
+        return replace(self, label=self.label.replace(" it ", " them "), options=options, reading=reading)
+
+
+def with_more(options: Mapping[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:
+    """Lists are joined, and any other value is replaced."""
+    lists = {
+        name: [*options.get(name, ()), *items] for name, items in more.items() if isinstance(items, list)
+    }
+    return {**options, **more} | {name: list(dict.fromkeys(items)) for name, items in lists.items()}
 
 
 @dataclass(frozen=True)
@@ -16,6 +40,7 @@ class Notice:
     message: str
     columns: tuple[str, ...] = ()
     serious: bool = False  # the result may mislead unless the user acts
+    remedy: Remedy | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         return self.message

@@ -7,13 +7,32 @@ from ..reading import Habits
 from ..support.stored import with_tuples
 from .category import Category
 from .encoding import Encoding
+from .merged import Merged
 from .number import Number
 from .product import Product
-from .term import Term, Values, Variable
+from .spline import Spline
+from .term import GAP, Term, Values, Variable, names_in
+from .transformed import Transformed
 
-__all__ = ["TERMS", "Category", "Encoding", "Number", "Product", "Term", "Values", "Variable"]
+__all__ = [
+    "GAP",
+    "TERMS",
+    "Category",
+    "Encoding",
+    "Merged",
+    "Number",
+    "Product",
+    "Spline",
+    "Term",
+    "Transformed",
+    "Values",
+    "Variable",
+    "names_in",
+]
 
-TERMS: dict[str, type[Term]] = {kind.kind: kind for kind in (Number, Category, Product)}
+TERMS: dict[str, type[Term]] = {
+    kind.kind: kind for kind in (Number, Transformed, Category, Merged, Product, Spline)
+}
 
 
 def term_options() -> dict[str, Any]:

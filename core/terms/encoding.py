@@ -42,18 +42,33 @@ class Encoding:
     def learn(self, values: Floats) -> "Encoding":
         """This encoding with what it must know of the training rows."""
         learned = self if self.fills is None else self.filling_from(values)
-        if not self.derived:
-            return learned
-        training = self.by_name(learned.filled(values))
-        return replace(learned, derived=tuple(term.learn(training) for term in self.derived))
+        if self._has_learning_variables:
+            training = learned.by_name(values)
+            learned = replace(
+                learned, variables=tuple(variable.learn(training) for variable in self.variables)
+            )
+        if self.derived:
+            training = learned.by_name(values)
+            learned = replace(learned, derived=tuple(term.learn(training) for term in self.derived))
+        return learned
+
+    @property
+    def has_learning_terms(self) -> bool:
+        return bool(self.derived) or self._has_learning_variables
+
+    @cached_property
+    def _has_learning_variables(self) -> bool:
+        return any(kind.learn is not Term.learn for kind in {type(variable) for variable in self.variables})
 
     def filling_from(self, values: Floats) -> "Encoding":
         return replace(self, fills=tuple(self.typical_values(values).tolist()))
 
     def typical_values(self, values: Floats) -> Floats:
-        """Each variable's mean or commonest level, whatever its gaps."""
+        """Each variable's mean (if it is logged, geometric) or commonest level, whatever its gaps."""
         seen = ~np.isnan(values)
         typical = np.where(seen, values, 0).sum(0) / np.maximum(seen.sum(0), 1)
+        for j in self.logged:
+            typical[j] = np.exp(np.log(values[seen[:, j], j]).sum() / max(seen[:, j].sum(), 1))
         # Rounding can put a constant's mean beside it, and its gaps would then be all its variation.
         typical = np.fmin(np.fmax(typical, np.fmin.reduce(values)), np.fmax.reduce(values))
         for j in self.levels:
@@ -67,7 +82,7 @@ class Encoding:
         return values
 
     def by_name(self, values: Floats) -> Values:
-        return Values(self.variable_names, values)
+        return Values(self.variables, values, self.filled(values))
 
     def filled(self, values: Floats) -> Floats:
         return values if self.fills is None else np.where(np.isnan(values), self.fills, values)
@@ -80,9 +95,9 @@ class Encoding:
         return usable
 
     def design(self, values: Floats) -> Floats:
-        """The design matrix of values without gaps. It has no column of ones."""
+        """The design matrix of values as they were read. It has no column of ones."""
         if self.is_plain:
-            return values
+            return self.filled(values)
         X, by_name = np.empty((len(values), self.n_columns), order="F"), self.by_name(values)
         for j, column in enumerate(chain.from_iterable(term.design(by_name) for term in self.terms)):
             X[:, j] = column
@@ -155,6 +170,11 @@ class Encoding:
             return {}
         return {j: variable.levels for j, variable in enumerate(self.variables) if variable.levels}
 
+    @cached_property
+    def logged(self) -> list[int]:
+        """The positions of those variables."""
+        return [] if self.is_plain else [j for j, variable in enumerate(self.variables) if variable.is_logged]
+
     @property
     def categories(self) -> list[str]:
         return [self.names[j] for j in self.levels]
@@ -175,6 +195,12 @@ class Encoding:
         if self.is_plain:
             return np.ones(len(self.terms), dtype=int)
         return np.array([term.width for term in self.terms], dtype=int)
+
+    @cached_property
+    def directed(self) -> Mask:
+        """The terms whose effect has a direction: that of their one column, besides any that marks gaps."""
+        widths = [variable.factor_width for variable in self.variables]
+        return np.r_[widths, self.widths[len(widths) :]] == 1
 
     @cached_property
     def n_columns(self) -> int:

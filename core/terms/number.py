@@ -1,5 +1,7 @@
 """A numeric column, which is its own design column."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -18,12 +20,17 @@ class Number(Variable):
     def read(self, cells: pd.Series) -> Floats:
         return as_numbers(cells)
 
-    def design(self, values: Values) -> list[Floats]:
+    def design(self, values: Values) -> list[Floats | Mask]:
         return [values[self.name]]
 
-    def doubts(self, cells: pd.Series, values: Floats, low: float, high: float) -> tuple[Mask, str]:
-        far = np.abs(values - (low + high) / 2) > (0.5 + FAR) * (high - low)
-        return far, f"{quote(self.name)} is far outside its training range, {low:g} to {high:g}"
+    def doubts(self, cells: pd.Series, values: Floats, low: float, high: float) -> tuple[Mask, Any]:
+        return self.is_far(values, low, high), self.far_reason(low, high)
+
+    def is_far(self, values: Floats, low: float, high: float) -> Mask:
+        return np.abs(values - (low + high) / 2) > (0.5 + FAR) * (high - low)
+
+    def far_reason(self, low: float, high: float) -> str:
+        return f"{quote(self.name)} is far outside its training range, {low:g} to {high:g}"
 
     def typical(self, column_means: Floats) -> float:
-        return float(column_means[0])
+        return float(self.off_scale(column_means[:1])[0])

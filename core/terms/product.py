@@ -63,22 +63,26 @@ class Product(Term):
         as_it_is = 0.0, 1.0
         learned = (as_it_is if factor.levels else values.mean_and_sd(factor.name) for factor in self.factors)
         centres, scales = zip(*learned)
-        return replace(self, centres=centres, scales=scales)
+        factors = tuple(values.variables[factor.name] for factor in self.factors)  # as they have been learned
+        return replace(self, factors=factors, centres=centres, scales=scales)
 
     def design(self, values: Values) -> Iterator[Floats | Mask]:
         by_factor = [
-            [column if factor.levels else (column - centre) / scale for column in factor.design(values)]
+            list(factor.design(values)) if factor.levels else [(values[factor.name] - centre) / scale]
             for factor, centre, scale in zip(self.factors, self.centres, self.scales)
         ]
         return (prod(others, start=first) for first, *others in product(*by_factor))
 
     @property
     def columns(self) -> list[str]:
-        return [_joined(names) for names in product(*(factor.columns for factor in self.factors))]
+        return [
+            _joined(names)
+            for names in product(*(factor.columns[: factor.factor_width] for factor in self.factors))
+        ]
 
     @property
     def width(self) -> int:
-        return prod(factor.width for factor in self.factors)
+        return prod(factor.factor_width for factor in self.factors)
 
     @property
     def parents(self) -> list[Term]:
@@ -86,7 +90,7 @@ class Product(Term):
 
     @property
     def expansion(self) -> list[list[Share]]:
-        by_factor = (range(factor.width) for factor in self.factors)
+        by_factor = (range(factor.factor_width) for factor in self.factors)
         return [list(self._multiplied_out(columns)) for columns in product(*by_factor)]
 
     def _multiplied_out(self, columns: Sequence[int]) -> Iterator[Share]:
@@ -96,13 +100,13 @@ class Product(Term):
             weight = prod(constants) / prod(self.scales)
             factors, position = list(compress(self.factors, gives_x)), 0
             for factor, column in zip(factors, compress(columns, gives_x)):
-                position = position * factor.width + column
+                position = position * factor.factor_width + column
             yield Share(self.of(factors) if factors else None, position, weight)
 
     def r_term(self, identifiers: Mapping[str, str]) -> str:
         parts = []
         for factor, power in Counter(self.factors).items():
-            identifier = identifiers[factor.name]
+            identifier = factor.r_value(identifiers)
             if self._is_far_power:
                 identifier = f"({identifier} - {self.centres[0]:.10g})"
             parts.append(f"I({identifier}^{power})" if power > 1 else identifier)

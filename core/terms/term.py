@@ -12,13 +12,24 @@ from ..reading.codes import Level
 from ..support.arrays import Floats, Mask
 from ..support.stored import with_tuples
 
+GAP = "(missing)"  # as a level
+
 
 class Values(dict[str, Floats]):
-    """Some rows, as each variable's numbers or positions among its levels, by its name."""
+    """Some rows, by each variable's name: its numbers, filled and on its scale; or its levels' positions."""
 
-    def __init__(self, names: Iterable[str], values: Floats) -> None:
-        super().__init__(zip(names, values.T))
+    def __init__(self, variables: Sequence["Variable"], raw: Floats, filled: Floats) -> None:
+        super().__init__((v.name, v.on_scale(column)) for v, column in zip(variables, filled.T))
+        self.variables = {variable.name: variable for variable in variables}
+        self._raw = dict(zip(self.variables, raw.T))
         self._standardisations: dict[str, tuple[float, float]] = {}
+
+    def gaps(self, name: str) -> Mask:
+        return np.isnan(self._raw[name])
+
+    def seen(self, name: str) -> Floats:
+        """Without its gaps."""
+        return self[name][~self.gaps(name)]
 
     def mean_and_sd(self, name: str) -> tuple[float, float]:
         """Kept, because many terms may ask. A constant has its own value and 1."""
@@ -54,7 +65,7 @@ class Term(ABC):
 
     @abstractmethod
     def design(self, values: Values) -> Iterable[Floats | Mask]:
-        """Its design columns, for rows without gaps."""
+        """Its design columns."""
 
     @abstractmethod
     def r_term(self, identifiers: Mapping[str, str]) -> str:
@@ -117,5 +128,42 @@ class Variable(Term):
         """The values that no model can use, because training had none like them."""
         return np.zeros(len(values), dtype=bool)
 
+    @property
+    def baseline(self) -> Level:
+        """If it holds labels."""
+        return self.levels[0]
+
+    @property
+    def expects_gaps(self) -> bool:
+        """Whether its second design column marks the gaps in its first."""
+        return False
+
+    @property
+    def is_logged(self) -> bool:
+        return False
+
+    @property
+    def factor_width(self) -> int:
+        """How many of its design columns a product takes: not the one that marks gaps."""
+        return self.width - self.expects_gaps
+
+    def on_scale(self, values: Floats) -> Floats:
+        """As a model takes them."""
+        return np.log(values) if self.is_logged else values
+
+    def off_scale(self, values: Floats) -> Floats:
+        return np.exp(values) if self.is_logged else values
+
+    def r_value(self, identifiers: Mapping[str, str]) -> str:
+        """On its scale."""
+        return f"log({identifiers[self.name]})" if self.is_logged else identifiers[self.name]
+
     def r_term(self, identifiers: Mapping[str, str]) -> str:
-        return identifiers[self.name]
+        return self.r_value(identifiers)
+
+
+def names_in(names: Iterable[object] | None) -> list[str]:
+    """One name, several or none. A DataFrame's may be numbers, and ours are text."""
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return list(map(str, names))
+    return [] if names is None else [str(names)]

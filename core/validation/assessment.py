@@ -73,7 +73,7 @@ def assess(problem: Problem, repeats: Sequence[Folds], method: str, options: Map
     def on_fold(folds: Folds, fold: int) -> tuple[Scored, int]:
         train, held_out = folds.split(fold)
         predictor = procedure(train, folds.without(fold)).predictor
-        return predictor.scored(held_out), predictor.kept[0].sum()
+        return _scored(predictor, train, held_out), predictor.kept[0].sum()
 
     first_share = 1 / (1 + len(repeats) * len(repeats[0].ids))
     try:
@@ -88,7 +88,13 @@ def assess(problem: Problem, repeats: Sequence[Folds], method: str, options: Map
         return Assessment(note=str(error))
     by_repeat = [[scored for scored, _ in by_fold] for by_fold in results]
     mean_size = np.mean([size for by_fold in results for _, size in by_fold])
-    return Assessment(model, by_repeat, float(mean_size), predictor.scored(test) if test else None)
+    return Assessment(
+        model, by_repeat, float(mean_size), _scored(predictor, all_rows, test) if test else None
+    )
+
+
+def _scored(predictor: Predictor, training: Rows, new: Rows) -> Scored:
+    return predictor.scored(new)._replace(smearing=predictor.smearing(training))
 
 
 def _selection(

@@ -11,13 +11,14 @@ import pandas as pd
 from ..families import Scored
 from ..methods import METHODS
 from ..models import Model
-from ..problem import Problem, Test, names_in
+from ..problem import Problem, Test
 from ..splitting import Folds, FoldSpec, mean_and_se
 from ..support.arrays import Floats
 from ..support.caching import cached_property
 from ..support.errors import VarsiftError, quote
 from ..support.formatting import number
 from ..support.progress import Progress, each, reporting
+from ..terms import names_in
 from .assessment import BASELINES, Assessment, assess, repeated_folds
 from .verdict import Verdict, named
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 
 from ..path import Path
@@ -15,11 +16,15 @@ CV_SHARE = 0.15  # of the work
 
 
 class Evidence:
-    """It may be read while one thread gathers it. Stopped work is taken up again by the next `gather`."""
+    """All over the path's grid, or at one `point` between. It may be read while one thread gathers it.
 
-    def __init__(self, path: Path, splitter: Splitter) -> None:
-        self.path, self.halves = path, Resampling(path, splitter, HALF_SAMPLES)
-        self.cv: pd.DataFrame | None = None  # on the path's grid
+    Stopped work is taken up again by the next `gather`.
+    """
+
+    def __init__(self, path: Path, splitter: Splitter, point: float | None = None) -> None:
+        self._knobs = None if point is None else np.array([point])
+        self.path, self.halves = path, Resampling(path, splitter, HALF_SAMPLES, knobs=self._knobs)
+        self.cv: pd.DataFrame | None = None
         self.cv_refusal = self.halves_refusal = ""  # why there will be none
 
     @property
@@ -42,7 +47,7 @@ class Evidence:
 
     def validate(self) -> None:
         try:
-            self.cv = self.path.grid_cv
+            self.cv = self.path.grid_cv if self._knobs is None else self.path.cv_at(self._knobs)
         except VarsiftError as error:
             self.cv_refusal = str(error)
             raise

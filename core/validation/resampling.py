@@ -21,7 +21,7 @@ RESAMPLINGS = {"halves": "half-samples", "bootstrap": "bootstrap samples"}
 class Resampling:
     """`selections` are those of the resamples so far, which is all of them once `run` has returned.
 
-    They are exact at the path's grid and at `point` and, if the path has intervals, everywhere.
+    They are exact at `knobs`, by default the path's grid; and if the path has intervals, everywhere.
     """
 
     def __init__(
@@ -31,16 +31,14 @@ class Resampling:
         count: int,
         kind: str = "halves",
         seed: int = 0,
-        point: float | None = None,
+        knobs: Floats | None = None,
     ) -> None:
         check_choice("resampling", kind, RESAMPLINGS)
         self.count = int(checked_number("resamples", count, 2, MAX_RESAMPLES, whole=True))
         self.path, self.kind, self._splitter, self._seed = path, kind, splitter, seed
         self.done = 0
         self.failures: dict[int, VarsiftError] = {}  # by resample
-        self._knobs = (
-            None if path.edges is not None else np.union1d(path.grid, [] if point is None else [point])
-        )
+        self._knobs = None if path.edges is not None else (path.grid if knobs is None else knobs)
         self._parts: list[Selections] = []
 
     @property

@@ -18,7 +18,7 @@ from ..problem import Problem
 from ..splitting import Folds, seeded
 from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
-from ..support.errors import VarsiftError, counted, listing
+from ..support.errors import VarsiftError, listing
 from ..support.progress import Progress, each, reporting, standing_at
 from ..support.threads import one_thread
 from .resampling import MAX_RESAMPLES, RESAMPLINGS, Resampling
@@ -107,10 +107,10 @@ class Stability:
             )
         as_shown = self.inclusion + 0.005  # they are rounded to whole percentages
         steady = self.inclusion.index[(as_shown >= STEADY) & ~self.forced]
+        among = f", among {len(self.models):,} different models" * (len(self.models) > 1)
         return (
-            f"The same model came up in {self.own_share:.0%} of {self.repeats}, among "
-            f"{counted(len(self.models), 'different model')}. Chosen at least {STEADY:.0%} of the time: "
-            f"{listing(steady, 10) or 'no variable'}."
+            f"The same model came up in {self.own_share:.0%} of {self.repeats}{among}. Chosen at least "
+            f"{STEADY:.0%} of the time: {listing(steady, 10) or 'no variable'}."
         )
 
     @cached_property
@@ -156,7 +156,12 @@ def stability(
             path = select(problem, method, folds=None, seed=seed, **options)
             point = path.default_knob if at is None else path.knob.check(at)
         if not shuffle:
-            return Stability.of(Resampling(path, problem.splitter, resamples, resampling, seed, point), point)
+            return Stability.of(
+                Resampling(
+                    path, problem.splitter, resamples, resampling, seed, np.union1d(path.grid, [point])
+                ),
+                point,
+            )
         configured = configure(method, options, problem.outcome_family)
         return _on_shuffles(problem, configured, path, point, at is None, int(resamples), seed)
 

@@ -23,6 +23,7 @@ class Background:
     def __init__(self, work: Callable[[], None]) -> None:
         self._work, self._lock = work, Lock()
         self._wishes: dict[object, Callable[[], bool]] = {}  # by visitor: whether they still want it
+        self._waiting: set[object] = set()  # pages that cannot be drawn without it
         self._is_running = False
         self._created = monotonic()
         self.has_ended, self.share_done, self.trouble = False, 0.0, ""
@@ -46,14 +47,14 @@ class Background:
         if is_ready():
             return
         with working(doing, doing) as keep_in_touch:
-            is_waiting = True
+            self._waiting.add(page := object())
             try:
-                self.want(object(), lambda: is_waiting)
+                self.want(page, lambda: page in self._waiting)
                 while not (is_ready() or self.has_ended):
                     sleep(POLL)
                     keep_in_touch(self.share_done)
             finally:
-                is_waiting = False
+                self._waiting.discard(page)
         if self.trouble and not is_ready():
             raise VarsiftError(self.trouble)
 
@@ -63,7 +64,7 @@ class Background:
         def advance(share: float) -> None:
             self.share_done = share
             self._check_wanted()
-            job.take_turn(self._check_wanted)
+            job.take_turn(self._check_wanted, is_awaited=bool(self._waiting))
 
         with suppress(_Unwanted):
             try:

@@ -121,8 +121,8 @@ def _default_point(study: Study, recipe: Recipe) -> float | None:
     path, (evidence, background) = study.path(recipe), study.gathering(recipe)
     if not path.tuning:
         return path.default_knob
-    watch(study, recipe)
-    if not study.space.stopped:
+    if not (evidence.cv_is_settled or study.space.stopped):
+        watch(study.space, background)
         background.wait_briefly(lambda: evidence.cv_is_settled, PATIENCE)
     return None if evidence.cv is None else evidence.path.default_knob
 
@@ -160,7 +160,9 @@ def _pin_button(space: Workspace, shown: Recipe, default: float | None) -> None:
         analysis = space.analysis
         pin = replace(shown, at=analysis.points.get(shown.method, shown.at if default is None else default))
         others = tuple(other for other in analysis.pins if other != pin)
+        stopped = space.stopped
         space.do(analysis.with_pins(others if pin in analysis.pins else (*others, pin)))
+        space.stopped = stopped  # a pin needs none of the work that was stopped
 
     pinned = shown in space.analysis.pins
     st.space("stretch")

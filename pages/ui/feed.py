@@ -1,50 +1,59 @@
 """The slider's figures for new rows, which are worked out in the background and sent as they come."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from core import Recipe
+from core import charts, validation
 
 from . import hands
+from .background import Background
 from .panels import Point
-from .study import Study
 from .visitors import is_here
+from .workspace import Workspace
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 
 
-def watch(study: Study, recipe: Recipe) -> None:
-    """Have the path's evidence gathered for as long as this visitor is here and looks at it."""
-    space, context = study.space, get_script_run_ctx()
-    session = context.session_id if context else ""
-    background = space.watching = study.gathering(recipe)[1]
-    if not space.stopped:
-        background.want(
-            session, lambda: space.watching is background and not space.stopped and is_here(session)
-        )
+def watch(space: Workspace, *jobs: Background) -> None:
+    """Have them go on for as long as this visitor is here and looks at them."""
+    context = get_script_run_ctx()
+    session, space.watching = context.session_id if context else "", jobs
+
+    def is_wanted(job: Background) -> bool:
+        return job in space.watching and not space.stopped and is_here(session)
+
+    for job in () if space.stopped else jobs:
+        job.want(session, partial(is_wanted, job))
 
 
 def feed(point: Point, redraw_with_cv: bool) -> None:
     """`redraw_with_cv` is for a page that was drawn without the cross-validation that it needs."""
     space, (evidence, background) = point.study.space, point.study.gathering(point.recipe)
-    watch(point.study, point.recipe)
+    here, job_here = point.gathering(point.shown_at)
+    watch(space, job_here, background)
 
     @st.fragment
     def send() -> None:
         if redraw_with_cv and evidence.cv_is_settled:
             st.rerun()
-        is_done = background.has_ended  # first, so that nothing can arrive after the last word
-        cv, selections = evidence.cv, evidence.halves.selections
+        is_done = (
+            background.has_ended and job_here.has_ended
+        )  # first, so that nothing comes after the last word
         data: dict[str, Any] = {
             "path": point.view.token,
-            "cv": None if cv is None else point.slider.cv_data(cv),
-            "stability": selections and point.slider.stability_data(selections),
+            "at": point.shown_at,
+            **_so_far(evidence, point.slider, point.slider.cv_data),
+            "exact": None
+            if here is evidence
+            else _so_far(here, point.slider, lambda cv: {"figures": point.slider.cv_figures(cv)}),
             "isWorking": not (is_done or space.stopped),
             "isStopped": space.stopped and not is_done,
-            "done": round(background.share_done, 2),
+            "done": round(min(background.share_done, job_here.share_done), 2),
             "cvRefusal": evidence.cv_refusal or background.trouble,
             "stabilityRefusal": evidence.halves_refusal or background.trouble,
             "change": hands.last_change(point),
@@ -54,3 +63,13 @@ def feed(point: Point, redraw_with_cv: bool) -> None:
 
     with st.container(key="feed"):
         send()
+
+
+def _so_far(
+    evidence: validation.Evidence, slider: charts.Slider, cv_data: Callable[[Any], object]
+) -> dict[str, Any]:
+    cv, selections = evidence.cv, evidence.halves.selections
+    return {
+        "cv": None if cv is None else cv_data(cv),
+        "stability": selections and slider.stability_data(selections),
+    }

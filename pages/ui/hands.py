@@ -18,10 +18,13 @@ class _Change(NamedTuple):
     led_to: Analysis
 
 
-def set_role(point: Point, variable: str, role: str, at: float) -> None:
-    """The point stays, even if the method would now choose another."""
+def set_role(point: Point, variable: str, role: str, at: float | None) -> None:
+    """The point stays, even if the method would now choose another; unless it has yet to choose one."""
     space, path = point.study.space, point.path
     analysis = roles.with_role(space.analysis, variable, role)
+    if at is None:
+        space.do(analysis)
+        return
     if path.default_rule:
         analysis = analysis.with_point(point.recipe.method, at)
     before = _snapshot(point, at)
@@ -34,7 +37,7 @@ def last_change(point: Point) -> str:
     change = point.study.space.views.get("change")
     if change is None or change.led_to != point.study.space.analysis:
         return ""
-    after = _snapshot(point, point.at)
+    after = _snapshot(point, point.shown_at)
     return describe_change(change.variable, change.role, change.before, after, point.path.family.r2_name)
 
 
@@ -48,7 +51,7 @@ def left_out(point: Point) -> list[str]:
     ]
 
 
-@st.dialog("Its effect", width="medium")
+@st.dialog("Its effect", width="medium", on_dismiss=lambda: st.session_state.update(effect=None))
 def show_effect(point: Point, term: str) -> None:
     model, problem = point.model, point.study.problem
     with show.refusals("effect"):
@@ -62,6 +65,6 @@ def show_effect(point: Point, term: str) -> None:
 
 
 def _snapshot(point: Point, at: float) -> Snapshot:
-    cv, model = point.study.evidence(point.recipe).cv, point.model if at == point.at else point.path.at(at)
+    cv, model = point.gathering(at)[0].cv, point.model if at == point.at else point.path.at(at)
     r2 = None if cv is None else point.slider.r2_on_new_rows(cv, at)
     return Snapshot(tuple(model.selected), point.study.problem.n_rows, r2)

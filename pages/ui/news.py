@@ -21,7 +21,9 @@ def tell(space: Workspace) -> None:
             (st.warning if serious else st.info)(" ".join(map(show.safe, space.news)), icon=ICONS[serious])
             if space.news[0].kind == "carried_over":  # the old file is gone, so that cannot be undone
                 st.button("Clear the set-up", on_click=space.go, args=[State.fresh(space.source)])
-            elif space.past and any(notice.columns or notice.kind == "unpinned" for notice in space.news):
+            elif space.past and any(
+                notice.columns or notice.kind in ("unpinned", "remedied") for notice in space.news
+            ):
                 st.button("Undo that", on_click=space.undo)
             st.button("OK", key="dismiss-news", on_click=space.news.clear)
     if space.analysis.test_reading is not None:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core import FAMILIES, Analysis, Notice, Table, formatting, inspection
 
-from . import widgets
+from . import show, widgets
 from .workspace import Workspace
 
 USUAL_CUT = 3
@@ -39,6 +39,8 @@ def choose(space: Workspace, table: Table) -> None:
             _choose_cuts(space)
         else:
             _choose_event(options, inspection.event_choices(table, target, options.get("family")))
+        cache = space.cache("outcome", 1, (repr(space.source), space.analysis.reading))
+        show.bars(*cache.get(target, partial(inspection.distribution, table.frame[target])))
 
 
 def _change_target(space: Workspace, target: str) -> None:

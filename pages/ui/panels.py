@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import plotly.graph_objects as go
 import streamlit as st
 
-from core import Model, Recipe, charts, export, formatting, inspection
+from core import Model, Recipe, charts, export, formatting, inspection, validation
 
-from . import links, show, widgets
+from . import links, show, steering, widgets
+from .background import Background
 from .study import Study
 
 T = TypeVar("T")
@@ -29,6 +31,15 @@ class Point:
     def path(self) -> Any:
         """A page knows its own method, and may use what only that kind of path has."""
         return self.view.path
+
+    @property
+    def shown_at(self) -> float:
+        """A count goes no further than the path does."""
+        return min(self.at, self.view.limits[1])
+
+    def gathering(self, at: float) -> tuple[validation.Evidence, Background]:
+        """The evidence that holds at that value of the knob."""
+        return self.study.gathering(self.recipe, at if self.view.lies_between_frames(at) else None)
 
     def remember(self, key: object, work: Callable[[], T]) -> T:
         return self.study.at_point(key, self.recipe, work)
@@ -75,7 +86,7 @@ def candidates(point: Point) -> None:
 
 def model_table(point: Point) -> None:
     model, problem = point.model, point.study.problem
-    if model.outcome.levels:
+    if model.outcome.levels or model.outcome.logged:
         st.markdown(show.safe(model.outcome.description))
     table = point.remember("coefficients", lambda: export.model_table(model, problem))
     show.table(table, "importance" if model.coefficients is None else "coefficients")
@@ -126,7 +137,10 @@ def fit(point: Point) -> None:
     figures = charts.fit_charts(scored, family)
     for column, figure, name in zip(st.columns(len(figures)), figures, family.fit_charts):
         with column:
-            show.chart(figure, name)
+            if name == "residuals":
+                _residuals(point, figure)
+            else:
+                show.chart(figure, name)
     tests = ""
     for name, p in point.remember("checks", lambda: inspection.residual_checks(point.model)).items():
         relation = "= " if p > formatting.SMALLEST_P else ""  # the text of a smaller one has its own
@@ -137,12 +151,28 @@ def fit(point: Point) -> None:
     )
 
 
+def _residuals(point: Point, figure: go.Figure) -> None:
+    """A click on a dot names its row. The key starts afresh with other rows, whose dots are others."""
+    study = point.study
+    picked = show.picked_in(figure, f"residuals-{hash(repr(study.analysis.options))}")
+    for row in picked[:1]:
+        position = int(study.problem.positions[row])
+        steering.offer(study, [position], f"That is {study.problem.row_names([position])[0]}.", "residual")
+    if not picked:
+        st.caption("Click a dot to see which row it is.")
+
+
 def fitted_curve(point: Point) -> None:
     if not point.model.selected:
         st.write("This model has no variables, so its prediction is flat.")
         return
     variables = list(point.model.encoding.variable_names)
-    strongest = int(point.model.importance.reindex(variables, fill_value=0).argmax())
+    bent = [term.parents[0].name for term in point.model.encoding.derived if len(set(term.parents)) == 1]
+    strongest = (
+        variables.index(bent[0])
+        if bent
+        else int(point.model.importance.reindex(variables, fill_value=0).argmax())
+    )
     variable = st.selectbox("Variable", variables, strongest, key="curve-variable", width=300, **show.KEPT)
     show.chart(charts.curve(point.model, variable), "curve")
 
@@ -185,6 +215,7 @@ def standard_panels(model: Model) -> dict[str, Panel]:
         "Cross-validation": cross_validation,
         model.family.fit_title: fit,
         "Fitted curve": fitted_curve,
+        steering.TAB: lambda point: steering.influential_rows(point.study, point.recipe, point.at),
         **({"Regression as a classifier": classifier} if model.family.classifiers else {}),
         "Code": code,
     }

@@ -24,8 +24,9 @@ LONG_NAME = 22  # characters, from which the column of names is widened
 
 def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> None:
     analysis = space.analysis
+    labelled = analysis.options.get("categorical", [])
     cache = space.cache("columns", 1, (repr(space.source), analysis.reading))
-    described = cache.get("described", lambda: inspection.describe_columns(table))
+    described = cache.get(labelled, lambda: inspection.describe_columns(table, labelled))
     described = described[described.column != analysis.target]
     search, bar = _search_box()
     described = described.loc[_matching(described.column, search)].reset_index(drop=True)
@@ -35,6 +36,7 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
     role = role.mask(names.isin([*listed["exclude"], *reasons]), LEAVE_OUT)
     row_roles = _row_roles(analysis, problem)
     notes = {name: f"Left out: {reason}." for name, reason in reasons.items()}
+    notes |= {name: "Logged." for name in analysis.options.get("log", []) if name not in notes}
     notes |= {name: f"{ROW_ROLES[ROW_OPTION_OF[role]].capitalize()}." for name, role in row_roles.items()}
     shown = described.assign(
         type=described.type.mask(names.isin(listed["categorical"]), "category"),
@@ -44,7 +46,7 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
     key = f"columns-{space.revision}-{hash(search)}"
     if search:
         with bar:
-            _offer_roles(space, list(names), row_roles)
+            _offer_roles(space, search, list(names), row_roles)
 
     def apply() -> None:
         edited = space.analysis
@@ -70,8 +72,10 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
         on_change=apply,
         hide_index=True,
         row_height=30,
-        disabled=["column", "gaps", "note"],
+        disabled=["column", "distribution", "values", "gaps", "note"],
         column_config={
+            "distribution": config.BarChartColumn(y_min=0, y_max=1, width=130, color="#4F6BED"),
+            "gaps": config.NumberColumn(width=60),
             "type": config.SelectboxColumn(
                 options=["number", "category", "date"],
                 required=True,
@@ -108,11 +112,15 @@ def _matching(names: pd.Series, search: str) -> list[bool]:
     return [any(fnmatchcase(name.casefold(), f"*{part}*") for part in parts or [""]) for name in names]
 
 
-def _offer_roles(space: Workspace, names: list[str], row_roles: Mapping[str, str]) -> None:
+def _offer_roles(space: Workspace, search: str, names: list[str], row_roles: Mapping[str, str]) -> None:
     """A group, time or weight column keeps its role."""
     names = [name for name in names if name not in row_roles]
 
     def apply(role: str) -> None:
+        if (
+            st.session_state["column-search"].strip() != search
+        ):  # these are no longer the columns that it finds
+            return
         space.do(_listed(space.analysis, names, _lists_for(role)))
         space.revision += 1  # the editor must forget its own edits
 

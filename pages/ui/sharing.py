@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 SHORT = 0.05  # seconds of work that need no turn
 SLICE, POLL = 0.25, 0.02  # seconds
 BAND = 4  # jobs that have been served within this factor go in their order of arrival
+UNAWAITED_BANDS = 2
 
 
 @st.cache_resource(show_spinner=False)
@@ -33,13 +34,16 @@ class Job:
     def __init__(self) -> None:
         self._arrived, self._clock = monotonic(), thread_time()
 
-    def take_turn(self, meanwhile: Callable[[], None]) -> None:
-        """Returns when the job may go on. `meanwhile` is called as it waits, and may raise to give up."""
+    def take_turn(self, meanwhile: Callable[[], None], is_awaited: bool = True) -> None:
+        """Returns when the job may go on. `meanwhile` is called as it waits, and may raise to give up.
+
+        A job that no page is waiting for counts as if it had been served more.
+        """
         holder, until = Job._turn
         served = thread_time() - self._clock
         if served < SHORT or (holder is self and monotonic() < until):
             return
-        band = int(log(served / SHORT, BAND))
+        band = int(log(served / SHORT, BAND)) + (0 if is_awaited else UNAWAITED_BANDS)
         try:
             while not self._claim((band, self._arrived)):
                 meanwhile()

@@ -5,6 +5,7 @@ import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from html import escape
 from typing import Any
 
 import pandas as pd
@@ -73,10 +74,27 @@ def refusals(place: str = "page") -> Iterator[None]:
 
 
 def chart(figure: go.Figure, key: str) -> None:
+    _plotted(figure, key)
+
+
+def picked_in(figure: go.Figure, key: str) -> list[int]:
+    """Draws the chart, and returns the custom data of the dots that have been clicked."""
+    event = _plotted(figure, key, on_select="rerun", selection_mode="points")
+    return [dot["customdata"] for dot in event.selection.points if "customdata" in dot]
+
+
+def _plotted(figure: go.Figure, key: str, **settings: Any) -> Any:
     with st.container(gap=None):
         how = charts.caption(figure)
-        st.plotly_chart(figure, key=key, config={"displayModeBar": False}, alt=how)
+        event = st.plotly_chart(figure, key=key, config={"displayModeBar": False}, alt=how, **settings)
         st.caption(how)
+    return event
+
+
+def bars(heights: Sequence[float], summary: str) -> None:
+    """A small distribution. Its summary holds none of a user's text."""
+    drawn = "".join(f"<i style='height: {100 * height:.0f}%'></i>" for height in heights)
+    st.html(f"<div class='varsift-bars'><div>{drawn}</div><small>{escape(summary)}</small></div>", width=190)
 
 
 def frame(rows: pd.DataFrame, **settings: Any) -> None:

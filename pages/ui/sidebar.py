@@ -70,7 +70,10 @@ def summary(space: Workspace) -> str:
     lines = [show.literal(space.name)]
     with suppress(VarsiftError, MemoryError, Stopped):
         problem = Study(space).problem
-        lines.append(f"Outcome {show.literal(problem.target)}, {problem.family}")
+        lines.append(
+            f"Outcome {show.literal(problem.target)}, {problem.family}"
+            + ", logged" * problem.outcome_family.outcome.logged
+        )
         lines.append(f"{problem.n_rows:,} of {len(problem.table.frame):,} rows used")
         if problem.dependence:
             lines.append(f"From {problem.rows.n_groups:,} {show.safe(problem.dependence.what)}")

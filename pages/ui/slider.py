@@ -27,26 +27,27 @@ _FILES = {
 def live_slider(point: Point, default: float | None, is_choosing: bool, cursors: Sequence[str]) -> None:
     """`is_choosing` is whether the point stands in for cross-validation's. `cursors` are charts' keys."""
     path, state = point.path, st.session_state
-    state.default_point = default
+    state.default_point, shown_effect = default, state.get("effect")
     data: dict[str, Any] = point.slider.path_data | {
-        "value": path.reached(point.at),
+        "value": point.shown_at,
         "default": None if path.tuning else default,
         "isChoosing": is_choosing,
         "cursors": cursors,
         "warning": " ".join(str(notice) for notice in point.model.notices if notice.serious),
+        "showsEffect": shown_effect in point.study.problem.terms,
         "leftOut": hands.left_out(point),
     }
     if path.knob.kind == "smooth" and data["value"] not in point.view.knobs:
         data["exact"] = point.slider.frames(np.array([data["value"]]))[0]
     component = st.components.v2.component("varsift_slider", **_FILES)  # type: ignore[arg-type]
-    order = component(
+    component(
         key=f"slider-{path.name}",
         data=data,
         on_knob_change=partial(take_position, path.name),
-        on_order_change=partial(_take_order, point),
-    ).get("order")
-    if order and order["action"] == "effect" and order["term"] in point.study.problem.terms:
-        hands.show_effect(point, order["term"])
+        on_order_change=partial(_take_order, point, is_choosing),
+    )
+    if data["showsEffect"]:
+        hands.show_effect(point, str(shown_effect))
 
 
 def take_position(method: str) -> None:
@@ -62,14 +63,19 @@ def take_position(method: str) -> None:
     space.stopped = stopped  # sliding needs none of the work that was stopped
 
 
-def _take_order(point: Point) -> None:
+def _take_order(point: Point, is_choosing: bool) -> None:
     method, space = point.recipe.method, point.study.space
     take_position(method)
     order = st.session_state[f"slider-{method}"].get("order") or {}
     action = order.get("action")
     if action in roles.OPTION_OF and order["term"] in point.study.table.frame:
-        hands.set_role(point, order["term"], action, point.path.knob.check(order["at"]))
+        has_point = not is_choosing or method in space.analysis.points
+        hands.set_role(
+            point, order["term"], action, point.path.knob.check(order["at"]) if has_point else None
+        )
+    elif action == "effect":
+        st.session_state.effect = order["term"]
     elif action in ("stop", "go on"):
         space.stopped = action == "stop"
-    elif action == "undo":
+    elif action == "undo" and hands.last_change(point):  # and not again, on a double click
         space.undo()

@@ -24,7 +24,7 @@ from core import (
 )
 
 from .background import Background
-from .cache import PUBLIC
+from .cache import PUBLIC, Cache
 from .workspace import Upload, Workspace
 
 T = TypeVar("T")
@@ -83,8 +83,8 @@ class Study(Results):
         self._test_upload = test
         data = source.name if isinstance(source, Sample) else source
         self._key = repr((data, analysis.reading, analysis.target, sorted(analysis.options.items()), test))
-        # A set-up with a test file has a cache of its own, so that trying it does not empty the other.
-        self._own = space.cache("results" if analysis.test_reading is None else "tested", 60, self._key)
+        # The last set-up's results are kept too, so that trying something and undoing it loses no work.
+        self._own = space.cache("results", 2, (data, analysis.reading)).get(self._key, partial(Cache, 60))
         self._notes: set[object] = space.cache("notes", 4, None).get(self._key, set)
         as_shipped = isinstance(source, Sample) and (analysis.target, analysis.options) == (
             source.target,
@@ -104,9 +104,9 @@ class Study(Results):
             self._notes.add("out of time")
             st.rerun()
 
-    def at_point(self, key: object, recipe: Recipe, work: Callable[[], T]) -> T:
+    def at_point(self, key: object, recipe: Recipe, work: Callable[[], T], doing: str = "") -> T:
         """For the small results of each slider position, which must not crowd out the costly ones."""
-        return self.space.cache("point", 20, (self._key, self._shares, recipe)).get(key, work)
+        return self.space.cache("point", 20, (self._key, self._shares, recipe)).get(key, work, doing)
 
     def notices(self) -> list[vs.Notice]:
         return self.remember("notices", lambda: self.problem.notices, "Checking the data")
@@ -120,14 +120,16 @@ class Study(Results):
         view = self.view(recipe)
         return self.remember(("slider", view.token), partial(charts.Slider, view))
 
-    def gathering(self, recipe: Recipe) -> tuple[validation.Evidence, Background]:
-        """The path's evidence, and the one job that gathers it for every page and visitor."""
+    def gathering(self, recipe: Recipe, point: float | None = None) -> tuple[validation.Evidence, Background]:
+        """The path's evidence, or that of a point between its frames; and the one job that gathers it."""
         path = self.path(recipe)
 
         def begin() -> tuple[validation.Evidence, Background]:
-            evidence = validation.Evidence(path, self.problem.splitter)
+            evidence = validation.Evidence(path, self.problem.splitter, point)
             return evidence, Background(evidence.gather)
 
+        if point is not None:
+            return self.at_point("gathering", replace(recipe, at=point), begin)
         return self.remember(("gathering", recipe.method, recipe.options), begin)
 
     def evidence(self, recipe: Recipe) -> validation.Evidence:

@@ -1,4 +1,4 @@
-"""Gaps, powers and interactions."""
+"""Powers and interactions."""
 
 from typing import Any
 
@@ -10,19 +10,9 @@ from . import widgets
 from .visitors import workspace
 from .workspace import Workspace
 
-GAP_WAYS = {"drop": "Drop the rows that have one", "fill": "Fill with the mean or the commonest level"}
-
 
 def choose(space: Workspace, problem: Problem | None) -> None:
     options = space.analysis.options
-    st.radio(
-        "Gaps in the variables",
-        list(GAP_WAYS),
-        format_func=GAP_WAYS.__getitem__,
-        help="Each training fold learns its own fill, so the accuracy shown stays honest.",
-        horizontal=True,
-        **widgets.setting("gaps", options.get("missing", "drop"), _with_gaps),
-    )
     if problem:
         names = list(problem.rows.encoding.variable_names)
         numbers = [variable.name for variable in problem.rows.encoding.variables if not variable.levels]
@@ -33,10 +23,6 @@ def choose(space: Workspace, problem: Problem | None) -> None:
         _choose_powers(options.get("degree", 1), numbers)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _choose_interactions(options.get("interactions", False), names)
-
-
-def _with_gaps(analysis: Analysis, way: str) -> Analysis:
-    return analysis.with_options(missing=None if way == "drop" else way)
 
 
 def _choose_powers(setting: Any, numbers: list[str]) -> None:

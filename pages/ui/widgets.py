@@ -1,10 +1,12 @@
 """Widgets that show the workspace, and change it only when the visitor acts on them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from core import Analysis
 
 from . import links, show
 from .visitors import workspace
@@ -33,9 +35,17 @@ def setting(key: str, value: Any, action: Action) -> dict[str, Any]:
     return showing(key, value, lambda new: space.do(action(space.analysis, new)))
 
 
-def view(key: str, default: Any) -> dict[str, Any]:
-    """For what is entered on a page and changes no result. It outlasts a refresh."""
+def clicking(action: Callable[[Analysis], Analysis]) -> dict[str, Any]:
+    """For a button that changes the analysis."""
     space = workspace()
+    return {"on_click": lambda: space.do(action(space.analysis))}
+
+
+def view(key: str, default: Any, among: Container[Any] | None = None) -> dict[str, Any]:
+    """For what is entered on a page and changes no result. It outlasts a refresh, if it is `among` those."""
+    space = workspace()
+    if among is not None and space.views.get(key) not in among:
+        space.views.pop(key, None)
     return showing(key, space.views.get(key, default), lambda new: space.views.update({key: new}))
 
 
@@ -49,9 +59,7 @@ def tabs(panels: Panels, key: str) -> None:
     labels, views, linked = list(panels), workspace().views, links.arrived("tab")
     if linked in labels:
         views[key] = linked
-    if views.get(key) not in labels:
-        views.pop(key, None)
-    containers = st.tabs(labels, **view(key, labels[0]))
+    containers = st.tabs(labels, **view(key, labels[0], labels))
     label = views.get(key, labels[0])
     links.show(tab=None if label == labels[0] else label)
     with containers[labels.index(label)], show.refusals("tab"):

@@ -50,7 +50,7 @@ class Workspace:
     absence: str = ""  # why there is no data
     revision: int = 0  # in the keys of widgets that cannot be set: raising it starts them afresh
     stopped: bool = False  # whether the visitor has stopped this page's work
-    watching: object = None  # the work in the background that the open page shows
+    watching: tuple[Any, ...] = ()  # the work in the background that the open page shows
     link: dict[str, str] = field(default_factory=dict)  # that was last shown in the address bar
     caches: dict[str, tuple[object, Cache]] = field(default_factory=dict)
 

@@ -131,7 +131,7 @@ def test_every_method_is_live_and_agrees_with_the_engine(page, title, method):
 def test_a_role_can_be_edited_by_keyboard(page):
     visit(page, "/?sample=pima")
     page.get_by_test_id("stDataFrame").click(position={"x": 40, "y": 140})  # the row of Thick
-    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "Enter"):
+    for key in (*["ArrowRight"] * 5, "Enter"):
         page.keyboard.press(key, delay=150)
     page.get_by_role("option", name="always keep").click()
     expect(page).to_have_url(re.compile("keep.*Thick"))

@@ -60,7 +60,7 @@ def test_a_variable_is_clicked_out_and_that_is_undone(page):
     assert kept(page) == set(vs.select(without).at(0.03).selected)
     expect(page.locator('[data-term="Gluc"]')).to_have_attribute("data-kept", "false")
     expect(page.locator("#typed")).to_have_value("0.03")
-    page.get_by_role("button", name="Undo that").click()
+    page.get_by_role("button", name="Undo that").dblclick()
     expect(page.locator('[data-term="Gluc"]')).to_have_attribute("data-kept", "true")
     assert kept(page) == before and "Gluc" not in page.url
 
@@ -81,6 +81,8 @@ def test_the_keyboard_keeps_a_variable_and_lambda_stays(page):
     for key in ("Enter", "ArrowUp", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("dialog").locator(".js-plotly-plot")).to_contain_text(name)
+    page.keyboard.press("Escape")
+    expect(page.locator(f'[data-term="{name}"]')).to_be_focused()
 
 
 def test_a_typed_lambda_beyond_the_path_shows_true_coefficients(page):
@@ -101,3 +103,15 @@ def test_slow_figures_fill_in_and_can_be_stopped_without_moving_anything(page):
     so_far = page.locator(".legend").inner_text()
     page.get_by_role("button", name="Go on").click()
     expect(page.locator(".legend")).not_to_have_text(so_far)
+
+
+def test_a_click_on_a_residual_names_its_row_and_leaves_it_out(page):
+    visit(page, "/pac?sample=mtcars&tab=Residuals")
+    dot = page.locator("[class*=st-key-residuals] .point >> nth=16")
+    dot.scroll_into_view_if_needed()
+    settle(page)
+    box = dot.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+    expect(page.get_by_text("That is row 17")).to_contain_text("Chrysler Imperial")
+    page.get_by_role("button", name="Leave it out").click()
+    expect(page.get_by_test_id("stSidebarUserContent")).to_contain_text("31 of 32 rows used")

@@ -15,7 +15,7 @@ from benchmarks.browser import go_to, serving, settle, slide
 from ..support import random_frame
 from .test_browser import as_file, downloaded, kept, open_page, open_tab, upload, visit
 
-GAPS = "Gaps, powers and interactions"
+GAPS, POWERS = "Gaps, logs and levels", "Powers and interactions"
 
 
 def with_gaps():
@@ -122,13 +122,15 @@ def test_the_data_page_is_never_a_change_behind_and_a_bad_file_replaces_nothing(
     upload(page, with_gaps())
     open_tab(page, GAPS)
     expect(main(page)).to_contain_text("223 of 240 rows")
-    page.get_by_text("Fill with the mean").click()
+    page.get_by_role("combobox", name="Gaps").click()
+    page.get_by_role("option", name="Only fill them").click()
     expect(main(page)).to_contain_text("240 of 240 rows are used")
-    expect(main(page)).not_to_contain_text("fill the gaps")
+    expect(main(page)).not_to_contain_text("mark the gaps")
+    open_tab(page, POWERS)
     page.get_by_role("spinbutton", name="Degree").fill("2")
     open_tab(page, "Preview")
     expect(main(page)).to_contain_text("7 candidate variables")
-    open_tab(page, GAPS)
+    open_tab(page, POWERS)
     page.get_by_role("combobox", name="Powers of").click()
     expect(page.get_by_role("option", name="x0")).to_be_visible()
     expect(page.get_by_role("option", name="ID")).to_have_count(0)

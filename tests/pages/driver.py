@@ -94,7 +94,8 @@ class Visitor:
 
     def evidence(self):
         """What the slider is sent, once all of it has been gathered."""
-        self.space.watching.wait(lambda: False, "")
+        for job in self.space.watching:
+            job.wait(lambda: False, "")
         return self.run()._component_with("stability")
 
     def _component_with(self, key):

@@ -55,7 +55,10 @@ def act(visitor, rng):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_link_file_undo_and_script_agree_after_any_actions(seed, wheel, monkeypatch):
-    rng, visitor = random.Random(seed), Visitor(sample="prostate").tab("Gaps, powers and interactions")
+    rng, visitor = (
+        random.Random(seed),
+        Visitor(sample="prostate").tab(("Gaps, logs and levels", "Powers and interactions")[seed % 2]),
+    )
     visitor.space.do(replace(visitor.analysis, folds=3, resamples=5, removed=("tree", "best_subsets")))
     changes = 0
     for _ in range(STEPS):

@@ -64,10 +64,8 @@ def test_a_broken_link_says_so(link):
 
 
 def test_a_link_holds_a_samples_changed_setup():
-    visitor = (
-        Visitor(sample="hitters").set("selectbox", "Outcome", "League").tab("Gaps, powers and interactions")
-    )
-    visitor.set("radio", "Gaps in the variables", "fill")
+    visitor = Visitor(sample="hitters").set("selectbox", "Outcome", "League").tab("Gaps, logs and levels")
+    visitor.set("selectbox", "Gaps", "fill").tab("Powers and interactions")
     assert Visitor(**visitor.link).analysis.options == {"exclude": ["Player"], "missing": "fill"}
     assert "322 of 322" in Visitor(**visitor.link).sidebar
 

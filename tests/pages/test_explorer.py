@@ -50,6 +50,40 @@ def test_the_figures_are_the_apis(page):
         )
 
 
+@pytest.mark.parametrize("lam", [3.0, 100.0])
+def test_a_typed_lambda_has_figures_of_its_own(lam):
+    exact, task = (
+        Visitor("lasso", sample="mtcars", **{"lambda": lam}).evidence()["exact"],
+        vs.SAMPLES["mtcars"].problem(),
+    )
+    found = sorted(own[0] for own in exact["stability"]["shares"] if own)
+    inclusion = vs.stability(task, "lasso", at=lam, resamples=100).inclusion
+    assert found == approx(sorted(inclusion[inclusion > 0]))
+    error = vs.select(task, "lasso", lambdas=[lam]).cv.error[0]
+    assert exact["cv"]["figures"][0][0] == vs.formatting.fixed(1 - error / task.rows.y.var())
+
+
+def test_undoing_a_change_loses_none_of_the_work():
+    visitor = Visitor().upload(vs.Simulation().frame()).open("pac")
+    jobs = visitor.space.watching
+    visitor.space.do(visitor.analysis.with_options(exclude=["x1"]))
+    assert visitor.run().space.watching != jobs == visitor.click("Undo").space.watching
+
+
+def test_stopped_cross_validation_goes_on_from_its_last_fold():
+    path, fitted = vs.select(vs.Simulation().problem(), "tree", folds=None), []
+
+    def stop(share):
+        if share > 0.65:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError), vs.progress.reporting(stop):
+        _ = path.cv_curve
+    refit = path.predictors
+    path.predictors = lambda sets, knobs: fitted.append(len(sets)) or refit(sets, knobs)
+    assert path.cv_curve.equals(vs.select(vs.Simulation().problem(), "tree").cv) and sum(fitted) == 3
+
+
 def test_on_noise_the_first_figure_is_honest_and_the_second_is_not():
     on_new_rows, on_these = [], []
     for seed in range(8):
@@ -128,17 +162,17 @@ def test_too_few_rows_for_half_samples_leave_the_slider_working():
         (
             "exclude",
             Snapshot(("B", "C"), 90, 0.31),
-            "Without “A”, “B” comes in; R² on new rows falls from 0.48 to 0.31.",
+            "Without “A”: “B” comes in; R² on new rows falls from 0.48 to 0.31.",
         ),
         (
             "exclude",
             Snapshot(("C",), 99, None),
-            "Without “A”, nothing else moves; it now rests on 99 rows, not 90.",
+            "Without “A”: nothing else moves; it now rests on 99 rows, not 90.",
         ),
         (
             "keep",
             Snapshot(("A",), 90, 0.481),
-            "With “A” always kept, “C” drops out; R² on new rows stays at 0.48.",
+            "With “A” always kept: “C” drops out; R² on new rows stays at 0.48.",
         ),
     ],
 )

@@ -17,11 +17,11 @@ from pages.ui.workspace import State, Upload, Workspace
 from ..support import random_frame
 from .driver import Visitor
 
-GAPS = "Gaps, powers and interactions"
+GAPS, POWERS = "Gaps, logs and levels", "Powers and interactions"
 
 
 def set_up(visitor):
-    visitor.set("selectbox", "Outcome", "x1").tab(GAPS).set("radio", "Gaps in the variables", "fill")
+    visitor.set("selectbox", "Outcome", "x1").tab(GAPS).set("selectbox", "Gaps", "fill").tab(POWERS)
     return visitor.set("number_input", "Degree", 2).open("pac").slide(0.05).click("Pin").open("data")
 
 
@@ -203,7 +203,7 @@ def test_pins_that_leave_the_comparison_can_be_brought_back():
 def test_the_variables_of_powers_and_products_wait_while_those_are_off():
     visitor = (
         Visitor(sample="prostate")
-        .tab(GAPS)
+        .tab(POWERS)
         .set("number_input", "Degree", 2)
         .set("toggle", "Interactions", True)
     )

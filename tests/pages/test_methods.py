@@ -30,7 +30,10 @@ def test_every_method_page_runs_on_every_sample(sample):
 @pytest.mark.parametrize("sample", ["hitters", "wine"])
 def test_every_tab(sample, page):
     visitor = Visitor(sample=sample)
-    visitor.space.do(replace(visitor.analysis, resamples=50, folds=5))
+    analysis = visitor.analysis
+    if (sample, page) == ("wine", "best_subsets"):  # a minute's work on all the variables
+        analysis = analysis.with_options(exclude=vs.SAMPLES[sample].problem().terms[5:])
+    visitor.space.do(replace(analysis, resamples=50, folds=5))
     visitor.open(page)
     assert visitor.app.tabs or (sample, page) == ("wine", "lars")
     for shown in visitor.every_tab():

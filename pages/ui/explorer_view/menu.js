@@ -22,13 +22,14 @@ class Menu {
 
   open(term) {
     const others = this.variables.data.terms.filter((other) => !other.derived && other.name !== term.name);
-    const actions = term.isLeftOut ? { candidate: "Bring it back", "always keep": "Always keep it" } : {
-      ...(!term.derived && (term.forced ? { candidate: "Let the method decide" } : { "always keep": "Always keep it" })),
+    const keeping = this.variables.data.honoursKeep && { "always keep": "Always keep it" };
+    const actions = term.isLeftOut ? { candidate: "Bring it back", ...keeping } : {
+      ...(!term.derived && (term.hasKeepRole ? { candidate: "Let the method decide" } : keeping)),
       ...(!term.derived && others.length && { "leave out": "Leave it out" }),
       effect: "See its effect",
     };
     this.fill(this.menu, term);
-    if (term.derived) element("p", "", this.menu, "Powers and interactions are chosen on the Data page.");
+    if (term.derived) element("p", "", this.menu, "Splines, powers and interactions are chosen on the Data page.");
     for (const [action, label] of Object.entries(actions)) {
       const onclick = () => { this.close(); this.order(action, term.name); };
       Object.assign(element("button", "", this.menu, label), { type: "button", role: "menuitem", onclick });

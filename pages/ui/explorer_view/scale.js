@@ -33,6 +33,7 @@ class Scale {
     const { edges, knob, last } = this;
     if (!edges) return "";
     const until = this.open && i === last ? "up" : `to ${trueMinus(short(edges[i + 1]))}`;
+    if (!i && knob.low < 0) return last ? `the same model up to ${knob.name} = ${trueMinus(short(edges[1]))}` : "";
     return `the same model from ${knob.name} = ${trueMinus(short(edges[i]))} ${until}`;
   }
 }

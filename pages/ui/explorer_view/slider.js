@@ -1,6 +1,6 @@
 // The slider, with its figures and the curve along its track.
 
-const SETTLE_MS = 150, LABEL_LETTER_WIDTH = 6.3;
+const SETTLE_MS = 150, LABEL_LETTER_WIDTH = 6, NOT_YET = {};
 const LEAVING = ["pointerdown", "focusin"];
 const sliders = new WeakMap();
 
@@ -40,7 +40,7 @@ class Slider {
   }
 
   update(data, setStateValue, setTriggerValue) {
-    const rebuilt = data.path !== this.data?.path;
+    const rebuilt = data.path !== this.data?.path, hasClosedEffect = this.data?.showsEffect && !data.showsEffect;
     Object.assign(this, { data, setStateValue, setTriggerValue, frame: null });
     if (rebuilt) this.build();
     this.variables.buildLeftOut(data.leftOut);
@@ -54,8 +54,10 @@ class Slider {
     const busy = this.held || this.playing || this.sending || behind || data.value === this.value;
     if (busy && !rebuilt) this.show(this.value, this.position);
     else this.show(data.value);
-    if (rebuilt && this.handled) this.variables.focus(this.handled);
-    if (rebuilt) this.handled = null;
+    if (rebuilt || hasClosedEffect) {
+      if (this.handled) this.variables.focus(this.handled);
+      this.handled = null;
+    }
     document.addEventListener("varsift-evidence", this.onEvidence);
     document.dispatchEvent(new Event("varsift-slider-ready"));
     this.resized.observe(this.find(".variables"));
@@ -118,7 +120,7 @@ class Slider {
 
   // Cross-validation and stability, as far as they have got.
   takeEvidence(evidence) {
-    const { cv, stability, cvRefusal, stabilityRefusal, change } = (this.evidence = evidence);
+    const { cv, cvRefusal, stabilityRefusal, change } = (this.evidence = evidence), { stability } = evidence.exact ?? evidence;
     const about = "From cross-validation: the whole method is run again without each fold. ± one standard error.";
     this.find('[data-figure="cv"]').title = cvRefusal || about;
     this.find(".legend").title = stabilityRefusal ?? "";
@@ -168,16 +170,24 @@ class Slider {
     for (const button of Object.values(this.marks)) button.setAttribute("aria-pressed", !button.disabled && +button.value === value);
     this.drawCursors();
     this.variables.draw(frame, index);
-    this.variables.drawStability(this.evidence.stability, data.knob.sparser * value);
-    if (frame !== this.frame) this.drawFigures(frame, index);
+    const known = this.evidenceAt(value);
+    this.variables.drawStability(known.stability, data.knob.sparser * value);
+    if (frame !== this.frame || known !== this.known) this.drawFigures(frame, index, known);
     this.range.setAttribute("aria-valuetext", `${data.knob.name} ${short(value)}: ${this.spoken}`);
   }
 
-  drawFigures(frame, index) {
-    const { cv, cvRefusal, isWorking } = this.evidence;
-    const onNewRows = cv?.figures[index] ?? [isWorking && !cvRefusal ? "…" : "–", this.data.newRows, ""];
+  // A value between two frames has evidence of its own, for which the server must be asked.
+  evidenceAt(value) {
+    const { evidence, scale } = this;
+    if (scale.edges || scale.knobs.includes(value)) return evidence;
+    return (evidence.at === value && evidence.exact) || NOT_YET;
+  }
+
+  drawFigures(frame, index, known) {
+    const { cv } = known, { cvRefusal, isStopped } = this.evidence;
+    const onNewRows = cv?.figures[known === this.evidence ? index : 0] ?? [!isStopped && !cvRefusal ? "…" : "–", this.data.newRows, ""];
     [onNewRows, ...frame.figures].forEach((texts, i) => texts.forEach((text, j) => write(this.figures[i][j], text)));
-    this.frame = frame;
+    Object.assign(this, { frame, known });
     this.spoken = [frame.figures[1], ...(cv ? [onNewRows] : [])].map(([value, name]) => `${value} ${name}`).join(", ");
     this.drawStatus(index);
   }
@@ -195,7 +205,7 @@ class Slider {
   // Something for the server to do, with the thumb where it is now.
   order(action, term = null) {
     this.flush();
-    this.handled = action === "effect" ? null : term;
+    this.handled = term;
     this.setTriggerValue("order", { action, term, at: this.value });
   }
 

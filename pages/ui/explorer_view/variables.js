@@ -41,7 +41,8 @@ class Variables {
   buildTerm(about, parent) {
     const node = Object.assign(element("button", "term", parent), { type: "button", tabIndex: -1, ariaHasPopup: "menu" });
     node.dataset.term = about.name;
-    node.classList.toggle("forced", about.forced);
+    const forced = about.forced && this.data.honoursKeep;
+    node.classList.toggle("forced", forced);
     node.style.setProperty("--colour", about.colour);
     // A name that does not fit loses its middle, because names often differ only at the end.
     const sign = element("span", "sign", node), name = element("span", "name", node);
@@ -50,7 +51,7 @@ class Variables {
     element("span", "tail", name, letters.slice(cut).join(""));
     const bar = element("i", "", element("span", "bar", node));
     const parts = { node, sign, bar, value: element("span", "value", node), steadiness: element("span", "share", node) };
-    return (node.term = { ...about, ...parts, share: null });
+    return (node.term = { ...about, ...parts, forced, hasKeepRole: about.forced, share: null });
   }
 
   buildSeries({ ticks }) {
@@ -153,8 +154,8 @@ class Variables {
     while (frames[i - knob.sparser]?.effects[t] === null) i -= knob.sparser;
     const ever = frames[i - knob.sparser] !== undefined, later = i + (knob.sparser < 0); // of the two frames around it
     if (!ever && !(fromFull && edges)) return "";
-    const at = edges ? edges[later] : (this.terms[t].knots[later] ?? knobs[fromFull ? i : i - knob.sparser]);
-    return `${fromFull ? "at" : "enters at"} ${knob.name.length < 3 ? `${knob.name} = ` : ""}${trueMinus(short(at, edges ? 2 : 3))}`;
+    const at = edges ? edges[later] : (this.terms[t].knots[later] ?? knobs[i - knob.sparser]);
+    return `${fromFull && edges ? "at" : "enters at"} ${knob.name.length < 3 ? `${knob.name} = ` : ""}${trueMinus(short(at, edges ? 2 : 3))}`;
   }
 
   // In a sentence, for the tip and the menu.
