@@ -45,6 +45,12 @@ def gaps(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.mask(np.random.default_rng(0).random(frame.shape) < 0.01)
 
 
+def messy(frame: pd.DataFrame) -> pd.DataFrame:
+    return gaps(many_levels(frame).drop(columns="y").assign(x2=np.exp(frame.x2))).assign(
+        y=np.exp(frame.y / 3)
+    )
+
+
 def ill_conditioned(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(**{f"x{j}": (3 + frame.x0 / 3) ** j for j in range(2, 8)})
 
@@ -56,7 +62,7 @@ def report(problem: vs.Problem, path: vs.Path) -> str:
         if vs.METHODS[name].suits(problem)
     ]
     return export.html_report(
-        problem, path, path.default_knob, vs.compare(problem, methods), vs.stability(problem)
+        problem, path, path.default_knob, vs.compare(problem, methods), vs.stability(problem, resamples=100)
     )
 
 
@@ -72,6 +78,13 @@ CASES = [
         options=(("keep", ["x1", "x2"]),),
     ),
     Case("Lasso, gaps filled", USUAL, "lasso", gaps, (("missing", "fill"),)),
+    Case(
+        "PAC, marked gaps, logs, a spline, merged levels",
+        USUAL,
+        change=messy,
+        options=(("log", ["y", "x2"]), ("splines", ["x3"]), ("merge_rare", 75)),
+    ),
+    Case("Data checks", USUAL, change=messy, then=lambda problem, path: problem.notices, page="data"),
     Case("LARS, ill-conditioned", USUAL, "lars", ill_conditioned),
     Case(
         "PAC, degree 2 and interactions", Workload(3_000, 12), options=(("degree", 2), ("interactions", True))
@@ -80,7 +93,10 @@ CASES = [
     Case("Multinomial lasso", Workload(1_000, 15, 3), "lasso", options=(("family", "multinomial"),)),
     Case("Tree", USUAL, "tree"),
     Case(
-        "Stability, 200 resamples", USUAL, then=lambda problem, path: vs.stability(problem), page="stability"
+        "Stability, 100 resamples",
+        USUAL,
+        then=lambda problem, path: vs.stability(problem, resamples=100).effects,
+        page="stability",
     ),
     Case(
         "Predict every row",
@@ -102,7 +118,10 @@ def by_command(case: Case, file: Path) -> object:
     flags = [
         word
         for name, v in case.options
-        for word in [f"--{name}", *(v if isinstance(v, list) else [] if v is True else [str(v)])]
+        for word in [
+            f"--{name.replace('_', '-')}",
+            *(v if isinstance(v, list) else [] if v is True else [str(v)]),
+        ]
     ]
     command = [sys.executable, "-m", "core", "select", file, "--target", "y", "--method", case.method, *flags]
     return subprocess.run(command, cwd=ROOT, check=True, capture_output=True)

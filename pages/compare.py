@@ -68,7 +68,9 @@ def main() -> None:
         return
     grouping.ask(space, study.notices())
     result = study.comparison()
-    st.success(show.safe(result.verdict), icon=":material/balance:")
+    is_in_doubt = any(notice.kind == grouping.QUESTION for notice in study.notices())
+    verdict = "If the rows are independent: " * is_in_doubt + show.safe(result.verdict)
+    (st.info if is_in_doubt else st.success)(verdict, icon=":material/balance:")
     if optimism := study.optimism(result):
         st.caption(f"{show.safe(study.problem.grouping)} {show.safe(optimism)}")
     for label, note in result.table.note.items():

@@ -2,7 +2,7 @@ import streamlit as st
 
 from core import charts
 from pages.ui.explorer import explore
-from pages.ui.panels import Point
+from pages.ui.point import Point
 
 
 def tree(point: Point) -> None:

@@ -3,7 +3,7 @@ import streamlit as st
 from core import charts
 from pages.ui import show
 from pages.ui.explorer import explore
-from pages.ui.panels import Point
+from pages.ui.point import Point
 
 
 def components(point: Point) -> None:

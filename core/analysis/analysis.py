@@ -91,7 +91,9 @@ class Analysis:
             raise VarsiftError("This analysis has no outcome yet. Choose one, and save it again.")
         options = columns.applicable(self.options, table, self.target)
         if "skip_rows" in options:
-            options["skip_rows"] = skipping.still_there(options["skip_rows"], self.row_marks, table)
+            options["skip_rows"] = skipping.still_there(
+                options["skip_rows"], self.row_marks, self._known(table)
+            )
         if test is not None:
             options["test"] = test
         elif self.test_reading is not None:
@@ -102,7 +104,10 @@ class Analysis:
         """How a table's columns, and any rows that are left out, differ from those that it was made for."""
         table = table_from(table)
         notices = columns.mismatches(self.columns, table) if self.columns else []
-        return [*notices, *skipping.mismatches(self.options.get("skip_rows", ()), self.row_marks, table)]
+        return [
+            *notices,
+            *skipping.mismatches(self.options.get("skip_rows", ()), self.row_marks, self._known(table)),
+        ]
 
     def suits(self, table: Table) -> bool:
         """Whether this is the same kind of table, if not quite the same."""
@@ -118,7 +123,14 @@ class Analysis:
     def for_table(self, table: Table) -> tuple["Analysis", list[Notice]]:
         """Made for this table, with an outcome that it has; and what the user should know of that."""
         notices = self.mismatches(table)
-        analysis = replace(self, columns=columns.types(table), separator=table.reading.separator)
+        found = skipping.still_there(self.options.get("skip_rows", ()), self.row_marks, self._known(table))
+        marks = {
+            **self.row_marks,
+            **skipping.marks(filter(table.frame.index.__contains__, found), table.frame),
+        }
+        analysis = replace(
+            self, columns=columns.types(table), separator=table.reading.separator, row_marks=marks
+        )
         latest = next(reversed(list(self.other_outcomes)), None)
         if self.columns and latest in analysis.columns.keys() - self.columns.keys():
             message = f"The column {quote(latest)} is back, so it is the outcome again."
@@ -171,7 +183,7 @@ class Analysis:
         )
         if "skip_rows" not in remedy.options:
             return analysis
-        marks = {**self.row_marks, **skipping.marks(remedy.options["skip_rows"] or (), table)}
+        marks = {**self.row_marks, **skipping.marks(remedy.options["skip_rows"] or (), self._known(table))}
         return replace(analysis, row_marks=marks if "skip_rows" in analysis.options else {})
 
     def without_rows(self, table: Table, positions: Sequence[int]) -> "Analysis":
@@ -210,6 +222,10 @@ class Analysis:
 
     def recipe(self, method: str) -> Recipe:
         return Recipe(method, self.methods.get(method, {}), self.points.get(method))
+
+    def _known(self, table: Table) -> pd.DataFrame:
+        """The table without any columns that are new to this analysis."""
+        return table.frame.filter(list(self.columns)) if self.columns else table.frame
 
     def _without_pinned_model(self) -> "Analysis":
         return replace(self, model=self.pins[self.model].method) if isinstance(self.model, int) else self

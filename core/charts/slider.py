@@ -69,14 +69,14 @@ class Slider:
             for error, se in zip(cv.error, cv.se)
         ]
 
-    def cv_data(self, cv: pd.DataFrame) -> dict[str, Any]:
-        """By frame: the figure, and the height of the curve along the track, from 0 to 1."""
+    def cv_curve(self, cv: pd.DataFrame) -> dict[str, Any]:
+        """Its height along the track, by frame and from 0 to 1; and the points that it would choose."""
         path, family = self._path, self._path.family
         shown = family.shown_error(cv.error.to_numpy())
         top = min(shown.max(), ERROR_CEILING * path.knob.simplest_first(shown)[0])
         heights = ((shown - shown.min()) / ((top - shown.min()) or 1.0)).clip(0, 1)
         choices = {rule: path.cv_choice(rule) for rule in ("min", "1se")}
-        return {"figures": self.cv_figures(cv), "heights": heights.round(3).tolist(), "choices": choices}
+        return {"heights": heights.round(3).tolist(), "choices": choices}
 
     def stability_data(self, selections: Selections) -> dict[str, Any]:
         """For each term, its share of the resamples as a step function of the strictness."""

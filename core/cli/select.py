@@ -100,6 +100,8 @@ def main(arguments: list[str]) -> None:
         "cut",
     )
     settings = {name: given[name] for name in names}
+    if not all("=" in pair for pair in args.baseline):
+        raise VarsiftError("Give each --baseline as COLUMN=LEVEL, such as arm=placebo.")
     settings["baseline"] = dict(pair.partition("=")[::2] for pair in args.baseline)
     settings |= {role: given[role] for role in ROW_ROLES if given[role]}
     if args.independent:

@@ -39,6 +39,10 @@ def methods_paragraph(
         forced = list(compress(problem.terms, problem.rows.forced))
         always = f", with {listing(forced, len(forced))} always kept" if forced else ""
         sentences.append(f"The model is {model.regression}{always}.")
+    elif not problem.rows.encoding.is_plain and (
+        problem.dropped.way == "mark" or problem.options.keys() & {"merge_rare", "splines"}
+    ):
+        sentences.append("The tree itself used no indicators of gaps, splines or merged levels.")
     if comparison:
         repeated = f", repeated {comparison.repeats} times" if comparison.repeats > 1 else ""
         sentences.append(
@@ -83,7 +87,7 @@ def _reworking_sentences(problem: Problem) -> Iterator[str]:
     if bent := [term.variable.name for term in encoding.derived if isinstance(term, Spline)]:
         yield (
             f"Natural cubic splines were candidates for {listing(bent, MOST_LISTED)}, with knots at the "
-            "5%, 35%, 65% and 95% points."
+            "5%, 35%, 65% and 95% points, as far as those differ."
         )
     if merged := [v.name for v in encoding.variables if isinstance(v, Merged) and v.rare]:
         least = options["merge_rare"]

@@ -38,6 +38,8 @@ def python_script(
     """
     stated = {name: _stated(name, value, test_source) for name, value in problem.options.items()}
     lines = [
+        *["from pandas import Timestamp"]
+        * any(isinstance(row, pd.Timestamp) for row in stated.get("skip_rows", ())),
         "import varsift as vs",
         "",
         f"table = {source}",

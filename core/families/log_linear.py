@@ -26,7 +26,8 @@ class LogLinear(Linear):
         return Linear.error_name
 
     def in_own_units(self, values: Floats) -> Floats:
-        return np.exp(values)
+        with np.errstate(over="ignore"):  # only far outside the training range, which is flagged
+            return np.exp(values)
 
     def smearing(self, training: Scored) -> float:
         """Duan (1983), "Smearing estimate": the mean of the exponentiated residuals."""

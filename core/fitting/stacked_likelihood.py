@@ -186,9 +186,8 @@ class StackedLikelihood(Batch):
         used = shared.coefficients(self._own, self.kept | candidates)
         H = shared.hessians(likelihood, Z, fitted, used)
         root = np.linalg.inv(np.linalg.cholesky(H)).mT * used[:, :, None]
-        reach = bounds.reach_of_uncertain_rows(bounds.score_se(root, Z), likelihood.residuals(fitted))[
-            :, None
-        ]
+        se = bounds.score_se(root, Z)
+        reach = bounds.reach_of_uncertain_rows(se, likelihood.residuals(fitted))[:, None]
         z = np.sqrt(np.abs(sweep.changes()))
         change = np.where(self.kept, bounds.least_rise(z, reach), -bounds.greatest_fall(z, reach))
         at_optimum = self.deviance > 0  # a completely separated fit stops short of it

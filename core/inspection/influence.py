@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..fitting.sweep import ALIASED
 from ..path import Path
 from ..problem import Problem
 from ..rows import Rows, RowSets
@@ -75,10 +76,9 @@ def _unseen_errors(problem: Problem, path: Path, knob: Floats) -> Floats:
 def _leverages(rows: Rows, kept: Mask) -> Floats:
     """In least squares on those terms."""
     columns, moments = np.flatnonzero(kept[rows.encoding.term_of]), rows.moments
-    inverse_root = np.linalg.pinv(moments.unit[columns].T, rcond=1e-7)
-    coordinates = (
-        (rows.X[:, columns] - moments.mean[columns]) / (moments.sd[columns] * np.sqrt(rows.n)) @ inverse_root
-    )
+    inverse_root = np.linalg.pinv(moments.unit[columns].T, rcond=ALIASED)
+    standardised = (rows.X[:, columns] - moments.mean[columns]) / moments.sd[columns]
+    coordinates = standardised @ inverse_root / np.sqrt(rows.n)
     leverages = 1 / rows.n + np.vecdot(coordinates, coordinates)
     return leverages if rows.weights is None else leverages * rows.weights
 
@@ -91,13 +91,10 @@ def _in_words(before: list[str], after: list[str]) -> str:
 
 
 def moves_between(before: list[str], after: list[str], most: int = 4) -> str:
-    came, went = (
-        [term for term in after if term not in before],
-        [term for term in before if term not in after],
-    )
-    moves = ((came, "comes in", "come in"), (went, "drops out", "drop out"))
-    return ", and ".join(
-        f"{listing(terms, most)} {one if len(terms) == 1 else several}"
-        for terms, one, several in moves
-        if terms
-    )
+    came = [term for term in after if term not in before]
+    went = [term for term in before if term not in after]
+    clauses = []
+    for terms, singular, plural in ((came, "comes in", "come in"), (went, "drops out", "drop out")):
+        if terms:
+            clauses.append(f"{listing(terms, most)} {singular if len(terms) == 1 else plural}")
+    return ", and ".join(clauses)

@@ -137,7 +137,7 @@ class LinearModel(Model):
         return LinearModel.classifier_of(self, kind, abstain)
 
     @property
-    def typical_values(self) -> Floats:
+    def _central_values(self) -> Floats:
         by_term = np.split(self.predictor.centre, self.encoding.starts[1:])
         return np.array(
             [variable.typical(means) for variable, means in zip(self.encoding.variables, by_term)]
@@ -151,9 +151,8 @@ class LinearModel(Model):
             np.c_[np.ones(rows.n), rows.X - predictor.centre] @ uncertainty.root[:, 0], axis=1
         )
         margins = self._reference(np.zeros(1), uncertainty.df)[1] * se
-        return self.family.inverse_link(predictor.scores(rows) + np.array([-margins, margins])[:, None])[
-            :, -1
-        ]
+        ends = predictor.scores(rows) + np.array([-margins, margins])[:, None]
+        return self.family.inverse_link(ends)[:, -1]
 
     def _reference(self, statistic: Floats, jackknife_df: int | None) -> tuple[Floats, float]:
         """The statistics' log p, and the critical value."""

@@ -45,6 +45,7 @@ def _restored(body: dict[str, Any]) -> Model:
         body,
         encoding=restored_encoding(body),
         ranges=np.array(body["ranges"], dtype=float).reshape(-1, 2),
+        typical=None if body["typical"] is None else np.array(body["typical"], dtype=float),
         term_effects=np.array(body["effects"], dtype=float),
         stats=body["stats"],
         notices=tuple(Notice(**with_tuples(notice)) for notice in body["notices"]),

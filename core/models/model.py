@@ -44,6 +44,7 @@ class Model(ABC):
     rows: Rows | None = None  # the training rows, in the problem's encoding; never saved
     find_margin: Callable[[], float] | None = None  # if the terms were selected: see `margin`
     relations: Relations | None = None  # that new rows must keep, if its columns depend on one another
+    typical: Floats | None = None  # `typical_values`, once the rows are gone
 
     @classmethod
     def of(cls, rows: Rows, predictor: Predictor, stats: Mapping[str, float], **fields: Any) -> Self:
@@ -90,8 +91,8 @@ class Model(ABC):
 
     @property
     @abstractmethod
-    def typical_values(self) -> Floats:
-        """A plausible value of each variable."""
+    def _central_values(self) -> Floats:
+        """A plausible value of each variable, from the model alone."""
 
     @classmethod
     @abstractmethod
@@ -133,6 +134,17 @@ class Model(ABC):
     @property
     def importance(self) -> pd.Series:
         return self.effects.abs().rename("importance")
+
+    @property
+    def typical_values(self) -> Floats:
+        """Each variable's median or commonest level, so a value that occurs."""
+        if self.rows is None or not self.rows.in_memory:
+            return self._central_values if self.typical is None else self.typical
+        values = self.own_rows().raw.values
+        typical = self.encoding.typical_values(values)
+        for j in np.flatnonzero([not variable.levels for variable in self.encoding.variables]):
+            typical[j] = np.nanquantile(values[:, j], 0.5, method="lower")
+        return typical
 
     @cached_property
     def margin(self) -> float | None:
@@ -192,7 +204,7 @@ class Model(ABC):
 
     def without_rows(self) -> Self:
         """With nothing that holds the training rows, and so without intervals from cross-validation."""
-        return replace(self, rows=None, find_margin=None)
+        return replace(self, rows=None, find_margin=None, typical=self.typical_values)
 
     def to_json(self) -> str:
         return model_file.write(self._stored())
@@ -217,6 +229,7 @@ class Model(ABC):
             "outcome": vars(self.outcome),
             **self.encoding.stored(),
             "ranges": self.ranges,
+            "typical": self.typical_values,
             "kept": self.predictor.kept[0],
             "effects": self.term_effects,
             "predictor": self.predictor.stored(),

@@ -45,6 +45,7 @@ def _from_version_1(body: dict[str, Any]) -> dict[str, Any]:
         "outcome": {key: outcome[key] for key in ("name", "levels", "event", "cuts")},
         **_encoding_of_version_1(body).stored(),
         "ranges": [variable["range"] for variable in body["variables"]],
+        "typical": None,
         "margin": None,
         "relations": None,
     }

@@ -11,7 +11,7 @@ from ..models.fit_notices import fit_notices
 from ..reading import Table
 from ..rows import Rows
 from ..support.errors import Notice, Remedy, counted, listing, quote
-from ..terms import Category
+from ..terms import Category, Merged
 from .preparation import DroppedRows
 from .screening import MOSTLY_EMPTY
 from .spec import Spec
@@ -108,7 +108,10 @@ def gap_notices(dropped: DroppedRows, spec: Spec) -> Iterator[Notice]:
 
 def unscored_notices(count: int) -> Iterator[Notice]:
     if count:
-        message = f"Not scored: {counted(count, 'test row')} with a gap, or a level that training lacks."
+        message = (
+            f"Not scored: {counted(count, 'test row')} with a gap, a level that training lacks, or a value "
+            "that cannot be logged."
+        )
         yield Notice("test_rows", message)
 
 
@@ -192,7 +195,8 @@ def _level_counts(rows: Rows, j: int) -> pd.Series:
     else:
         dummies = np.rint(rows.n * rows.moments.mean[:-1][rows.encoding.term_of == j]).astype(int)
         counts = np.r_[rows.n - dummies.sum(), dummies][: len(category.labels)]
-    return pd.Series(counts, category.labels)
+    is_spared = isinstance(category, Merged) and category.has_baseline  # no merging will change that level
+    return pd.Series(counts, category.labels).iloc[int(is_spared) :]
 
 
 def _few_rows(family: Family, rows: Rows) -> Iterator[Notice]:

@@ -42,8 +42,5 @@ def dependence_notices(prepared: Prepared, frame: pd.DataFrame, spec: Spec) -> I
         message = f"{copies:,} of the {rows.n:,} rows repeat another exactly. If that is a slip, remove them."
         is_repeat = pd.Series(row_numbers(rows.raw.values, rows.y)).duplicated().to_numpy()
         repeats = frame.index[prepared.used][is_repeat].tolist()
-        yield Notice(
-            "copies",
-            message,
-            remedy=Remedy("Leave the repeats out", {"skip_rows": repeats}, done="The repeats are left out."),
-        )
+        remedy = Remedy("Leave the repeats out", {"skip_rows": repeats}, done="The repeats are left out.")
+        yield Notice("copies", message, remedy=remedy if frame.index.is_unique else None)

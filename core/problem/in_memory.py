@@ -49,18 +49,23 @@ class InMemory(Source):
         return self.partition.candidates
 
     def split(self, names: Sequence[str], complete_in: Sequence[str]) -> Split:
-        skipped = self._skipped()
-        usable = self.partition.complete_in(complete_in) & ~skipped
-        units = self._units(usable)
+        complete, skipped = self.partition.complete_in(complete_in), self._skipped()
+        units = self._units(complete & ~skipped)
         splitter = self.dependence.splitter(AtRandom()) if self.dependence else AtRandom()
+        # The test rows are drawn from all, so that leaving a row out moves no other.
         held = (
-            held_out(self.frame, usable, self.spec, splitter, usable if units is None else units) & ~skipped
+            held_out(self.frame, complete, self.spec, splitter, complete if units is None else units)
+            & ~skipped
         )
+        usable = complete & ~skipped
         used = usable & ~held
         training = self if used.all() else replace(self, partition=self.partition.where(used, names))
         split = Split(training, used, self.frame[held] if held.any() else None, int((usable & held).sum()))
         if skipped.any():
-            split = split._replace(n_skipped=int((self.partition.complete_in([]) & skipped).sum()))
+            skipped &= self.partition.complete_in([])
+            split = split._replace(
+                n_skipped=int(skipped.sum()), n_skipped_with_gaps=int((skipped & ~complete).sum())
+            )
         if self.dependence is None or units is None or used.sum() < MIN_ROWS:
             return split
         shared = (

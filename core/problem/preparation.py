@@ -34,6 +34,7 @@ class DroppedRows:
     gaps: Mapping[str, int]  # by variable that has any
     no_weight: int = 0  # with a weight of 0
     skipped: int = 0  # of the rest, left out by the user
+    skipped_with_gaps: int = 0
     way: str = "drop"  # what was done about the gaps: or "mark", or "fill"
 
     @property
@@ -43,7 +44,8 @@ class DroppedRows:
 
     @property
     def are_many(self) -> bool:
-        return self.lost > MANY_DROPPED * self._at_most
+        """Counting any that the user has left out, so that doing so does not change the way with gaps."""
+        return self.lost + self.skipped_with_gaps > MANY_DROPPED * (self._at_most + self.skipped)
 
     @property
     def _at_most(self) -> int:
@@ -52,10 +54,14 @@ class DroppedRows:
     def require_enough(self, used: int, target: str) -> None:
         if used >= MIN_ROWS:
             return
-        gaps = {**self.gaps, target: self.no_outcome}
+        gaps = {**(self.gaps if self.way == "drop" else {}), target: self.no_outcome}
         worst = max(gaps, key=gaps.__getitem__)
         mend = "Choose another outcome" if worst == target else "Leave it out, or mark the gaps"
         advice = f"{quote(worst)} has {counted(gaps[worst], 'gap')}. {mend}." if gaps[worst] else "Add rows."
+        if self.no_weight > gaps[worst]:
+            advice = f"The weight is 0 in {counted(self.no_weight, 'row')}. Choose other weights, or none."
+        elif self.skipped > gaps[worst]:
+            advice = f"You have left out {counted(self.skipped, 'row')}. Bring some back."
         raise VarsiftError(
             f"Only {used} of {counted(self.total, 'row')} can be used, and a model needs {MIN_ROWS}. {advice}"
         )
@@ -140,7 +146,16 @@ def _usable(source: Source, spec: Spec, way: str) -> tuple[list[str], dict[str, 
     gaps = {name: census.gaps[name] for name in names if name in census.gaps}
     split = source.split(names, complete_in=list(gaps) if way == "drop" else [])
     usable = split.training.census.n + split.n_held_out
-    dropped = DroppedRows(census.n, usable, census.no_outcome, gaps, census.no_weight, split.n_skipped, way)
+    dropped = DroppedRows(
+        census.n,
+        usable,
+        census.no_outcome,
+        gaps,
+        census.no_weight,
+        split.n_skipped,
+        split.n_skipped_with_gaps,
+        way,
+    )
     return names, left_out, split, dropped
 
 

@@ -117,7 +117,10 @@ class Problem:
         """For a sentence: each one's number in the table, from 1, and what identifies it there."""
         frame, names = self.table.frame, []
         for position in positions:
-            known = ", ".join(quote(f"{name} {frame[name].iloc[position]}") for name in self.identifiers)
+            cells = {name: frame[name].iloc[position] for name in self.identifiers}
+            if not frame.index.equals(pd.RangeIndex(len(frame))):
+                cells = {str(frame.index.name or "index"): frame.index[position]} | cells
+            known = ", ".join(quote(f"{name} {cell}") for name, cell in cells.items())
             names.append(f"row {position + 1:,}" + f" ({known})" * bool(known))
         return names
 

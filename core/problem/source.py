@@ -25,6 +25,7 @@ class Split(NamedTuple):
     n_held_out: int = 0  # rows that could have been used, but are in the test set
     test_groups: int = 0  # of those, the rows whose group is among the training rows too
     n_skipped: int = 0  # rows with an outcome that the user has left out
+    n_skipped_with_gaps: int = 0
 
 
 class Source(ABC):

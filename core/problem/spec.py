@@ -5,6 +5,7 @@ from dataclasses import MISSING, dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
@@ -160,7 +161,7 @@ def _reworkings(given: Mapping[str, Any], columns: pd.Index) -> dict[str, Any]:
     return {
         "log": [_spelt(name, columns) for name in names_in(given.get("log"))],
         "merge_rare": int(least),
-        "baseline": {_spelt(name, columns): level for name, level in baseline.items()},
+        "baseline": {_spelt(name, columns): np.asarray(level).tolist() for name, level in baseline.items()},
         "skip_rows": pd.Index(list(skipped)).unique().tolist(),
     }
 

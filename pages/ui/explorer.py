@@ -13,7 +13,8 @@ from core import METHODS, Analysis, Option, Recipe, VarsiftError, charts
 
 from . import links, show, slider, widgets
 from .feed import feed, watch
-from .panels import Panel, Point, standard_panels
+from .panels import Panel, standard_panels
+from .point import Point
 from .study import Study
 from .visitors import workspace
 from .workspace import Workspace

@@ -1,6 +1,5 @@
 """The slider's figures for new rows, which are worked out in the background and sent as they come."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from core import charts, validation
 
 from . import hands
 from .background import Background
-from .panels import Point
+from .point import Point
 from .visitors import is_here
 from .workspace import Workspace
 
@@ -35,22 +34,21 @@ def feed(point: Point, redraw_with_cv: bool) -> None:
     """`redraw_with_cv` is for a page that was drawn without the cross-validation that it needs."""
     space, (evidence, background) = point.study.space, point.study.gathering(point.recipe)
     here, job_here = point.gathering(point.shown_at)
+    slider = point.slider
     watch(space, job_here, background)
 
     @st.fragment
     def send() -> None:
         if redraw_with_cv and evidence.cv_is_settled:
             st.rerun()
-        is_done = (
-            background.has_ended and job_here.has_ended
-        )  # first, so that nothing comes after the last word
+        # This is read first, so that nothing can come after the last word.
+        is_done = background.has_ended and job_here.has_ended
         data: dict[str, Any] = {
             "path": point.view.token,
             "at": point.shown_at,
-            **_so_far(evidence, point.slider, point.slider.cv_data),
-            "exact": None
-            if here is evidence
-            else _so_far(here, point.slider, lambda cv: {"figures": point.slider.cv_figures(cv)}),
+            **_so_far(evidence, slider),
+            "curve": None if evidence.cv is None else slider.cv_curve(evidence.cv),
+            "exact": None if here is evidence else _so_far(here, slider),
             "isWorking": not (is_done or space.stopped),
             "isStopped": space.stopped and not is_done,
             "done": round(min(background.share_done, job_here.share_done), 2),
@@ -65,11 +63,9 @@ def feed(point: Point, redraw_with_cv: bool) -> None:
         send()
 
 
-def _so_far(
-    evidence: validation.Evidence, slider: charts.Slider, cv_data: Callable[[Any], object]
-) -> dict[str, Any]:
+def _so_far(evidence: validation.Evidence, slider: charts.Slider) -> dict[str, Any]:
     cv, selections = evidence.cv, evidence.halves.selections
     return {
-        "cv": None if cv is None else cv_data(cv),
+        "cv": None if cv is None else slider.cv_figures(cv),
         "stability": selections and slider.stability_data(selections),
     }

@@ -7,7 +7,7 @@ import streamlit as st
 from core import Analysis, Snapshot, charts, describe_change
 
 from . import roles, show
-from .panels import Point
+from .point import Point
 from .workspace import State
 
 
@@ -20,13 +20,12 @@ class _Change(NamedTuple):
 
 def set_role(point: Point, variable: str, role: str, at: float | None) -> None:
     """The point stays, even if the method would now choose another; unless it has yet to choose one."""
-    space, path = point.study.space, point.path
+    space = point.study.space
     analysis = roles.with_role(space.analysis, variable, role)
     if at is None:
         space.do(analysis)
         return
-    if path.default_rule:
-        analysis = analysis.with_point(point.recipe.method, at)
+    analysis = point.staying(analysis, at)
     before = _snapshot(point, at)
     space.do(analysis)
     space.views["change"] = _Change(variable, roles.OPTION_OF[role], before, analysis)

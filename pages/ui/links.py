@@ -26,12 +26,7 @@ NO_TEST_FILE = (
     "This link's test set was an uploaded file, which a link cannot hold. No rows are held out here."
 )
 DATA_PARTS = ("data", "from", "sample", "simulation", "target", "setup", "analysis", "test")
-OF_THE_TABLE = (
-    "columns",
-    "separator",
-    "row_marks",
-    "test_reading",
-)  # fields of an analysis that no link holds
+OF_THE_TABLE = ("columns", "separator", "test_reading")  # fields of an analysis that no link holds
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 

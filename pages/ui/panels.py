@@ -1,49 +1,14 @@
 """The tabs under the explorer. Only the open one is drawn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, TypeVar
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from core import Model, Recipe, charts, export, formatting, inspection, validation
+from core import Model, charts, export, formatting, inspection
 
 from . import links, show, steering, widgets
-from .background import Background
-from .study import Study
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Point:
-    """Where the slider stands."""
-
-    study: Study
-    recipe: Recipe
-    view: charts.PathView
-    slider: charts.Slider
-    at: float
-    model: Model
-
-    @property
-    def path(self) -> Any:
-        """A page knows its own method, and may use what only that kind of path has."""
-        return self.view.path
-
-    @property
-    def shown_at(self) -> float:
-        """A count goes no further than the path does."""
-        return min(self.at, self.view.limits[1])
-
-    def gathering(self, at: float) -> tuple[validation.Evidence, Background]:
-        """The evidence that holds at that value of the knob."""
-        return self.study.gathering(self.recipe, at if self.view.lies_between_frames(at) else None)
-
-    def remember(self, key: object, work: Callable[[], T]) -> T:
-        return self.study.at_point(key, self.recipe, work)
-
+from .point import Point
 
 Panel = Callable[[Point], None]
 
@@ -157,7 +122,7 @@ def _residuals(point: Point, figure: go.Figure) -> None:
     picked = show.picked_in(figure, f"residuals-{hash(repr(study.analysis.options))}")
     for row in picked[:1]:
         position = int(study.problem.positions[row])
-        steering.offer(study, [position], f"That is {study.problem.row_names([position])[0]}.", "residual")
+        steering.offer(point, [position], f"That is {study.problem.row_names([position])[0]}.", "residual")
     if not picked:
         st.caption("Click a dot to see which row it is.")
 
@@ -215,7 +180,7 @@ def standard_panels(model: Model) -> dict[str, Panel]:
         "Cross-validation": cross_validation,
         model.family.fit_title: fit,
         "Fitted curve": fitted_curve,
-        steering.TAB: lambda point: steering.influential_rows(point.study, point.recipe, point.at),
+        steering.TAB: lambda point: steering.influential_rows(point),
         **({"Regression as a classifier": classifier} if model.family.classifiers else {}),
         "Code": code,
     }

@@ -12,7 +12,7 @@ import streamlit as st
 from core import VarsiftError
 
 from . import hands, roles
-from .panels import Point
+from .point import Point
 from .visitors import workspace
 
 _FOLDER = Path(__file__).parent / "explorer_view"

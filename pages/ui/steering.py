@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from core import Notice, Recipe, inspection
+from core import Notice, inspection
 
 from . import show
-from .study import Study
+from .point import Point
 from .workspace import Workspace
 
 TAB = "Influential rows"
@@ -20,16 +20,16 @@ def come_to(space: Workspace, method: str) -> None:
     space.views |= {f"tabs-{method}": TAB, TAB: True}
 
 
-def influential_rows(study: Study, recipe: Recipe, at: float) -> None:
-    problem = study.problem
-    work = partial(inspection.influential_rows, problem, study.path(recipe), at)
-    omissions = study.at_point("influence", recipe, work, "Finding the influential rows")
-    if all(omission.selected == study.model(recipe).selected for omission in omissions):
+def influential_rows(point: Point) -> None:
+    study, problem = point.study, point.study.problem
+    work = partial(inspection.influential_rows, problem, point.path, point.at)
+    omissions = study.at_point("influence", point.recipe, work, "Finding the influential rows")
+    if all(omission.selected == point.model.selected for omission in omissions):
         st.markdown("**No row steers this selection.** These come nearest.")
     with st.container(key="steering"):
         for omission in omissions:
             names = ", ".join(problem.row_names(omission.positions))
-            offer(study, omission.positions, f"Without {names}: {omission.change}.", "influential")
+            offer(point, omission.positions, f"Without {names}: {omission.change}.", "influential")
     if study.space.views.pop(TAB, False):
         st.html(SCROLL_HERE, unsafe_allow_javascript=True)
     st.caption(
@@ -39,15 +39,16 @@ def influential_rows(study: Study, recipe: Recipe, at: float) -> None:
     )
 
 
-def offer(study: Study, positions: Sequence[int], sentence: str, place: str) -> None:
+def offer(point: Point, positions: Sequence[int], sentence: str, place: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(show.safe(sentence), width="stretch")
         label = "Leave it out" if len(positions) == 1 else "Leave them out"
-        st.button(label, key=f"skip-{place}-{positions}", on_click=_leave_out, args=[study, positions])
+        st.button(label, key=f"skip-{place}-{positions}", on_click=_leave_out, args=[point, positions])
 
 
-def _leave_out(study: Study, positions: Sequence[int]) -> None:
+def _leave_out(point: Point, positions: Sequence[int]) -> None:
+    study = point.study
     space, names = study.space, study.problem.row_names(positions)
-    space.do(space.analysis.without_rows(study.table, positions))
+    space.do(point.staying(space.analysis.without_rows(study.table, positions), point.at))
     message = f"Left out {', '.join(names)}. The Data page brings rows back."
     space.news = [Notice("remedied", message)]

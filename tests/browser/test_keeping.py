@@ -278,7 +278,7 @@ def test_an_analysis_is_saved_and_loaded_in_another_browser(page, browser, url):
 
 def assert_stops(page, server):
     page.get_by_role("button", name="Stop", exact=True).click()
-    expect(page.get_by_role("button", name="Run again")).to_be_visible()
+    expect(page.get_by_role("button", name=re.compile("Run again|Go on"))).to_be_visible()
     settle(page)
     expect(page.get_by_role("progressbar")).to_have_count(0)
     process = psutil.Process(server.pid)

@@ -77,3 +77,11 @@ def test_the_cross_validated_error_is_weighted():
         errors[fold == k] = (frame.y - fit.predict(X))[fold == k] ** 2
     table = vs.compare(weighted(frame), ["pac"], folds=fold).table
     assert table.error["full"] == pytest.approx(np.average(errors, weights=frame.w))
+
+
+@pytest.mark.parametrize(
+    ("weight", "words"), [(1e300, "beyond"), (np.inf, "infinite"), (0.0, "weight is 0 in 200")]
+)
+def test_impossible_weights_are_named(weight, words):
+    with pytest.raises(vs.VarsiftError, match=words):
+        vs.Problem(vs.Simulation().frame().assign(w=weight), "y", weights="w")

@@ -39,7 +39,7 @@ def slider_of(task, method):
 def test_the_figures_are_the_apis(page):
     visitor, task = Visitor(page, sample="prostate"), vs.SAMPLES["prostate"].problem()
     method, frames = visitor.analysis.model, visitor.slider["frames"]
-    shown = dict(zip((frame["knob"] for frame in frames), visitor.evidence()["cv"]["figures"]))
+    shown = dict(zip((frame["knob"] for frame in frames), visitor.evidence()["cv"]))
     variance = task.rows.y.var()
     for knob, error, se in vs.select(task, method, folds=10).cv.to_numpy():
         assert float(shown[knob][0].replace("−", "-")) == approx(1 - error / variance, abs=0.0051)
@@ -60,7 +60,7 @@ def test_a_typed_lambda_has_figures_of_its_own(lam):
     inclusion = vs.stability(task, "lasso", at=lam, resamples=100).inclusion
     assert found == approx(sorted(inclusion[inclusion > 0]))
     error = vs.select(task, "lasso", lambdas=[lam]).cv.error[0]
-    assert exact["cv"]["figures"][0][0] == vs.formatting.fixed(1 - error / task.rows.y.var())
+    assert exact["cv"][0][0] == vs.formatting.fixed(1 - error / task.rows.y.var())
 
 
 def test_undoing_a_change_loses_none_of_the_work():

@@ -137,3 +137,19 @@ def test_a_distribution_shows_a_far_code_and_a_rare_level():
     assert heights[0] > 0 == heights[1] and summary == "−999 to 49"
     assert vs.inspection.distribution(pd.Series([*"aaab", None])) == ([1, 0.33], "2 levels; the rarest has 1")
     assert vs.inspection.distribution(pd.Series([1, 1, 3])).heights == [1, 0, 0.5]
+
+
+def test_no_remedy_is_offered_that_would_do_nothing_or_harm():
+    assert "rare_level" not in kinds(vs.Problem(houses()[3:], "y", merge_rare=30, baseline={"zone": "dock"}))
+    frame = vs.Simulation().frame()
+    (copies,) = vs.Problem(pd.concat([frame, frame[:3]]), "y").notices  # their labels are the originals' too
+    assert (copies.kind, copies.remedy) == ("copies", None)
+
+
+def test_leaving_a_row_out_gives_what_was_promised():
+    visitor = Visitor("lasso", sample="hitters", tab="Influential rows")
+    problem = vs.SAMPLES["hitters"].problem()
+    omissions = vs.inspection.influential_rows(problem, vs.select(problem, "lasso"), visitor.slider["value"])
+    promised = next(omission for omission in omissions if len(omission.positions) == 1)
+    results = vs.Results(visitor.click("Leave it out").analysis, problem.table)
+    assert results.predicting_model(results.in_hand).selected == promised.selected

@@ -199,7 +199,7 @@ def test_skipped_rows_go_by_their_labels_and_are_stated():
     )
     paragraph = vs.export.methods_paragraph(problem, vs.select(problem))
     for words in (
-        "left out 2 rows: row 18, row 205",
+        "left out 2 rows: row 18 (“index 1017”), row 205",
         "smearing",
         "Gaps were marked",
         "of “area”",
@@ -291,3 +291,27 @@ def test_the_command_and_the_python_script_take_it_all(tmp_path, capsys, monkeyp
         == approx(vs.select(problem).default.coefficients.to_dict())
         == scope["model"].coefficients.to_dict()
     )
+
+
+def test_skipping_a_row_moves_no_other_and_does_not_change_the_way_with_gaps():
+    frame = vs.Simulation(rows=100).frame()
+    frame = frame.assign(x1=frame.x1.mask(frame.index < 20))
+    usual = vs.Problem(frame, "y", test=0.25)
+    for row in (usual.positions[7], 3):
+        assert (
+            vs.Problem(frame, "y", test=0.25, skip_rows=[row]).used == usual.used & (frame.index != row)
+        ).all()
+
+
+def test_a_skipped_row_stays_out_of_a_table_with_a_new_column():
+    first, later = (
+        vs.read_table(io.StringIO(frame.to_csv()))
+        for frame in (houses(), houses().assign(new=np.sin(np.arange(300))))
+    )
+    analysis = vs.Analysis("y").for_table(first)[0].without_rows(first, [5])
+    assert analysis.problem(later).n_rows == analysis.for_table(later)[0].problem(later).n_rows == 299
+
+
+def test_a_typical_row_has_values_that_occur():
+    model = vs.SAMPLES["mtcars"].problem().fit(["am", "cyl"])
+    assert model.typical_values.tolist() == [6, 0]

@@ -120,14 +120,14 @@ class Slider {
 
   // Cross-validation and stability, as far as they have got.
   takeEvidence(evidence) {
-    const { cv, cvRefusal, stabilityRefusal, change } = (this.evidence = evidence), { stability } = evidence.exact ?? evidence;
+    const { curve, cvRefusal, stabilityRefusal, change } = (this.evidence = evidence), { stability } = evidence.exact ?? evidence;
     const about = "From cross-validation: the whole method is run again without each fold. ± one standard error.";
     this.find('[data-figure="cv"]').title = cvRefusal || about;
     this.find(".legend").title = stabilityRefusal ?? "";
     const legend = `${this.data.series ? "strip: " : ""}share of ${stability?.count ?? "the"} half-samples that keep it`;
     write(this.find(".legend"), stabilityRefusal ? "no half-sample could be fitted" : legend);
-    for (const rule of ["min", "1se"]) this.setMark(rule, cv?.choices[rule] ?? null);
-    this.drawCurve(cv);
+    for (const rule of ["min", "1se"]) this.setMark(rule, curve?.choices[rule] ?? null);
+    this.drawCurve(curve);
     this.find(".change").hidden = !change;
     write(this.find(".change span"), change ?? "");
     this.redraw();
@@ -185,7 +185,7 @@ class Slider {
 
   drawFigures(frame, index, known) {
     const { cv } = known, { cvRefusal, isStopped } = this.evidence;
-    const onNewRows = cv?.figures[known === this.evidence ? index : 0] ?? [!isStopped && !cvRefusal ? "…" : "–", this.data.newRows, ""];
+    const onNewRows = cv?.[known === this.evidence ? index : 0] ?? [!isStopped && !cvRefusal ? "…" : "–", this.data.newRows, ""];
     [onNewRows, ...frame.figures].forEach((texts, i) => texts.forEach((text, j) => write(this.figures[i][j], text)));
     Object.assign(this, { frame, known });
     this.spoken = [frame.figures[1], ...(cv ? [onNewRows] : [])].map(([value, name]) => `${value} ${name}`).join(", ");
