@@ -9,14 +9,17 @@ from .measure import row
 
 PAGES = ["PAC deletion", "p-values", "Best subsets", "Lasso path", "LARS", "PCR", "Tree"]
 SMALL_TABLE, SMALL_TARGET, LARGE_TARGET = 1_000, 1.0, 5.0  # rows; seconds
+MOST_SECONDS = 30
 # From the first frame in which the variables are on screen until the last half-sample is.
-SECONDS_TO_BOTH = """async () => {
+SECONDS_TO_BOTH = """async (most) => {
   const view = () => document.querySelector("[class*=st-key-slider-] [data-testid^=stBidi]")?.shadowRoot;
   const refused = () => document.querySelector("[data-testid=stAlertContentError]");
   while (!view()?.querySelector("[data-term]") && !refused()) await new Promise(requestAnimationFrame);
   const start = performance.now();
-  while (view()?.querySelector(".stop:not([hidden])")) await new Promise(requestAnimationFrame);
-  return view() ? (performance.now() - start) / 1000 : null;
+  const seconds = () => (performance.now() - start) / 1000;
+  const isWorking = () => view()?.querySelector(".stop:not([hidden])");
+  while (isWorking() && seconds() < most) await new Promise(requestAnimationFrame);
+  return view() ? seconds() : null;
 }"""
 
 
@@ -24,7 +27,14 @@ def seconds_to_both(page: Page, title: str) -> float | None:
     go_to(page, "Data")
     settle(page)
     go_to(page, title)
-    return page.evaluate(SECONDS_TO_BOTH)
+    return page.evaluate(SECONDS_TO_BOTH, MOST_SECONDS)
+
+
+def cell(seconds: float | None, target: float) -> str:
+    if seconds is None:
+        return ""
+    shown = f"over {MOST_SECONDS}" if seconds >= MOST_SECONDS else f"{seconds:.1f}"
+    return shown + " (missed)" * (round(seconds, 1) > target)
 
 
 def run(seed: int, only: str) -> None:
@@ -42,5 +52,8 @@ def run(seed: int, only: str) -> None:
             target = SMALL_TARGET if problem.n_rows < SMALL_TABLE else LARGE_TARGET
             page.goto(f"{server.url}/?sample={name}")
             times = [seconds_to_both(page, title) for title in PAGES]
-            cells = ["" if t is None else f"{t:.1f}" + " (missed)" * (round(t, 1) > target) for t in times]
-            row(name, f"{problem.n_rows:,} × {len(problem.terms)}", *cells)
+            row(
+                name,
+                f"{problem.n_rows:,} × {len(problem.terms)}",
+                *(cell(seconds, target) for seconds in times),
+            )

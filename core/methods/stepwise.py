@@ -14,7 +14,7 @@ from ..path import Knob, Option, Run
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, quote
 from ..support.formatting import SMALLEST_P
-from .criteria import Aic, named_criterion
+from .criteria import Aic, Bic, named_criterion
 from .exploration import STOP, Choices, at_terms
 from .search import SearchPath
 
@@ -72,6 +72,10 @@ class _Stepping(SearchPath):
     @classmethod
     def knob_for(cls, options: Mapping[str, Any]) -> Knob:
         return ALPHA if options.get("criterion", "p") == "p" else PENALTY
+
+    @property
+    def has_fixed_default(self) -> bool:
+        return super().has_fixed_default and not isinstance(self.criterion, Bic)
 
     @property
     def score_name(self) -> str:

@@ -247,6 +247,11 @@ class Path(ABC):
         return rules[self.tuning] if self.tuning else None
 
     @property
+    def has_fixed_default(self) -> bool:
+        """Whether other rows would have the same default point."""
+        return self.default_rule is None
+
+    @property
     def cv(self) -> pd.DataFrame | None:
         """The cross-validation curve, if folds were given or the default point needs it."""
         return self.cv_curve if self._run.wants_cv or self.tuning else None

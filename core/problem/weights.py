@@ -16,7 +16,11 @@ def read_weights(cells: pd.Series, needed: Mask) -> Floats:
     if not is_number(cells):
         raise VarsiftError(f"The weights, {name}, are not numbers. Choose a numeric column.")
     weights = as_numbers(cells)
-    for wrong, what in ((np.isnan(weights), "missing or infinite"), (weights < 0, "negative")):
+    for wrong, what in (
+        (cells.isna().to_numpy(), "missing"),
+        (np.isnan(weights), "infinite"),
+        (weights < 0, "negative"),
+    ):
         if count := int((wrong & needed).sum()):
             raise VarsiftError(
                 f"The weight, {name}, is {what} in {counted(count, 'row')}. Correct that, or write 0 to "

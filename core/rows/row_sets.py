@@ -96,7 +96,7 @@ class DrawnSets(RowSets):
         return len(self._positions)
 
     def __getitem__(self, i: int) -> Rows:
-        index = self._positions[i]
+        index = np.sort(self._positions[i])  # rows are gathered quicker in order
         copies = len(index) - len(np.unique(index)) if self._with_replacement else 0
         return self._whole.take(index, copies=copies)
 

@@ -1,8 +1,9 @@
 """One method's turn in a comparison: selection and tuning are repeated inside every fold."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from ..methods import configure, method_named
 from ..models import LinearModel, LinearPredictor, Model, Predictor, least_squares_classifier
 from ..path.knob import checked_number
 from ..problem import Problem
-from ..rows import Rows
+from ..rows import Rows, RowSets
 from ..splitting import Folds, FoldSpec
 from ..support.arrays import Floats
 from ..support.errors import VarsiftError
@@ -27,6 +28,9 @@ SMALL_TABLE, SMALL_TABLE_REPEATS, MAX_REPEATS = 1_000, 5, 100
 class _Fitted(NamedTuple):
     predictor: Predictor
     make_model: Callable[[], Model]  # a fold needs only the predictor
+    # If the point does not depend on the rows: the same on many training sets together, and on how many.
+    refit: Callable[[RowSets], Iterator[Predictor]] | None = None
+    at_once: int = 1
 
 
 Procedure = Callable[[Rows, Folds], _Fitted]  # from training rows and their own folds
@@ -70,24 +74,32 @@ def assess(problem: Problem, repeats: Sequence[Folds], method: str, options: Map
     procedure = _baseline(family, method) if method in BASELINES else _selection(family, method, **options)
     all_rows = repeats[0].all_rows
 
-    def on_fold(folds: Folds, fold: int) -> tuple[Scored, int]:
-        train, held_out = folds.split(fold)
-        predictor = procedure(train, folds.without(fold)).predictor
-        return _scored(predictor, train, held_out), predictor.kept[0].sum()
+    def on_folds(whole: _Fitted, places: Sequence[tuple[Folds, int]]) -> list[tuple[Scored, int]]:
+        trains, held_out = zip(*(folds.split(fold) for folds, fold in places))
+        if whole.refit:
+            predictors = whole.refit(RowSets(trains))
+        else:
+            inner = (folds.without(fold) for folds, fold in places)
+            predictors = (fitted.predictor for fitted in map(procedure, trains, inner))
+        return [
+            (_scored(rule, train, new), rule.kept[0].sum())
+            for rule, train, new in zip(predictors, trains, held_out)
+        ]
 
-    first_share = 1 / (1 + len(repeats) * len(repeats[0].ids))
+    places, count = [(folds, fold) for folds in repeats for fold in folds.ids], len(repeats[0].ids)
+    first_share = 1 / (1 + len(places))
     try:
         with stage(0, first_share):
-            predictor, make_model = procedure(all_rows, repeats[0])
-            model = make_model()
+            whole = procedure(all_rows, repeats[0])
+            predictor, model = whole.predictor, whole.make_model()
         with stage(first_share, 1):
-            results = each(lambda folds: each(partial(on_fold, folds), folds.ids), repeats)
+            batches = [places[i : i + whole.at_once] for i in range(0, len(places), whole.at_once)]
+            scored, sizes = zip(*chain.from_iterable(each(partial(on_folds, whole), batches)))
     except VarsiftError as error:
         if method == "intercept":  # then the trouble is not with a method
             raise
         return Assessment(note=str(error))
-    by_repeat = [[scored for scored, _ in by_fold] for by_fold in results]
-    mean_size = np.mean([size for by_fold in results for _, size in by_fold])
+    by_repeat, mean_size = [list(scored[i : i + count]) for i in range(0, len(scored), count)], np.mean(sizes)
     return Assessment(
         model, by_repeat, float(mean_size), _scored(predictor, all_rows, test) if test else None
     )
@@ -113,7 +125,10 @@ def _selection(
         knob = path.default_knob if at is None else path.knob.check(at)
         predictor = path.predictor(np.array([knob]))
         if not classifier:
-            return _Fitted(predictor, lambda: path.at(knob))
+            if at is None and not path.has_fixed_default:
+                return _Fitted(predictor, lambda: path.at(knob))
+            refit = partial(path.predictors, knobs=np.array([knob]))
+            return _Fitted(predictor, lambda: path.at(knob), refit, path.sets_at_once)
         predictor = least_squares_classifier(family, rows, predictor.kept[0], classifier, abstain)
         return _Fitted(predictor, lambda: path.at(knob).as_classifier(classifier, abstain))
 
