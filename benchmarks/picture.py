@@ -9,16 +9,17 @@ from .browser import ROOT, chromium, serving, settle, slide
 
 if __name__ == "__main__":
     with serving() as server, chromium() as browser:
-        page = browser.new_page(viewport={"width": 1280, "height": 740})
+        page = browser.new_page(viewport={"width": 1366, "height": 740})
         page.goto(f"{server.url}/pac?sample=pima&k=0")
         page.wait_for_selector(".varsift-cursor >> nth=1", timeout=60_000)
+        page.wait_for_selector("[data-stability]", timeout=60_000)
         settle(page)
         slide(page, 0.02)
         page.mouse.down()
         frames = []
         for share in np.r_[np.linspace(0.02, 0.84, 42), np.linspace(0.84, 0.02, 14)]:
             slide(page, share)
-            frames.append(Image.open(io.BytesIO(page.screenshot())).crop((250, 0, 1270, 730)))
+            frames.append(Image.open(io.BytesIO(page.screenshot())).crop((250, 0, 1356, 730)))
     # One palette for all frames lets the file store only what changes.
     palette = frames[0].convert("RGB").quantize(128, Image.Quantize.FASTOCTREE)
     first, *rest = (

@@ -21,7 +21,7 @@ BISECTIONS = 8  # of the step between two frames: enough for three digits
 ROUNDING_ERROR = 1e-6  # as a share of the simplest model's error
 JSON_INFINITY = 1e300  # JSON has no true one
 
-Figure = tuple[str, str, str]  # a value, its name, and a remark beside it
+Figure = tuple[str, str, str, str]  # a value, its name, a remark beside it, and a detail after the name
 
 
 class Slider:
@@ -45,8 +45,8 @@ class Slider:
             knobs, predictor.kept, effects, errors, path.scores(knobs)
         ):
             figures = [
-                (fixed(self._r2(error)), f"on these rows, {self._error_text(error)}", ""),
-                (f"{kept.sum():,} of {len(kept):,}", "variables kept", ""),
+                (fixed(self._r2(error)), "on these rows", "", self._error_text(error)),
+                (f"{kept.sum():,} of {len(kept):,}", "variables kept", "", ""),
             ]
             if path.score_name != path.family.r2_name:
                 figures.append(self._score_figure(score))
@@ -63,8 +63,9 @@ class Slider:
         return [
             (
                 fixed(self._r2(error)),
-                f"{self._new_rows}, {self._error_text(error)}",
+                self._new_rows,
                 self._se_text(se / self._null_error),
+                self._error_text(error),
             )
             for error, se in zip(cv.error, cv.se)
         ]
@@ -168,13 +169,13 @@ class Slider:
         family = self._path.family
         shown = family.shown_error(error)
         is_rounding = shown < ROUNDING_ERROR * family.shown_error(self._null_error)
-        return f"{family.brief_error_name} {number(0.0 if is_rounding else shown)}"
+        return f", {family.brief_error_name} {number(0.0 if is_rounding else shown)}"
 
     def _score_figure(self, score: float) -> Figure:
         full = self._path.full_score
         from_full = change(score, full) if full else ""
-        return number(round(score, 12), 4), self._path.score_name, from_full  # rounding error reads as zero
+        return number(round(score, 12), 4), self._path.score_name, from_full, ""  # rounding reads as zero
 
     def _truth_figure(self, kept: Mask, truth: Collection[str]) -> Figure:
         hits = int(kept[self._view.kept.columns.isin(truth)].sum())
-        return f"{hits} of {len(truth)}", f"true ★ found, {kept.sum() - hits} false", ""
+        return f"{hits} of {len(truth)}", f"true ★ found, {kept.sum() - hits} false", "", ""

@@ -62,8 +62,8 @@ def test_one_model_shows_one_error_under_every_method():
     shown = set()
     for name, at in [("best_subsets", 10.0), ("lasso", 0.0), ("pcr", 10.0), ("backward", 1.0)]:
         slider = charts.Slider(charts.PathView(vs.select(task, name, folds=None), {}))
-        shown.add(slider.frames(np.array([at]))[0]["figures"][0][:2])
-    assert shown == {("0.87", "on these rows, RMSE 2.15")}
+        shown.add(slider.frames(np.array([at]))[0]["figures"][0])
+    assert shown == {("0.87", "on these rows", "", ", RMSE 2.15")}
 
 
 def test_a_point_set_by_hand_is_never_said_to_be_chosen():

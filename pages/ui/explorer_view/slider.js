@@ -105,13 +105,15 @@ class Slider {
   // Each is as wide as it will ever need to be, so that nothing moves.
   buildFigures() {
     const { frames, newRows } = this.data, figures = this.find(".figures");
-    const longest = frames[0].figures.map((_, i) => Math.max(...frames.map((frame) => frame.figures[i][1].length)));
+    const texts = frames.map((frame) => [[0, newRows, 0, frame.figures[0][3]], ...frame.figures]);
+    const width = (length) => `${LABEL_LETTER_WIDTH * Math.max(...texts.map(length))}px`;
     figures.replaceChildren();
-    this.figures = [newRows.length + longest[0] - "on these rows".length + 1, ...longest].map((letters) => {
+    this.figures = texts[0].map((_, i) => {
       const box = element("div", "figure", figures);
-      box.style.setProperty("--label", `${LABEL_LETTER_WIDTH * letters}px`);
-      const [value, remark] = [element("b", "", box), element("small", "", box)];
-      return [value, element("span", "", box), remark];
+      box.style.setProperty("--label", width((all) => all[i][1].length));
+      box.style.setProperty("--detail", width((all) => all[i][3].length + !i));
+      const [value, remark, label] = ["b", "small", "span"].map((tag) => element(tag, "", box));
+      return [value, element("i", "", label), remark, element("i", "detail", label)];
     });
     const [cv, training, size] = figures.children;
     [cv.dataset.figure, training.dataset.figure, size.dataset.figure] = ["cv", "training", "size"];
@@ -185,7 +187,7 @@ class Slider {
 
   drawFigures(frame, index, known) {
     const { cv } = known, { cvRefusal, isStopped } = this.evidence;
-    const onNewRows = cv?.[known === this.evidence ? index : 0] ?? [!isStopped && !cvRefusal ? "…" : "–", this.data.newRows, ""];
+    const onNewRows = cv?.[known === this.evidence ? index : 0] ?? [!isStopped && !cvRefusal ? "…" : "–", this.data.newRows, "", ""];
     [onNewRows, ...frame.figures].forEach((texts, i) => texts.forEach((text, j) => write(this.figures[i][j], text)));
     Object.assign(this, { frame, known });
     this.spoken = [frame.figures[1], ...(cv ? [onNewRows] : [])].map(([value, name]) => `${value} ${name}`).join(", ");
