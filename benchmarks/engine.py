@@ -15,10 +15,10 @@ import pandas as pd
 import core as vs
 
 from .measure import allocated, fastest, ms, row
-from .workloads import LOGISTIC, SMALL, TALL, WIDE, Workload, folds, lambdas
+from .workloads import COUNTS, LOGISTIC, SMALL, TALL, TIMES, WIDE, Workload, folds, lambdas
 
 HERE = Path(__file__).parent
-PEER_SECONDS = 90
+PEER_SECONDS = 150
 LINEAR = ["pac", "significance", "backward", "forward", "stepwise", "lasso", "lars", "pcr"]
 
 
@@ -39,7 +39,10 @@ def selecting(
         more: dict[str, Any] = {"folds": folds(frame) if cv else None} | (
             {"lambdas": lambdas(frame)} if method == "lasso" else {}
         )
-        return lambda: vs.select(vs.Problem(frame, "y", family=family), method, **options | more)
+        roles = {"family": family}
+        if family == "cox":
+            frame, roles["status"] = frame.assign(y=frame.y.abs(), status=frame.y > 0), "status"
+        return lambda: vs.select(vs.Problem(frame, "y", **roles), method, **options | more)
 
     return prepare
 
@@ -120,6 +123,29 @@ TASKS = [
         "cv.glmnet:logistic_lasso",
         3,
         2e-3,
+    ),
+    *(
+        Task(
+            f"{name} backward by AIC",
+            workload,
+            selecting("backward", family=name.lower(), criterion="aic"),
+            lambda path: numbered(path.default.selected),
+            f"step:{name.lower()}_step",
+            target,
+        )
+        for name, workload, target in [("Poisson", COUNTS, 300), ("Cox", TIMES, 100)]
+    ),
+    *(
+        Task(
+            f"{name} lasso, 10-fold CV",
+            workload,
+            selecting("lasso", True, name.lower()),
+            least_error,
+            f"cv.glmnet:{name.lower()}_lasso",
+            2,
+            2e-3,
+        )
+        for name, workload in [("Poisson", COUNTS), ("Cox", TIMES)]
     ),
     Task(
         "PAC by exact leave-one-out",

@@ -12,7 +12,13 @@ first_ten <- function(method) {
   fit <- leaps::regsubsets(X, y, nvmax = if (n > p) p else 50, method = method, really.big = TRUE)
   sort(fit$vorder[2:11] - 2)
 }
-cv_error <- function(...) min(glmnet::cv.glmnet(X, y, lambda = lambdas, foldid = (1:n - 1) %% 10 + 1, ...)$cvm)
+cv_error <- function(outcome = y, ...) {
+  min(glmnet::cv.glmnet(X, outcome, lambda = lambdas, foldid = (1:n - 1) %% 10 + 1, ...)$cvm)
+}
+kept_by_step <- function(full) {
+  as.integer(sub("x", "", attr(terms(step(full, direction = "backward", trace = 0)), "term.labels"))) - 1
+}
+frame <- data.frame(X)
 loo_hits <- function(columns) {
   A <- cbind(1, X[, columns, drop = FALSE]); family <- binomial()
   start <- glm.fit(A, y, family = family)$coefficients
@@ -35,6 +41,10 @@ peer <- switch(args[1],
   lmsubsets = function() na.omit(lmSubsets::lmSubsets_fit(cbind("(Intercept)" = 1, X), y, include = 1)$submodel$RSS),
   lasso = function() cv_error(),
   logistic_lasso = function() cv_error(family = "binomial", type.logistic = "modified.Newton"),
+  poisson_step = function() kept_by_step(glm(y ~ ., poisson, frame)),
+  cox_step = function() kept_by_step(survival::coxph(survival::Surv(abs(y), y > 0) ~ ., frame)),
+  poisson_lasso = function() cv_error(family = "poisson"),
+  cox_lasso = function() cv_error(survival::Surv(abs(y), y > 0), family = "cox"),
   loo = function() {
     kept <- 1:p; hits <- c()
     while (length(kept) > 1) {

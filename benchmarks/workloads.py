@@ -12,6 +12,7 @@ class Workload(NamedTuple):
     classes: int = 0
     effects: int = 10
     correlation: float = 0.5
+    events: str = ""  # "counts"; or "times", which are negative where they are censored
 
     def frame(self, seed: int) -> pd.DataFrame:
         """Columns are standardised, so that peers which do not scale them give the same answers."""
@@ -28,6 +29,11 @@ class Workload(NamedTuple):
         y = means[:, 0] + rng.standard_normal(self.rows)
         if self.classes:
             y = (np.c_[np.zeros(self.rows), means] + rng.gumbel(size=(self.rows, self.classes))).argmax(1)
+        elif self.events == "counts":
+            y = rng.poisson(np.exp(means[:, 0] / 3))
+        elif self.events == "times":
+            time, limit = rng.exponential(np.exp(-means[:, 0] / 2)), rng.exponential(2.0, self.rows)
+            y = np.where(time <= limit, time, -limit)
         return pd.DataFrame(X).add_prefix("x").assign(y=y.astype(float))
 
     def __str__(self) -> str:
@@ -36,6 +42,7 @@ class Workload(NamedTuple):
 
 SMALL, TALL, WIDE = Workload(500, 20), Workload(100_000, 100), Workload(200, 5_000)
 LOGISTIC = Workload(20_000, 50, classes=2)
+COUNTS, TIMES = Workload(20_000, 50, events="counts"), Workload(5_000, 30, events="times")
 
 
 def folds(frame: pd.DataFrame) -> np.ndarray:

@@ -19,7 +19,7 @@ from .families import FAMILIES, Family, Scored
 from .methods import METHODS
 from .models import Model, load_model
 from .path import Knob, Option, Path
-from .problem import ROLES, ROW_ROLES, SAMPLES, Problem, Sample
+from .problem import PARTNER_ROLES, ROLES, ROW_ROLES, SAMPLES, Problem, Sample
 from .reading import Reading, Table, read_table
 from .support import formatting, progress
 from .support.errors import Notice, Remedy, VarsiftError
@@ -30,6 +30,7 @@ from .validation import Comparison, Stability, compare, select, stability
 __all__ = [
     "FAMILIES",
     "METHODS",
+    "PARTNER_ROLES",
     "ROLES",
     "ROW_ROLES",
     "SAMPLES",

@@ -18,6 +18,8 @@ from .problem import MIN_ROWS, Problem
 from .reading import as_table
 from .reading.codes import as_codes
 from .reading.matching import matched
+from .rows import LoadedRows
+from .support.arrays import Floats, Mask
 from .support.errors import VarsiftError
 from .validation import select
 
@@ -28,6 +30,9 @@ class Selector(SelectorMixin, BaseEstimator):
     `at` is the point on the method's knob (by default its own choice), and `options` are the method's.
     `family` is by default read from y, as in Problem. Naming it also tells scikit-learn whether this is a
     classifier, which decides whether its folds are stratified. A DataFrame may hold categories.
+
+    Counts may have an `exposure`. For `family="cox"`, y has two columns, the time and the status; or it is a
+    structured array with the status first, as scikit-survival has it. Predictions are then relative risks.
 
     Every column is a candidate. Gaps, and labels that training lacked, take the training mean or commonest
     level; with `missing="drop"`, their rows are not fitted, predicted or scored. `notices_` holds what
@@ -55,34 +60,33 @@ class Selector(SelectorMixin, BaseEstimator):
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags(poor_score=True)
         return tags
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None, exposure: Any = None
+    ) -> Self:
         """Rows are independent unless `groups` is given. Then the method's folds and tests go by those."""
         if y is None:
             raise VarsiftError("Selector requires y to be passed, but the target y is None.")
         frame = self._frame(X, reset=True)
+        y, status = _time_and_status(y) if self._has_status else (y, None)
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
-        check_consistent_length(frame, y, groups, sample_weight)
+        check_consistent_length(frame, y, groups, sample_weight, exposure)
         if _classifies(self.family):
             check_classification_targets(y)
             if len(set(y.tolist())) == 1:
                 raise VarsiftError("y holds only one class, so there is nothing to explain.")
         names = as_table(frame[:0]).frame.columns  # as the problem will spell them
-        target, group, weights = (_unused(name, names) for name in ("y", "groups", "sample_weight"))
-        extras = {target: _as_labels(y)}
-        if groups is not None:
-            extras[group] = _as_labels(column_or_1d(groups))
-        if sample_weight is not None:
-            extras[weights] = _checked_weights(sample_weight)
-        problem = Problem(
-            frame.assign(**extras),
-            target,
-            include=names,
-            family=self.family,
-            missing=self.missing,
-            group=group if group in extras else None,
-            time=None,
-            weights=weights if weights in extras else None,
-        )
+        by_role = {
+            "y": y,
+            "group": None if groups is None else column_or_1d(groups),
+            "weights": None if sample_weight is None else _checked_weights(sample_weight),
+            "exposure": None if exposure is None else column_or_1d(exposure),
+            "status": status,
+        }
+        columns = {role: _unused(role, names) for role, cells in by_role.items() if cells is not None}
+        frame = frame.assign(**{name: _as_labels(by_role[role]) for role, name in columns.items()})
+        roles = {"group": None, "time": None, **columns}
+        target = str(roles.pop("y"))
+        problem = Problem(frame, target, include=names, family=self.family, missing=self.missing, **roles)
         if self._is_binary and len(problem.outcome_family.outcome.levels) > 2:
             raise VarsiftError(
                 "Only binary classification is supported by the logistic family. Use the multinomial."
@@ -97,9 +101,9 @@ class Selector(SelectorMixin, BaseEstimator):
             self.classes_ = np.unique(y)
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
-        """NaN, or None among classes, for a row that the model cannot predict."""
-        result = self._predictions(X)
+    def predict(self, X: Any, exposure: Any = None) -> np.ndarray:
+        """NaN, or None among classes, for a row that cannot be predicted. The exposure is 1 by default."""
+        result = self._predictions(X, exposure)
         if not hasattr(self, "classes_"):
             return result.prediction.to_numpy()
         labels = self.classes_[np.nan_to_num(self._probabilities(result)).argmax(1)]
@@ -113,15 +117,32 @@ class Selector(SelectorMixin, BaseEstimator):
 
     @available_if(_may_classify)
     def predict_proba(self, X: Any) -> np.ndarray:
-        return self._probabilities(self._predictions(X))
+        return self._probabilities(self._predictions(X, None))
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R², or for classes accuracy, on the rows that the model can predict."""
-        predicted = self.predict(X)
+    def score(self, X: Any, y: Any, sample_weight: Any = None, exposure: Any = None) -> float:
+        """On the rows that the model can predict: R², accuracy, deviance R² for counts, or Harrell's C."""
+        predicted = self.predict(X, exposure)
         known = pd.notna(predicted)
         measure = accuracy_score if hasattr(self, "classes_") else r2_score
         weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        if self.model_.family.partner_role:
+            return self._score_of_events(X, y, exposure, known, weights)
         return float(measure(column_or_1d(y)[known], predicted[known].tolist(), sample_weight=weights))
+
+    def _score_of_events(self, X: Any, y: Any, exposure: Any, known: Mask, weights: Floats | None) -> float:
+        family, encoding = self.model_.family, self.model_.encoding
+        y, partner = _time_and_status(y) if self._has_status else (y, exposure)
+        cells = pd.Series(column_or_1d(y)[known], name=family.outcome.name)
+        partner = (
+            None if partner is None else pd.Series(column_or_1d(partner)[known], name=family.outcome.partner)
+        )
+        events, at_risk = family.read(cells, partner)
+        rows = LoadedRows(
+            encoding, encoding.read(self._variables(X))[known], events, weights, exposure=at_risk
+        )
+        return family.measures([self.model_.predictor.scored(rows)])[
+            "concordance" if self._has_status else "r2"
+        ]
 
     def transform(self, X: Any) -> Any:
         """A DataFrame stays one, with its categories."""
@@ -133,6 +154,10 @@ class Selector(SelectorMixin, BaseEstimator):
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
         return self.support_
+
+    @property
+    def _has_status(self) -> bool:
+        return self.family is not None and family_named(self.family).partner_role == "status"
 
     @property
     def _is_binary(self) -> bool:
@@ -149,7 +174,7 @@ class Selector(SelectorMixin, BaseEstimator):
         names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(frame.shape[1])])
         return frame.set_axis(names, axis=1)
 
-    def _predictions(self, X: Any) -> pd.DataFrame:
+    def _variables(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)
         encoding = self.model_.encoding
         frame = matched(as_table(self._frame(X, reset=False)), encoding.variable_names, encoding.categories)
@@ -157,6 +182,14 @@ class Selector(SelectorMixin, BaseEstimator):
             for j, levels in encoding.levels.items():
                 column = frame.iloc[:, j].astype("category")
                 frame.isetitem(j, column.mask(as_codes(column, levels) < 0))
+        return frame
+
+    def _predictions(self, X: Any, exposure: Any) -> pd.DataFrame:
+        frame = self._variables(X)
+        if name := self.model_.outcome.exposure:
+            frame[name] = 1.0 if exposure is None else column_or_1d(exposure)
+        elif exposure is not None:
+            raise VarsiftError("This model was fitted without an exposure. Give one to `fit` too.")
         return self.model_.predict(frame)
 
     def _probabilities(self, predictions: pd.DataFrame) -> np.ndarray:
@@ -181,6 +214,14 @@ def _checked_weights(sample_weight: Any) -> np.ndarray:
     return weights
 
 
-def _as_labels(y: np.ndarray) -> Any:
+def _time_and_status(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    table = pd.DataFrame(y)
+    if table.shape[1] != 2:
+        raise VarsiftError("For a time to an event, y needs two columns: the time, and the status.")
+    time, status = (table.iloc[:, j].infer_objects().to_numpy() for j in range(2))
+    return (status, time) if time.dtype == bool else (time, status)
+
+
+def _as_labels(y: Any) -> Any:
     """Text is taken as it stands: a class may well be called NA."""
     return pd.Categorical(y) if isinstance(y[0], str) else y

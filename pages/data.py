@@ -10,21 +10,25 @@ from pages.ui.study import Study, table_of
 from pages.ui.visitors import workspace
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 100
-OTHER_FIGURES = {"sigma": "residual SD", "log_loss": "log loss", "aic": "AIC"}  # of the full model
+OTHER_FIGURES = {  # of the full model
+    "likelihood_ratio": "likelihood ratio",
+    "sigma": "residual SD",
+    "log_loss": "log loss",
+    "dispersion": "dispersion",
+    "aic": "AIC",
+}
 
 
 def rows_used(study: Study) -> None:
     problem = study.problem
-    sizes = ", ".join(f"{show.literal(label)} ({size:,} rows)" for label, size in problem.class_sizes.items())
-    cuts = " and ".join(f"{point:.6g}" for point in problem.outcome_family.outcome.cuts)
     lines = [
         f"**{problem.n_rows:,} of {len(study.table.frame):,} rows** are used, the same for every model, "
         f"with **{len(problem.terms):,} candidate variables**."
     ]
     if problem.outcome_family.outcome.logged:
         lines.append("The outcome is logged. Predictions are in its own units.")
-    if sizes:
-        lines.append(f"Classes, cut at {cuts}: {sizes}." if cuts else f"Classes: {sizes}.")
+    if problem.tally:
+        lines.append(show.safe(problem.tally))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("  \n".join(lines), width="stretch")
         if st.button(
@@ -41,9 +45,11 @@ def correlations(study: Study) -> None:
 
 def full_model(study: Study) -> None:
     model = study.remember("full", lambda: study.problem.full, "Fitting the full model")
-    if model.outcome.levels or model.outcome.logged:
+    if not model.outcome.is_plain:
         st.markdown(show.safe(model.outcome.description))
-    figures = {"r2": model.family.r2_name, "adj_r2": model.family.criteria["adj_r2"], **OTHER_FIGURES}
+    family = model.family
+    headline = "concordance" if family.concordance_name else "r2"
+    figures = {headline: family.headline_name, "adj_r2": family.criteria["adj_r2"], **OTHER_FIGURES}
     with st.container(horizontal=True):
         for key, label in figures.items():
             if key in model.stats:

@@ -34,6 +34,21 @@ def ask_value(name: str, levels: Sequence[Any], typical: float, low: float, high
     )
 
 
+def ask_times(model: Model) -> list[float] | None:
+    """For a model that predicts survival."""
+    if model.baseline is None:
+        return None
+    usual = " ".join(f"{time:.10g}" for time in model.baseline.usual_times)
+    about = f"Separated by spaces, in the units of the outcome, up to {float(model.baseline.last_time):g}."
+    typed = st.text_input("Survival at times", help=about, width=260, **widgets.view(f"times-{usual}", usual))
+    try:
+        return [float(time.strip(",;")) for time in typed.split()]
+    except ValueError:
+        raise vs.VarsiftError(
+            "Write the times as numbers with spaces between them, such as 365 730."
+        ) from None
+
+
 def typed_values(model: Model) -> None:
     variables = model.encoding.variables
     if len(variables) > MAX_TYPED:
@@ -44,10 +59,20 @@ def typed_values(model: Model) -> None:
             variable.name: ask_value(variable.name, variable.levels, typical, low, high)
             for variable, typical, (low, high) in zip(variables, model.typical_values, model.ranges)
         }
-    result = model.predict(pd.DataFrame([row])).iloc[0]
+        if name := model.outcome.exposure:
+            shown = widgets.view(f"exposure-{hash(name)}", model.stats["median_exposure"])
+            row[name] = st.number_input(
+                f"Exposure: {show.literal(name)}", 0.0, step=1.0, format="%g", width=170, **shown
+            )
+    times = ask_times(model)
+    result = model.predict(pd.DataFrame([row]), times).iloc[0]
     with st.container(horizontal=True, border=True):
         answer = "–" if pd.isna(result.prediction) else model.family.prediction_text(result.prediction)
-        st.metric(f"Predicted {show.literal(model.outcome.name)}", show.safe(answer))
+        st.metric(show.safe(model.family.prediction_title), show.safe(answer))
+        if pd.notna(result.get("rate")):
+            st.metric(f"Rate per {show.literal(model.outcome.exposure)}", formatting.number(result.rate, 4))
+        for name, chance in result.filter(like="survival_").dropna().items():
+            st.metric(f"No event by {str(name).removeprefix('survival_')}", f"{chance:.1%}")
         if pd.notna(result.get("lower")):
             about = (
                 "Where 95% of new outcomes should fall. It takes the variables as chosen in advance."
@@ -78,9 +103,9 @@ def uploaded_rows(space: Workspace, model: Model) -> None:
     reading.offer(
         "rows", upload, read, lambda options: space.files.update(rows=replace(upload, reading=options))
     )
-    table = read()
-    scored = space.cache("predictions", 1, (upload, model)).get(
-        "predictions", lambda: export.with_predictions(model, table), "Predicting"
+    table, times = read(), ask_times(model)
+    scored = space.cache("predictions", 1, (upload, model, times)).get(
+        "predictions", lambda: export.with_predictions(model, table, times), "Predicting"
     )
     result = scored.iloc[:, : scored.shape[1] - table.frame.shape[1]]
     predicted, flagged = result.iloc[:, 0].notna().sum(), (result.iloc[:, -1] != "").sum()
@@ -123,7 +148,7 @@ def main() -> None:
         kept += " and more"
     described = model.description if study else show.literal(model.description)
     st.markdown(f"{described} predicts {show.literal(model.outcome.name)} from {kept or 'no variables'}.")
-    if model.outcome.levels or model.outcome.logged:
+    if not model.outcome.is_plain:
         st.caption(show.safe(model.outcome.description))
     if study:
         show.notices(notice for notice in model.notices if notice.serious)

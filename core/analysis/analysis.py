@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..inspection import guess_target
 from ..path import Option
-from ..problem import Problem
+from ..problem import PARTNER_ROLES, Problem
 from ..reading import Habits, Source, Table, table_from
 from ..support.errors import Notice, Remedy, VarsiftError, quote, with_more
 from ..support.files import read_content, write_text
@@ -18,7 +18,7 @@ from . import analysis_file, columns, skipping
 from .recipe import Recipe
 
 SEARCHES = ("backward", "forward", "stepwise", "significance")  # they share a page, so one stands for all
-OF_OUTCOME = ("family", "event", "cut", "cut_by")  # options that make sense for one outcome only
+OF_OUTCOME = ("family", "event", "cut", "cut_by", *PARTNER_ROLES)  # options that suit one outcome only
 
 
 @dataclass(frozen=True)
@@ -176,6 +176,8 @@ class Analysis:
 
     def with_remedy(self, remedy: Remedy, table: Table) -> "Analysis":
         """With what a notice on this table advises."""
+        if remedy.target not in (None, self.target):
+            return self.with_target(str(remedy.target)).with_remedy(remedy, table)
         options = with_more(self.options, remedy.options)
         analysis = replace(
             self.with_options(**{name: options[name] for name in remedy.options}),

@@ -7,7 +7,7 @@ from typing import Any
 from ..families import FAMILIES
 from ..families.outcome import MAX_CLASSES
 from ..methods import METHODS
-from ..problem import GAP_WAYS, ROLES
+from ..problem import GAP_WAYS, PARTNER_ROLES, ROLES
 from ..support.errors import VarsiftError, quote
 from ..terms.product import MAX_DEGREE
 from ..validation.stability import MAX_RESAMPLES, RESAMPLINGS
@@ -84,6 +84,7 @@ def _schema() -> Schema:
         group=name_or_none,
         time=name_or_none,
         weights=text,
+        **dict.fromkeys(PARTNER_ROLES, text),
         event=level,
         family={"enum": list(FAMILIES)},
         missing={"enum": list(GAP_WAYS)},

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..families.linear import Linear
 from ..inspection.overview import column_types as types
-from ..problem import ROLES, ROW_ROLES, Problem
+from ..problem import PARTNER_ROLES, ROLES, ROW_ROLES, Problem
 from ..reading import Source, Table, read_table
 from ..support.errors import Notice, VarsiftError, listing, quote
 
@@ -70,15 +70,15 @@ def applicable(options: Mapping[str, Any], table: Table, target: str) -> dict[st
     """The options of Problem, without the names of columns that are absent or are the outcome."""
 
     def is_candidate(name: str) -> bool:
-        return name != target and name in table.frame
+        return name not in of_outcome and name in table.frame
 
-    options = dict(options)
+    options, of_outcome = dict(options), {target, *map(options.get, PARTNER_ROLES)}
     for role in ROLES.keys() & options.keys():
         options[role] = list(filter(is_candidate, options[role]))
     options |= _applicable_to_types(options, table, target)
-    for role in ROW_ROLES:
+    for role in (*ROW_ROLES, *PARTNER_ROLES):
         name = options.get(role)
-        if name == target:
+        if name == target or (name and name in of_outcome and role in ROW_ROLES):
             del options[role]
         elif name and name not in table.frame:  # passing over it would make the results look too good
             raise VarsiftError(
@@ -102,7 +102,7 @@ def _applicable_to_types(options: Mapping[str, Any], table: Table, target: str) 
     kinds = types(table) | dict.fromkeys(
         table.frame.columns.intersection(options.get("categorical", [])), "category"
     )
-    if options.keys() & {"cut", "event"} or options.get("family", Linear.name) != Linear.name:
+    if options.keys() & {"cut", "event", *PARTNER_ROLES} or options.get("family", Linear.name) != Linear.name:
         kinds[target] = "classes"
     return {
         "log": [name for name in options.get("log", []) if kinds.get(name) == "number"],

@@ -12,13 +12,10 @@ from .style import PALETTE, Colours
 def term_colours(problem: Problem) -> dict[str, str]:
     """The first terms of a forward selection get them, so that a term has the same one on every page.
 
-    It is by least squares, for all the family's responses together, such as each class's indicator.
+    It is by least squares, on all that stands in for the outcome, such as each class's indicator.
     """
     rows = problem.rows
-    responses = problem.outcome_family.responses(rows.y)
-    fitters = [
-        LeastSquares(each) for each in (map(rows.with_outcome, responses) if len(responses) > 2 else [rows])
-    ]
+    fitters = list(map(LeastSquares, problem.outcome_family.linearised(rows)))
     kept, colours = np.zeros_like(rows.forced), {}
     for colour in PALETTE[: len(kept)]:
         outside = np.flatnonzero(~kept)

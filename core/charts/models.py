@@ -8,6 +8,7 @@ from ..families import Family, Scored
 from ..inspection import confusion, fitted_curve, roc_curves
 from ..models import Model
 from ..support.arrays import Floats
+from .events import observed_against_expected, survival_by_risk
 from .style import (
     ACCENT,
     GREY,
@@ -36,18 +37,14 @@ EXTREME_Z = 5.5  # about one row in 50 million lies beyond it
 
 def residuals(scored: Scored, family: Family) -> go.Figure:
     """Each dot carries its position among the rows."""
-    misses = scored.actual - scored.predicted
+    misses = family.residuals(scored)
     shown = np.union1d(thinned(len(misses)), np.argsort(np.abs(misses))[-EXTREMES:])
     x, y = scored.predicted[shown], misses[shown]
-    how = (
-        "A shapeless band around zero is good. A curve asks for a spline, and a funnel for the outcome's log."
-    )
     traces = [
         line([x.min(), x.max()], [0, 0], GREY, 1, "dash"),
         dots(x, y, ACCENT, 5, 0.5, customdata=shown.tolist(), hoverinfo="x+y"),
     ]
-    scale = " of the log" * family.outcome.logged
-    return figure(traces, how + _sampled(scored), f"fitted value{scale}", f"residual{scale}")
+    return figure(traces, family.residual_advice + _sampled(scored), *family.residual_titles)
 
 
 def normal_quantiles(scored: Scored, family: Family) -> go.Figure:
@@ -110,7 +107,15 @@ def confusion_map(scored: Scored, family: Family) -> go.Figure:
 # The charts of predictions beside outcomes, by the names that families know them by.
 SCORED = {
     chart.__name__: chart
-    for chart in (residuals, normal_quantiles, predicted_against_actual, roc, confusion_map)
+    for chart in (
+        residuals,
+        normal_quantiles,
+        predicted_against_actual,
+        roc,
+        confusion_map,
+        observed_against_expected,
+        survival_by_risk,
+    )
 }
 
 
@@ -126,7 +131,9 @@ def prediction_chart(scored: Scored, family: Family) -> go.Figure:
 def curve(model: Model, variable: str) -> go.Figure:
     x, means, data, band = fitted_curve(model, variable)
     family = model.family
-    y = family.in_own_units(model.training()[0].y)
+    y = family.observed(model.training()[0])
+    if y is None:
+        data, y = np.zeros((2, 0))
     levels = model.encoding.variables[model.encoding.names.index(variable)].levels
     shown = thinned(len(y))
     sideways, upward = np.random.default_rng(0).uniform(-1, 1, (2, len(shown)))
@@ -161,10 +168,8 @@ def curve(model: Model, variable: str) -> go.Figure:
                     np.r_[x, x[::-1]], np.r_[band[0], band[1, ::-1]], BAND, 0, fill="toself", fillcolor=BAND
                 ),
             )
-    how = (
-        "The prediction along this variable, with the others at their means or commonest levels. Small "
-        "dots are the data."
-    )
+    how = "The prediction along this variable, with the others at their means or commonest levels."
+    how += " Small dots are the data." * bool(len(y))
     if band is not None:
         how += " The band is a 95% interval for the mean, as if the variables had been chosen in advance."
     x_axis = names_axis(levels, text(variable, 40)) if levels else axis(text(variable, 40))

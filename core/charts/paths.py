@@ -170,7 +170,7 @@ def coefficient_path(view: PathView) -> go.Figure:
 def cv_curve(view: PathView) -> go.Figure:
     path = view.path
     error_name = path.family.error_name
-    knobs, error, se = path.cv_curve.to_numpy().T
+    knobs, error, se = path.cv_curve[["knob", "error", "se"]].to_numpy().T
     middle, lower, upper = map(path.family.shown_error, (error, error - se, error + se))
     x = view.positions(knobs)
     tips = [

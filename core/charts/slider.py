@@ -41,11 +41,12 @@ class Slider:
         predictor = path.predictor(knobs)
         effects = np.where(predictor.kept, predictor.effects(path.rows).round(3), None)[:, self._shown]  # type: ignore[call-overload]
         errors, frames = predictor.errors(path.rows), []
-        for knob, kept, effect, error, score in zip(
-            knobs, predictor.kept, effects, errors, path.scores(knobs)
+        headlines = predictor.concordances(path.rows) if path.family.concordance_name else self._r2(errors)
+        for knob, kept, effect, error, headline, score in zip(
+            knobs, predictor.kept, effects, errors, headlines, path.scores(knobs)
         ):
             figures = [
-                (fixed(self._r2(error)), "on these rows", "", self._error_text(error)),
+                (fixed(headline), "on these rows", "", self._error_text(error)),
                 (f"{kept.sum():,} of {len(kept):,}", "variables kept", "", ""),
             ]
             if path.score_name != path.family.r2_name:
@@ -55,19 +56,14 @@ class Slider:
             frames.append({"knob": float(knob), "effects": effect.tolist(), "figures": figures})
         return frames
 
-    def r2_on_new_rows(self, cv: pd.DataFrame, knob: float) -> float:
+    def headline_on_new_rows(self, cv: pd.DataFrame, knob: float) -> float:
         """`cv` is of that one value of the knob, or of all the frames."""
-        return self._r2(cv.error.iloc[0 if len(cv) == 1 else self._view.frame_of(knob)])
+        return float(self._headlines(cv)[0].iloc[0 if len(cv) == 1 else self._view.frame_of(knob)])
 
     def cv_figures(self, cv: pd.DataFrame) -> list[Figure]:
         return [
-            (
-                fixed(self._r2(error)),
-                self._new_rows,
-                self._se_text(se / self._null_error),
-                self._error_text(error),
-            )
-            for error, se in zip(cv.error, cv.se)
+            (fixed(headline), self._new_rows, self._se_text(se), self._error_text(error))
+            for headline, se, error in zip(*self._headlines(cv), cv.error)
         ]
 
     def cv_curve(self, cv: pd.DataFrame) -> dict[str, Any]:
@@ -90,7 +86,7 @@ class Slider:
 
     @property
     def _new_rows(self) -> str:
-        return f"{self._path.family.r2_name} on new rows"
+        return f"{self._path.family.headline_name} on new rows"
 
     def _path_data(self) -> dict[str, Any]:
         view, path, knob = self._view, self._path, self._path.knob
@@ -158,8 +154,14 @@ class Slider:
             knots.setdefault(term, {})[frame + 1] = float(knot)
         return knots
 
-    def _r2(self, error: float) -> float:
-        return float(1 - error / self._null_error)
+    def _headlines(self, cv: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+        """The figure that the family's field reads, and its standard error."""
+        if "concordance" in cv:
+            return cv.concordance, cv.concordance_se
+        return self._r2(cv.error), cv.se / self._null_error
+
+    def _r2(self, errors: Any) -> Any:
+        return self._path.family.r2(errors, self._null_error)
 
     @staticmethod
     def _se_text(se: float) -> str:

@@ -66,5 +66,5 @@ def _line(model: Model, node: Node, rule: str, colour: str) -> str:
     if node.is_leaf:
         prediction = f"→ <strong>{prediction}</strong>"
     mark = f"<i class='{'leaf' if node.is_leaf else 'split'}' style='background: {colour}'></i>"
-    details = f"<small>· {node.size:,} rows, {mixture}</small>"
+    details = f"<small>· {node.size:,} rows{f', {mixture}' * bool(mixture)}</small>"
     return f"<div>{mark}<strong>{escape(rule)}</strong> {prediction} {details}</div>"

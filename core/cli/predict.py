@@ -16,12 +16,13 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("model", help="the model file")
     parser.add_argument("data", help="the rows to predict")
     parser.add_argument("--output", metavar="FILE", help="write the CSV here instead")
+    parser.add_argument("--times", type=float, nargs="+", metavar="TIME", help="at which to give survival")
     reading.add_flags(parser)
     args = parser.parse_args(arguments)
 
     model = load_model(args.model)
     table = model.read_rows(args.data, **reading.options(args))
-    csv = export.safe_csv(export.with_predictions(model, table))
+    csv = export.safe_csv(export.with_predictions(model, table, args.times))
     for notice in table.notices:
         print(f"Note: {notice}", file=sys.stderr)
     if args.output:

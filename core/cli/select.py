@@ -13,7 +13,7 @@ from ..families import FAMILIES
 from ..methods import METHODS
 from ..models import Model
 from ..path import Path
-from ..problem import GAP_WAYS, ROLES, ROW_ROLES, Problem
+from ..problem import GAP_WAYS, PARTNER_ROLES, ROLES, ROW_ROLES, Problem
 from ..reading import read_table
 from ..reading.many_files import read_many
 from ..support.errors import Notice, VarsiftError, quote
@@ -51,11 +51,11 @@ def _parser() -> argparse.ArgumentParser:
         problem.add_argument(
             f"--{role}", nargs="+", action="extend", default=[], metavar="COLUMN", help=meaning
         )
-    for role, meaning in ROW_ROLES.items():
+    for role, meaning in (ROW_ROLES | PARTNER_ROLES).items():
         problem.add_argument(f"--{role}", metavar="COLUMN", help=meaning)
     problem.add_argument("--independent", action="store_true", help="look for no groups, time or copies")
     problem.add_argument("--family", choices=FAMILIES)
-    problem.add_argument("--event", help="the class to set against the rest")
+    problem.add_argument("--event", help="the class to set against the rest, or the status that is the event")
     problem.add_argument("--missing", choices=GAP_WAYS, default=GAP_WAYS[0], help="what to do about gaps")
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     problem.add_argument("--log", metavar="COLUMN", help="take logs of these, the outcome too", **several)
@@ -103,7 +103,7 @@ def main(arguments: list[str]) -> None:
     if not all("=" in pair for pair in args.baseline):
         raise VarsiftError("Give each --baseline as COLUMN=LEVEL, such as arm=placebo.")
     settings["baseline"] = dict(pair.partition("=")[::2] for pair in args.baseline)
-    settings |= {role: given[role] for role in ROW_ROLES if given[role]}
+    settings |= {role: given[role] for role in ROW_ROLES | PARTNER_ROLES if given[role]}
     if args.independent:
         settings = {"group": None, "time": None} | settings
     problem = Problem(table, args.target, **settings)
@@ -127,10 +127,13 @@ def _option(text: str) -> tuple[str, Any]:
 
 def as_text(problem: Problem, path: Path, at: float, model: Model, notices: Iterable[Notice]) -> str:
     shown = model.importance if model.coefficients is None else model.coefficients
+    if model.family.ratio_name and model.coefficients is not None:
+        shown = shown.to_frame().assign(**{model.family.ratio_name: model.table().ratio})
     full = "" if path.full_score is None else f"Full model: {path.score_name} {path.full_score:.7g}"
     parts = [
         f"{model.description}\n{problem.target}: {problem.family}, {problem.n_rows:,} rows",
-        model.outcome.description if model.outcome.levels or model.outcome.logged else "",
+        "" if model.outcome.is_plain else model.outcome.description,
+        problem.tally if model.outcome.partner else "",
         problem.grouping,
         f"Rows are weighted by {quote(problem.weights)}." if problem.weights else "",
         "\n".join(f"Note: {notice}" for notice in dict.fromkeys(notices)),
@@ -151,14 +154,17 @@ def _as_json(problem: Problem, path: Path, at: float, model: Model, notices: Ite
         "family": problem.family,
         "outcome": model.outcome.description,
         "classes": model.family.classes,
-        "event": model.outcome.event,
+        "event": (model.outcome.status or model.outcome).event,
         "cuts": model.outcome.cuts,
         "n_rows": problem.n_rows,
         "grouping": problem.grouping or None,
         "weights": problem.weights,
+        "exposure": model.outcome.exposure,
+        "status": model.outcome.status and model.outcome.status.name,
         "terms": problem.terms,
         "selected": model.selected,
         "coefficients": None if model.coefficients is None else model.coefficients.to_dict(),
+        "ratios": model.table().ratio.to_dict() if model.family.ratio_name and model.link else None,
         "importance": model.importance.to_dict(),
         "stats": dict(model.stats),
         "trace": model.trace.to_dict("records"),

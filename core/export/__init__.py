@@ -19,6 +19,7 @@ from .tables import (
     model_table,
     steps_table,
     substitutes_table,
+    term_checks_table,
 )
 
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "safe_csv",
     "steps_table",
     "substitutes_table",
+    "term_checks_table",
     "with_predictions",
 ]
 

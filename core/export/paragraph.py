@@ -9,6 +9,7 @@ from ..path import Option, Path
 from ..problem import Problem
 from ..problem.checks import named_rows
 from ..support.errors import counted, listing, quote
+from ..support.formatting import number
 from ..terms import Merged, Spline
 from ..validation.comparison import Comparison
 from ..validation.stability import Stability
@@ -39,6 +40,7 @@ def methods_paragraph(
         forced = list(compress(problem.terms, problem.rows.forced))
         always = f", with {listing(forced, len(forced))} always kept" if forced else ""
         sentences.append(f"The model is {model.regression}{always}.")
+        sentences += _dispersion_sentences(model)
     elif not problem.rows.encoding.is_plain and (
         problem.dropped.way == "mark" or problem.options.keys() & {"merge_rare", "splines"}
     ):
@@ -60,11 +62,21 @@ def methods_paragraph(
     return " ".join(sentences)
 
 
+def _dispersion_sentences(model: Model) -> list[str]:
+    if model.stats.get("dispersion", 1) == 1:
+        return []
+    return [
+        f"The counts were overdispersed, with a variance of {number(model.stats['dispersion'])} times the "
+        "mean, and standard errors, tests and criteria were scaled for that."
+    ]
+
+
 def data_sentence(problem: Problem) -> str:
     sentences = [
         problem.outcome_family.outcome.description,
         f"The analysis used {counted(len(problem.terms), 'candidate term')}, and {problem.n_rows:,} of "
         f"{problem.dropped.total:,} rows.",
+        problem.tally if problem.outcome_family.outcome.partner else "",
         *_rows_sentences(problem),
         *_reworking_sentences(problem),
         f"A further {problem.test_rows.n:,} rows were held out as a test set." if problem.test_rows else "",

@@ -7,13 +7,14 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from .. import charts
+from ..inspection import term_checks
 from ..models import Model
 from ..path import Path
 from ..problem import Problem
 from ..validation.comparison import Comparison
 from ..validation.stability import Stability
 from .paragraph import data_sentence, kept_terms, methods_paragraph
-from .tables import ResultTable, accuracy_table, model_table, steps_table
+from .tables import ResultTable, accuracy_table, model_table, steps_table, term_checks_table
 
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 STYLE = """
@@ -66,6 +67,8 @@ def html_report(
         _tag("h2", "Fit on the training rows"),
         _chart(charts.fit_charts(model.in_sample(), model.family)[0]),
     ]
+    if (checks := term_checks(model)) is not None:
+        parts += [_table(term_checks_table(checks)), _tag("p", model.family.term_checks_meaning)]
     if comparison:
         parts += [
             _tag("h2", "Comparison"),

@@ -70,8 +70,10 @@ def python_script(
 def r_script(model: Model) -> tuple[str, pd.DataFrame]:
     """A script in plain R that refits the model's terms, and the data that it reads."""
     rows, encoding, family = model.own_rows(), model.encoding, model.family
-    names = [model.outcome.name, *encoding.variable_names]
-    y, *variables, weight, group = r_identifiers([*names, "weight", "group"])
+    outcome = family.r_outcome(rows)
+    names = [*outcome, *encoding.variable_names]
+    *columns, weight, group = r_identifiers([*names, "weight", "group"])
+    y, variables = columns[: len(outcome)], columns[len(outcome) :]
     identifiers = dict(zip(encoding.variable_names, variables))
     setup = [line for term in encoding.terms for line in term.r_setup(identifiers)]
     formula = " + ".join(term.r_term(identifiers) for term in encoding.terms) or "1"
@@ -81,30 +83,38 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
         f'd <- read.csv("{R_DATA}", fileEncoding = "UTF-8-BOM")',
         f"original_names <- setNames({r_strings(names)}, names(d)[1:{len(names)}])",
         *dict.fromkeys(setup),
-        *family.r_setup(y),
+        *family.r_setup(y[0]),
         f"writeLines({r_strings([model.outcome.description])})",
     ]
     if not model.is_ordinary_fit:
         script.append(
             "# The chosen model is not an ordinary regression. This is the ordinary fit of its variables."
         )
-    script.append(f"fit <- {family.r_call.format(f'{family.r_response(y)} ~ {formula}')}")
+    script.append(f"fit <- {family.r_call.format(family.r_formula(y, formula))}")
     marked = [variable.expects_gaps for variable in encoding.variables]
     values = np.where(marked, rows.raw.values, rows.values)  # the script itself marks and fills those gaps
-    data = pd.DataFrame({y: family.in_own_units(rows.y), **dict(zip(variables, values.T))})
+    data = pd.DataFrame(dict(zip(columns, [*outcome.values(), *values.T])))
     if rows.weighted:
         data[weight] = rows.raw.weights
         # With large weights, glm starts so far out that it diverges.
         script.append(f"fit <- update(fit, weights = {weight} / mean({weight}))")
     if rows.grouped:
         data[group] = rows.groups
-    script += (
-        ["print(summary(fit))"] if rows.are_exchangeable else _robust_errors(group if rows.grouped else None)
-    )
+    script += _summary(model) if rows.are_exchangeable else _robust_errors(group if rows.grouped else None)
     script += family.r_ending()
     if not model.is_ordinary_fit and model.coefficients is not None:
         script += _own_coefficients(model)
     return "\n".join(script) + "\n", data
+
+
+def _summary(model: Model) -> list[str]:
+    dispersion = model.stats.get("dispersion", 1.0)
+    if dispersion == 1:
+        return ["print(summary(fit))"]
+    return [
+        "# The dispersion is that of the full model, which had every candidate.",
+        f"print(summary(fit, dispersion = {dispersion!r}))",
+    ]
 
 
 def _robust_errors(group: str | None) -> list[str]:

@@ -1,5 +1,7 @@
 """CSV files that a spreadsheet can open without running anything."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from ..models import Model
@@ -19,9 +21,9 @@ def safe_csv(table: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False).encode("utf-8-sig")  # the mark tells Excel that it is UTF-8
 
 
-def with_predictions(model: Model, table: Table) -> pd.DataFrame:
+def with_predictions(model: Model, table: Table, times: Sequence[float] | None = None) -> pd.DataFrame:
     """The predictions, then the user's own columns, with their names and cells as they came."""
-    predictions, outcome = model.predict(table), model.outcome
+    predictions, outcome = model.predict(table, times), model.outcome
     meanings = {label: outcome.class_name(label) for label in model.family.classes}
     if outcome.cuts and meanings:  # or the file would not say what "high" means
         predictions.insert(1, "meaning", predictions.prediction.map(meanings))

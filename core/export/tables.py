@@ -61,7 +61,7 @@ def _estimate(value: float) -> str:
 
 # How measures are shown, where that is not to four digits.
 MEASURE_FORMATS: dict[str, Format] = {
-    **dict.fromkeys(("r2", "correlation", "log_loss", "auc"), _decimals),
+    **dict.fromkeys(("r2", "correlation", "log_loss", "auc", "concordance"), _decimals),
     **dict.fromkeys(("accuracy", "abstained"), _percent),
 }
 
@@ -96,6 +96,8 @@ def cv_table(path: Path) -> ResultTable:
         "plus one s.e.": curve.error + curve.se,
     }
     shown = {name: family.shown_error(error) for name, error in errors.items()}
+    if family.concordance_name:
+        shown[family.concordance_name] = curve.concordance
     return ResultTable(pd.DataFrame({path.knob.name: curve.knob, **shown}))
 
 
@@ -106,6 +108,8 @@ def model_table(model: Model, problem: Problem) -> ResultTable:
     table = model.table()[["estimate"]].rename(columns={"estimate": "this model"})
     if model.outcome.logged:
         table = table.join(_percentages(model))
+    if model.family.ratio_name:
+        table[model.family.ratio_name] = model.table().ratio
     if beside_full_model(model, problem):
         table = table.join(_tests(problem.full, "full model", "its "))
     return _coefficients(table, model)
@@ -133,15 +137,28 @@ def full_model_table(problem: Problem) -> ResultTable:
     return _coefficients(_tests(problem.full, "coefficient", ""), problem.full)
 
 
+def term_checks_table(checks: pd.DataFrame) -> ResultTable:
+    """`inspection.term_checks`."""
+    names = {"term": "variable", "statistic": "chi-squared", "p": "p-value"}
+    return ResultTable(
+        checks.reset_index().rename(columns=names), {"chi-squared": _digits(3), "p-value": p_text}
+    )
+
+
 def beside_full_model(model: Model, problem: Problem) -> bool:
     """Whether there is a full model whose coefficients are on this model's scale."""
     return model.coefficients is not None and not problem.rows.wide and model.link == problem.full.link
 
 
 def _tests(full: Model, estimate: str, prefix: str) -> pd.DataFrame:
+    table = full.table()
+    if full.family.ratio_name:
+        estimate = f"full model's {full.family.ratio_name}" if prefix else full.family.ratio_name
+        with np.errstate(over="ignore"):
+            table = table.assign(**np.exp(table.filter(["estimate", "lower", "upper"])))
     names = {"lower": "lower 95%", "upper": "upper 95%", "p": "p-value"}
     names = {"estimate": estimate} | {key: prefix + name for key, name in names.items()}
-    return full.table().reindex(columns=list(names)).rename(columns=names)
+    return table.reindex(columns=list(names)).rename(columns=names)
 
 
 def _coefficients(table: pd.DataFrame, model: Model) -> ResultTable:

@@ -1,16 +1,21 @@
 """The kinds of outcome. Each has a file, and an entry in FAMILIES."""
 
 from ..support.errors import VarsiftError, listing, quote
-from .family import Family, LikelihoodFamily
+from .cox import Cox
+from .family import Family
+from .likelihood_family import LikelihoodFamily
 from .linear import Linear
 from .log_linear import LogLinear
 from .logistic import Logistic
 from .multinomial import Multinomial
 from .outcome import Outcome
+from .poisson import Poisson
 from .scored import Scored
+from .survival import Baseline
 
 __all__ = [
     "FAMILIES",
+    "Baseline",
     "Family",
     "LikelihoodFamily",
     "Linear",
@@ -20,17 +25,25 @@ __all__ = [
     "Scored",
     "family_for",
     "family_named",
+    "family_with",
     "has_event",
     "with_log",
 ]
 
-FAMILIES: dict[str, type[Family]] = {family.name: family for family in (Linear, Logistic, Multinomial)}
+FAMILIES: dict[str, type[Family]] = {
+    family.name: family for family in (Linear, Logistic, Multinomial, Poisson, Cox)
+}
 
 
 def family_named(name: str) -> type[Family]:
     if not isinstance(name, str) or name not in FAMILIES:
         raise VarsiftError(f"There is no family {quote(name)}. Choose from {listing(FAMILIES)}.")
     return FAMILIES[name]
+
+
+def family_with(role: str) -> type[Family]:
+    """The one whose outcome has such a second column."""
+    return next(family for family in FAMILIES.values() if family.partner_role == role)
 
 
 def has_event(name: str | None, levels: int) -> bool:

@@ -13,7 +13,8 @@ from ..splitting import WithinClasses
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, counted, quote
 from ..support.r_code import r_factor
-from .family import Family, LikelihoodFamily
+from .family import Family
+from .likelihood_family import LikelihoodFamily
 from .logit import Logit, LogitFitter, softmax
 from .scored import Scored, averaged_within
 
@@ -39,7 +40,6 @@ class Classes(LikelihoodFamily):
         "abstained": "abstained",
     }
     fit_title, fit_charts, prediction_chart = "ROC and errors", ("roc", "confusion_map"), "confusion_map"
-    smallest_group = " in the smallest class"
 
     @classmethod
     def label_columns(cls, target: str) -> list[str]:
@@ -49,24 +49,32 @@ class Classes(LikelihoodFamily):
         counts = np.bincount(rows.y.astype(int), minlength=len(self.classes))
         return dict(zip(self.classes, counts.tolist()))
 
+    def tally(self, rows: Rows) -> str:
+        sizes = ", ".join(f"{quote(label)} ({size:,} rows)" for label, size in self.class_sizes(rows).items())
+        cuts = " and ".join(f"{point:.6g}" for point in self.outcome.cuts)
+        return f"Classes, cut at {cuts}: {sizes}." if cuts else f"Classes: {sizes}."
+
     def likelihood(self, rows: Rows | Outcomes) -> Logit:
         return Logit(rows.y, len(self.classes) - 1, rows.weights)
 
     def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:
         return LogitFitter(rows, self.likelihood(rows), term_of)
 
-    def responses(self, y: Floats) -> Floats:
-        return (y == np.arange(len(self.classes))[:, None]).astype(float)
+    def responses(self, rows: Rows) -> Floats:
+        return (rows.y == np.arange(len(self.classes))[:, None]).astype(float)
+
+    def linearised(self, rows: Rows) -> list[Rows]:
+        return [rows] if len(self.classes) == 2 else list(map(rows.with_outcome, self.responses(rows)))
 
     def inverse_link(self, scores: Floats) -> Floats:
         others, log_total = softmax(scores.swapaxes(0, 1))
         return np.concatenate([np.exp(-log_total)[None], others]).swapaxes(0, 1)
 
-    def errors(self, means: Floats, y: Floats, weights: Floats | None) -> Floats:
-        of_own_class = means[:, y.astype(int), np.arange(len(y))]
-        return -2 * np.average(np.log(of_own_class.clip(CLIP, 1 - CLIP)), -1, weights)
+    def errors(self, means: Floats, rows: Rows) -> Floats:
+        of_own_class = means[:, rows.y.astype(int), np.arange(rows.n)]
+        return -2 * np.average(np.log(of_own_class.clip(CLIP, 1 - CLIP)), -1, rows.weights)
 
-    def decide(self, means: Floats) -> Ints:
+    def decide(self, means: Floats, exposure: Floats | None) -> Ints:
         return means.argmax(0)
 
     def prediction_table(self, means: Floats, predicted: Floats | Ints, prefix: str = "p") -> pd.DataFrame:
@@ -106,8 +114,8 @@ class Classes(LikelihoodFamily):
         commonest = int(np.argmax(means))
         return f"{self.classes[commonest]!s:.20} ({means[commonest]:.0%})", f"Gini {impurity:.2f}"
 
-    def effective_rows(self, rows: Rows) -> int:
-        return min(self.class_sizes(rows).values())
+    def effective_rows(self, rows: Rows) -> tuple[int, str]:
+        return min(self.class_sizes(rows).values()), "rows in the smallest class"
 
     def leaks(self, rows: Rows, log_odds_against_luck: float) -> tuple[Mask, str]:
         """A number whose classes' ranges do not overlap, or a category with one class to each level."""

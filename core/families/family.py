@@ -8,27 +8,28 @@ model, then a row for the mean or for each class's probability. An *error* is a 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..fitting import Batch, Fit, Fitter, LeastSquares, Likelihood, MaximumLikelihood, SelfConcordant
-from ..fitting.losses import LikelihoodLoss, Loss
-from ..fitting.stacked_likelihood import StackedLikelihood
-from ..fitting.standardising import has_far_values
+from ..fitting import Batch, Fit, Fitter, LeastSquares
+from ..fitting.losses import Loss
+from ..fitting.separation import COMPLETE
 from ..fitting.tails import UPPER_TAIL, log_p_chi2
 from ..reading.codes import Level
-from ..rows import Outcomes, Rows, Stack
+from ..rows import Rows, Stack
 from ..splitting import AtRandom, Splitter
 from ..support.arrays import Floats, Ints, Mask
-from ..support.errors import Notice, VarsiftError, quote
+from ..support.errors import Notice, VarsiftError, listing, quote
 from ..support.formatting import number
 from .outcome import Outcome
 from .scored import Scored, averaged_within
+from .survival import Baseline
 
 LEAKING_R2 = 0.99
 
@@ -48,6 +49,7 @@ class Family(ABC):
     # Reading the outcome
 
     takes_event: ClassVar[bool] = False  # whether the user chooses a level to set against the rest
+    partner_role: ClassVar[str | None] = None  # the option of Problem that names the outcome's second column
     splitter: ClassVar[Splitter] = AtRandom()
 
     @classmethod
@@ -58,6 +60,27 @@ class Family(ABC):
                 f"The {cls.name} family needs {quote(outcome.name)} as numbers, not as labels."
             )
         return cls(Outcome(outcome.name))
+
+    def read(self, cells: pd.Series, partner: pd.Series | None) -> tuple[Floats, Floats | None]:
+        """The rows' `y` and `exposure`, with NaN for a gap; or a refusal of impossible values."""
+        return self.outcome.read(cells), None
+
+    @classmethod
+    def likely_partner(cls, frame: pd.DataFrame, target: str) -> str | None:
+        return None
+
+    @classmethod
+    def suggestion(cls, frame: pd.DataFrame, target: str) -> Notice | None:
+        """If nobody chose a family, and the outcome looks like this one's."""
+        return None
+
+    def guesses(self) -> list[Notice]:
+        """If nobody chose the event, and it is in doubt."""
+        return []
+
+    def tally(self, rows: Rows) -> str:
+        """A sentence on what the rows' outcomes come to, by which to check that they are read rightly."""
+        return ""
 
     @classmethod
     def label_columns(cls, target: str) -> list[str]:
@@ -82,7 +105,8 @@ class Family(ABC):
     least_squares_link: ClassVar[str | None] = None  # that reads a least-squares fit of it, if any does
     classifiers: ClassVar[tuple[str, ...]] = ()  # ways to classify it by least squares
     compared_classifiers: ClassVar[tuple[str, ...]] = ()  # those that differ enough to compare by default
-    tree_criterion: ClassVar[str] = "squared_error"  # scikit-learn's name
+    has_intercept: ClassVar[bool] = True  # if not, the fitters still have one, which stays at 0
+    tree_criterion: ClassVar[str | None] = "squared_error"  # scikit-learn's name, if it has one
     quick_subsets: ClassVar[int] = 10  # terms, up to which best subsets takes little time
 
     @abstractmethod
@@ -99,9 +123,16 @@ class Family(ABC):
     @abstractmethod
     def null_deviance(self, rows: Rows) -> float: ...
 
-    def responses(self, y: Floats) -> Floats:
+    def responses(self, rows: Rows) -> Floats:
         """What `means` are the means of: a row for each of theirs."""
-        return y[None]
+        return rows.y[None]
+
+    def response_weights(self, rows: Rows) -> Floats | None:
+        return rows.weights
+
+    def linearised(self, rows: Rows) -> list[Rows]:
+        """With outcomes on which least squares shows roughly what goes with this one."""
+        return [rows]
 
     def unpenalised_fit(self, rows: Rows) -> Fitter | None:
         """A fitter, if terms that no penalty holds back could run to infinity."""
@@ -128,10 +159,22 @@ class Family(ABC):
         """The means."""
 
     @abstractmethod
-    def errors(self, means: Floats, y: Floats, weights: Floats | None) -> Floats:
+    def errors(self, means: Floats, rows: Rows) -> Floats:
         """Each model's deviance per row, on these rows together."""
 
-    def decide(self, means: Floats) -> Floats | Ints:
+    def new_errors(self, predict: Callable[[Rows], Floats], rows: Rows, training: Rows) -> Floats:
+        """The same, on rows that the models did not see. `predict` gives their means on any rows."""
+        return self.errors(predict(rows), rows)
+
+    def concordances(self, means: Floats, rows: Rows) -> Floats:
+        """Each model's, if the family has a `concordance_name`."""
+        raise NotImplementedError
+
+    def squared_misses(self, means: Floats, rows: Rows) -> Floats:
+        """By row, for one model."""
+        return ((self.responses(rows) - means) ** 2).sum(0)
+
+    def decide(self, means: Floats, exposure: Floats | None) -> Floats | Ints:
         """One model's prediction for each row."""
         return means[0]
 
@@ -151,9 +194,19 @@ class Family(ABC):
         """If the outcome is logged, the factor from a prediction in its own units to its mean."""
         return 1.0
 
-    def r_response(self, identifier: str) -> str:
-        """The left side of the formula."""
-        return identifier
+    def baseline(self, training: Scored) -> Baseline | None:
+        """What turns its means into survival at chosen times, if the outcome has a second column."""
+        return None
+
+    # Refitting in R
+
+    def r_outcome(self, rows: Rows) -> dict[str, Floats]:
+        """The outcome's columns, by name."""
+        return {self.outcome.name: self.in_own_units(rows.y)}
+
+    def r_formula(self, outcome: Sequence[str], terms: str) -> str:
+        """`outcome` has those columns' identifiers."""
+        return f"{outcome[0]} ~ {terms}"
 
     def r_ending(self) -> list[str]:
         """Any lines of R after the fit."""
@@ -166,6 +219,8 @@ class Family(ABC):
     # Measuring, and the words for it
 
     r2_name: ClassVar[str] = "deviance R²"
+    concordance_name: ClassVar[str | None] = None  # if that, and not R², is the figure that its field reads
+    ratio_name: ClassVar[str | None] = None  # of a coefficient's exponential, if its field reads that
     loss_name: ClassVar[str] = "mean deviance"  # the measure that can be averaged and subtracted
     error_name: ClassVar[str] = "mean deviance"  # the measure that people read
     scatter_name: ClassVar[str] = "mean deviance"
@@ -176,6 +231,14 @@ class Family(ABC):
     fit_title: ClassVar[str] = "Residuals"
     fit_charts: ClassVar[tuple[str, ...]] = ("residuals",)  # names in `charts.SCORED`
     prediction_chart: ClassVar[str] = "predicted_against_actual"
+    residual_titles: ClassVar[tuple[str, str]] = "fitted value", "residual"
+    residual_advice: ClassVar[str] = (
+        "A shapeless band around zero is good. A curve asks for a spline, and a funnel for the outcome's log."
+    )
+
+    @property
+    def headline_name(self) -> str:
+        return self.concordance_name or self.r2_name
 
     @property
     def brief_error_name(self) -> str:
@@ -188,13 +251,24 @@ class Family(ABC):
     def shown_error(self, error: Any) -> Any:
         return self.loss(error)
 
+    def r2(self, error: Any, null_error: float) -> Any:
+        return 1 - error / null_error
+
+    def yardstick(self, error: float, rows: Rows) -> float:
+        """What a difference from a model of that error is small or large against."""
+        return error
+
     def scatter(self, fitter: Fitter, fit: Fit) -> float:
         """What a fit leaves unexplained, in the outcome's own terms."""
         return float(self.shown_error(fit.deviance / fitter.n))
 
     def statistics(self, deviance: float, null_deviance: float, n: int) -> dict[str, float]:
         """Those that need no count of parameters, so that they suit any model."""
-        return {"n": n, "deviance": deviance, "r2": 1 - deviance / null_deviance}
+        return {"n": n, "deviance": deviance, "r2": float(self.r2(deviance / n, null_deviance / n))}
+
+    def training_statistics(self, training: Scored) -> dict[str, float]:
+        """Those that need the rows, if the outcome has a second column."""
+        return {}
 
     def measures(self, parts: Sequence[Scored]) -> dict[str, float]:
         """Of accuracy on some folds, or on a test set. The first is the error."""
@@ -213,6 +287,17 @@ class Family(ABC):
         """What an axis of its means is called."""
         return self.outcome.name
 
+    def observed(self, rows: Rows) -> Floats | None:
+        """Each row's outcome on that axis, if it can be shown there."""
+        return self.in_own_units(rows.y)
+
+    def residuals(self, scored: Scored) -> Floats:
+        return scored.actual - scored.predicted
+
+    @property
+    def prediction_title(self) -> str:
+        return f"Predicted {quote(self.outcome.name)}"
+
     def prediction_text(self, prediction: Any) -> str:
         return number(prediction, 4)
 
@@ -222,11 +307,17 @@ class Family(ABC):
 
     # Checking
 
-    smallest_group: ClassVar[str] = ""  # where `effective_rows` are, if they are not all the rows
+    def effective_rows(self, rows: Rows) -> tuple[int, str]:
+        """What limits how many slopes can be estimated: how many there are, and of what."""
+        return rows.n, "rows"
 
-    def effective_rows(self, rows: Rows) -> int:
-        """The rows that limit how many slopes can be estimated."""
-        return rows.n
+    def separation_cause(self, fitter: Fitter, kept: Mask) -> str:
+        """A sentence on why some of that fit's coefficients run to infinity."""
+        names = list(compress(fitter.rows.encoding.names, fitter.separating(kept)))
+        which = "every row" if fitter.fit(kept).deviance < COMPLETE else "some rows"
+        verb = "separates" if len(names) == 1 else "together separate"
+        outcome = quote(self.outcome.name)
+        return f"{listing(names)} {verb} the outcome {outcome}: for {which}, it can be told without error."
 
     def leaks(self, rows: Rows, log_odds_against_luck: float) -> tuple[Mask, str]:
         """The variables that give the outcome away by themselves, and what each does."""
@@ -252,30 +343,15 @@ class Family(ABC):
         """p-values against what the family assumes."""
         return {}
 
-    def textbook_summary(self, y: Floats, X: Floats, start: Floats, names: list[str]) -> str:
+    term_checks_meaning: ClassVar[str] = ""
+
+    def term_checks(self, rows: Rows, kept: Mask) -> pd.DataFrame | None:
+        """If it assumes something of each term: the statistic, df and p against that."""
+        return None
+
+    def textbook_summary(self, fitter: Fitter, X: Floats, start: Floats, names: list[str]) -> str:
         """From statsmodels. `X` has its ones, and `start` is our own fit."""
         raise VarsiftError(f"There is no textbook summary for the {self.name} family. Use the R script.")
-
-
-class LikelihoodFamily(Family):
-    """One that is fitted by Newton's method."""
-
-    @abstractmethod
-    def likelihood(self, rows: Rows | Outcomes) -> Likelihood: ...
-
-    def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:
-        return MaximumLikelihood(rows, self.likelihood(rows), term_of)
-
-    def stacked_models(self, stack: Stack, rows: Rows, kept: Mask) -> Batch | None:
-        if not isinstance(self.likelihood(rows), SelfConcordant) or has_far_values(rows):
-            return None
-        return StackedLikelihood.start(stack, rows, kept, self.likelihood)  # type: ignore[arg-type]
-
-    def penalised_loss(self, sets: Sequence[Rows]) -> Loss:
-        return LikelihoodLoss(sets, self.likelihood(Outcomes.of(sets)))
-
-    def null_deviance(self, rows: Rows) -> float:
-        return self.likelihood(rows).null_deviance
 
 
 def _correlation(part: Scored) -> float:

@@ -91,8 +91,8 @@ class Linear(Family):
     def inverse_link(self, scores: Floats) -> Floats:
         return scores
 
-    def errors(self, means: Floats, y: Floats, weights: Floats | None) -> Floats:
-        return np.average((means[:, 0] - y) ** 2, -1, weights)
+    def errors(self, means: Floats, rows: Rows) -> Floats:
+        return np.average((means[:, 0] - rows.y) ** 2, -1, rows.weights)
 
     def textbook_margins(self, stats: Mapping[str, float], root: Floats, centred: Floats) -> Floats:
         of_mean = root[0, 0] + centred @ root[1:, 0]
@@ -161,10 +161,12 @@ class Linear(Family):
             checks["constant spread"] = float(het_breuschpagan(residuals, design)[1])
         return checks
 
-    def textbook_summary(self, y: Floats, X: Floats, start: Floats, names: list[str]) -> str:
+    def textbook_summary(self, fitter: Fitter, X: Floats, start: Floats, names: list[str]) -> str:
         from statsmodels.api import OLS
 
         name = self.outcome.name
         return str(
-            OLS(y, X).fit().summary(yname=f"log({name})" if self.outcome.logged else name, xname=names)
+            OLS(fitter.rows.y, X)
+            .fit()
+            .summary(yname=f"log({name})" if self.outcome.logged else name, xname=names)
         )

@@ -14,6 +14,7 @@ from .scored import Scored
 class LogLinear(Linear):
     regression = "a linear regression of the outcome's logarithm"
     r2_name, loss_name, error_name = "R² of the log", "MSE of the log", "RMSE of the log"
+    residual_titles = "fitted value of the log", "residual of the log"
     measure_names: ClassVar = {
         "rmse": "RMSE of the log",
         "mae": "MAE in own units",
@@ -45,8 +46,8 @@ class LogLinear(Linear):
     def node_text(self, means: Sequence[float], impurity: float) -> tuple[str, str]:
         return f"geometric mean {number(np.exp(means[0]))}", f"SD of the log {number(impurity**0.5)}"
 
-    def r_response(self, identifier: str) -> str:
-        return f"log({identifier})"
+    def r_formula(self, outcome: Sequence[str], terms: str) -> str:
+        return f"log({outcome[0]}) ~ {terms}"
 
     def r_ending(self) -> list[str]:
         return [

@@ -1,5 +1,6 @@
 """Two classes: an event, against the rest."""
 
+from ..fitting import Fitter
 from ..reading.codes import Level
 from ..support.arrays import Floats
 from .classes import Classes
@@ -21,17 +22,16 @@ class Logistic(Classes):
 
     @property
     def classes(self) -> tuple[Level, ...]:
-        event = self.outcome.event
+        event, others = self.outcome.event, self.outcome.others
         assert event is not None
-        others = [level for level in self.outcome.levels if level != event]
         return others[0] if len(others) == 1 else f"not {event}", event
 
     @property
     def mean_title(self) -> str:
         return f"probability of {self.outcome.event}"
 
-    def textbook_summary(self, y: Floats, X: Floats, start: Floats, names: list[str]) -> str:
+    def textbook_summary(self, fitter: Fitter, X: Floats, start: Floats, names: list[str]) -> str:
         from statsmodels.api import Logit
 
-        fit = Logit(y.astype(int), X).fit(start[:, 0], disp=False)
+        fit = Logit(fitter.rows.y.astype(int), X).fit(start[:, 0], disp=False)
         return str(fit.summary(yname=self.outcome.name, xname=names))

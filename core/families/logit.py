@@ -6,7 +6,7 @@ those classes' probabilities.
 
 from functools import reduce
 from itertools import chain, combinations
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -57,6 +57,9 @@ class Logit(SelfConcordant):
     def curvatures(self, fitted: Floats) -> Floats:
         identity = np.eye(self.equations).reshape(self.equations, self.equations, *[1] * self.y.ndim)
         return self.weighted(fitted[:, None] * (identity - fitted))
+
+    def take(self, sets: Ints) -> Self:
+        return type(self)(self.y[sets], self.equations, None if self.weights is None else self.weights[sets])
 
     def least_weight_ratio(self, fitted: Floats, earlier: Floats) -> float:
         """A row's weight between two classes is the product of their probabilities."""

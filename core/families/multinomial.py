@@ -1,5 +1,6 @@
 """Several classes, each against the first."""
 
+from ..fitting import Fitter
 from ..reading.codes import Level
 from ..support.arrays import Floats
 from ..support.errors import VarsiftError
@@ -30,9 +31,9 @@ class Multinomial(Classes):
     def classes(self) -> tuple[Level, ...]:
         return self.outcome.levels
 
-    def textbook_summary(self, y: Floats, X: Floats, start: Floats, names: list[str]) -> str:
+    def textbook_summary(self, fitter: Fitter, X: Floats, start: Floats, names: list[str]) -> str:
         from statsmodels.api import MNLogit
 
-        fit = MNLogit(y.astype(int), X).fit(start.ravel("F"), disp=False)
+        fit = MNLogit(fitter.rows.y.astype(int), X).fit(start.ravel("F"), disp=False)
         equations = [str(name) for name in self.equation_names]
         return str(fit.summary(yname=self.outcome.name, xname=names, yname_list=equations))

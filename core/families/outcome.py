@@ -1,8 +1,9 @@
 """The outcome's column, and how its cells become numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from ..reading.codes import Level, as_codes, as_numbers, is_date, is_number, levels_of
 from ..support.arrays import Floats
 from ..support.errors import VarsiftError, listing, quote
+from ..support.stored import with_tuples
 
 MAX_CLASSES = 20
 CUT_NAMES = {2: ("low", "high"), 3: ("low", "medium", "high")}
@@ -22,6 +24,13 @@ class Outcome:
     event: Level | None = None  # the level that counts as 1, against all the others
     cuts: tuple[float, ...] = ()  # upper ends of all but the last level, where numbers were cut
     logged: bool = False
+    exposure: str | None = None  # of counts: the column that says how much was at risk
+    status: "Outcome | None" = None  # of a time: the column that says whether it ended in the event
+
+    @classmethod
+    def restored(cls, stored: Mapping[str, Any]) -> "Outcome":
+        outcome = cls(**with_tuples(stored))
+        return replace(outcome, status=cls.restored(stored["status"])) if outcome.status else outcome
 
     @classmethod
     def of(cls, distinct: pd.Series, event: Level | None = None, cuts: tuple[float, ...] = ()) -> "Outcome":
@@ -35,9 +44,10 @@ class Outcome:
             return cls(name, CUT_NAMES.get(len(cuts) + 1, _cut_ranges(cuts)), event, cuts)
         levels = () if len(distinct) > MAX_CLASSES else levels_of(distinct)
         if len(levels) == 1:
+            why = "with no events there is" if levels[0] == 0 else "one value or class leaves"
             raise VarsiftError(
-                f"The outcome {quote(name)} is constant: it is {quote(levels[0])} in every row used, "
-                "and one value or class leaves nothing to explain. Choose another outcome."
+                f"The outcome {quote(name)} is constant: it is {quote(levels[0])} in every row used, and "
+                f"{why} nothing to explain. Choose another outcome."
             )
         return cls(name, levels, event)
 
@@ -62,9 +72,29 @@ class Outcome:
         return replace(self, event=self.levels[int(position)])
 
     @property
+    def partner(self) -> str | None:
+        """The name of its second column."""
+        return self.status.name if self.status else self.exposure
+
+    @property
+    def others(self) -> list[Level]:
+        """The levels that are not the event."""
+        return [level for level in self.levels if level != self.event]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is just the column's numbers, and so needs no description."""
+        return not (self.levels or self.logged or self.partner)
+
+    @property
     def description(self) -> str:
         """A sentence on what is modelled: which class, against which, and where numbers were cut."""
         name = quote(self.name)
+        if self.status:
+            event = f"{quote(self.status.name)} is {quote(self.status.event)}"
+            return f"The outcome {name} is the time to an event where {event}, and is censored elsewhere."
+        if self.exposure:
+            return f"The outcome {name} is a count, in proportion to the exposure {quote(self.exposure)}."
         if self.logged:
             return (
                 f"The outcome {name} is modelled by its natural logarithm, and selection and "

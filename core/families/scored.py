@@ -16,9 +16,8 @@ class Scored(NamedTuple):
     predicted: Floats | Ints  # the mean, or the class (-1 where it abstains)
     error: float  # the deviance per row; NaN for a classifier that gives no probabilities
     weights: Floats | None = None
-    smearing: float = (
-        1.0  # of a logged outcome: what the exponential of a prediction falls short of the mean by
-    )
+    exposure: Floats | None = None
+    smearing: float = 1.0  # of a logged outcome: from the exponential of a prediction to the mean
 
     @property
     def size(self) -> float:
@@ -33,16 +32,13 @@ class Scored(NamedTuple):
 
     @classmethod
     def pooled(cls, parts: Sequence["Scored"]) -> "Scored":
-        actual, means, predicted, errors, weights, _ = zip(*parts)
-        error = float(np.average(errors, weights=[part.size for part in parts]))
-        pooled_weights = None if weights[0] is None else np.concatenate(weights)
-        return cls(
-            np.concatenate(actual),
-            np.concatenate(means, axis=1),
-            np.concatenate(predicted),
-            error,
-            pooled_weights,
-        )
+        def joined(field: str) -> Any:
+            arrays = [getattr(part, field) for part in parts]
+            return None if arrays[0] is None else np.concatenate(arrays, axis=-1)
+
+        error = np.average([part.error for part in parts], weights=[part.size for part in parts])
+        by_row = {field: joined(field) for field in ("actual", "means", "predicted", "weights", "exposure")}
+        return cls(error=float(error), **by_row)
 
 
 def averaged_within(parts: Sequence[Scored], measure: Callable[[Scored], float]) -> float:

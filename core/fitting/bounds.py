@@ -2,7 +2,7 @@
 
 They rest on generalised self-concordance (Bach, 2010, "Self-concordant analysis for logistic regression").
 Along a step of length z in the Hessian's metric, the curvature changes by at most a factor exp(R z), where
-the *reach* R is the largest standard error of any row's linear predictor.
+the *reach* R is the largest standard error of any row's linear predictor, or of any contrast that matters.
 Integrating that twice bounds the deviance:
 
 - dropping a term with Wald statistic w² raises it by at least 2 (exp(−R w) + R w − 1) / R²;
@@ -23,11 +23,10 @@ from scipy import special
 
 from ..support.arrays import Floats, Ints, Mask
 from ..support.caching import cached_property
-from .likelihood import Likelihood
+from .likelihood import Likelihood, SelfConcordant
 from .newton import inverse_root
 
 STRONG = 0.999  # from this R s on, the bound on a fall is as good as none
-CERTAIN = 1e-8  # a row with no larger residual is predicted with certainty
 NO_VARIANCE = 1e-30
 
 
@@ -63,10 +62,6 @@ class Quadratic:
     def score_se(self) -> Floats:
         return score_se(self.root, self.Z)
 
-    @property
-    def reach_of_uncertain_rows(self) -> float:
-        return float(reach_of_uncertain_rows(self.score_se, self.likelihood.residuals(self.fitted)))
-
     def least_rises(self, inside: Mask, term_of: Ints, terms: Ints, reach: float) -> Floats:
         """The least that the deviance can rise when each term leaves."""
         root = self.root if inside.all() else inverse_root(self.hessian[np.ix_(inside, inside)])
@@ -100,8 +95,8 @@ def score_se(root: Floats, Z: Floats) -> Floats:
     return np.sqrt(reduce(np.maximum, (np.einsum("...ij,...ij->...j", c, c) for c in contrasts)))
 
 
-def reach_of_uncertain_rows(se: Floats, residuals: Floats) -> Floats:
-    return se.max(-1, initial=NO_VARIANCE, where=np.abs(residuals).max(0) > CERTAIN)
+def reach_of_uncertain_rows(likelihood: SelfConcordant, se: Floats, fitted: Floats) -> Floats:
+    return likelihood.reach_factor * se.max(-1, initial=NO_VARIANCE, where=likelihood.uncertain_rows(fitted))
 
 
 def least_rise(wald: Floats, reach: float | Floats) -> Floats:

@@ -11,6 +11,7 @@ from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import VarsiftError
 from ..support.progress import checkpoint
 from .inference import Inference
+from .jackknife import RowShares
 from .separation import Separation
 
 
@@ -91,10 +92,10 @@ class Fitter(ABC):
         """On R's scale: a linear model's AIC and BIC count its error variance."""
         deviance, rank = np.array(fit.deviance), np.array(fit.rank)
         return {
-            "adj_r2": float(self.inference.adj_r2(deviance, rank)),
+            self.inference.adj_r2_key: float(self.inference.adj_r2(deviance, rank)),
             "log_lik": float(-self.inference.information(deviance, rank, 0) / 2),
             "aic": float(self.inference.information(deviance, rank, 2)),
-            "bic": float(self.inference.information(deviance, rank, np.log(self.n))),
+            "bic": float(self.inference.information(deviance, rank, np.log(self.inference.n))),
             "parameters": fit.rank + self.equations,
             "df_residual": (self.n - 1) * self.equations - fit.rank,
         }
@@ -116,8 +117,8 @@ class Fitter(ABC):
         """Deviances that differ by less cannot be told apart."""
 
     @abstractmethod
-    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
-        """The residuals and the curvatures at these scores, as a Likelihood has them."""
+    def shares(self, columns: Floats, scores: Floats) -> RowShares:
+        """At these scores. `columns` is by row, equation and column."""
 
     @abstractmethod
     def dispersion(self, fit: Fit) -> float:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -18,9 +18,15 @@ class Inference(ABC):
 
     n: Any
     null_deviance: Any
+    adj_r2_key: ClassVar[str] = "adj_r2"  # among a model's statistics
 
     def take(self, sets: Any) -> Self:
         return replace(self, **{name: value[sets] for name, value in vars(self).items() if np.ndim(value)})
+
+    @property
+    def estimated_df(self) -> int | None:
+        """Of the dispersion, if one estimate of it serves all the models."""
+        return None
 
     @abstractmethod
     def adj_r2(self, deviance: Floats, rank: Ints) -> Floats: ...
@@ -52,15 +58,33 @@ class NormalTheory(Inference):
 
 @dataclass(frozen=True)
 class LikelihoodTheory(Inference):
+    """With a dispersion above 1 it is quasi-likelihood (McCullagh and Nelder, 1989): tests are F tests."""
+
     saturated: Any  # the log likelihood of a perfect fit
     equations: int
+    intercepts: int
+    dispersion: Any = 1.0
+    dispersion_df: Any = 0
+
+    def with_dispersion(self, pearson: Any, df: Any) -> Self:
+        return replace(self, dispersion=np.maximum(pearson / df, 1.0), dispersion_df=df)
+
+    @property
+    def estimated_df(self) -> int | None:
+        return int(self.dispersion_df) if self.dispersion > 1 else None
 
     def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
-        return 1 - (deviance + rank) / self.null_deviance
+        return 1 - (deviance + self.dispersion * rank) / self.null_deviance
 
     def information(self, deviance: Floats, rank: Ints, penalty: Any) -> Floats:
-        return deviance - 2 * self.saturated + penalty * (rank + self.equations)
+        return (deviance - 2 * self.saturated) / self.dispersion + penalty * (rank + self.intercepts)
 
     def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
         gain = np.where(gain > CONVERGENCE, gain, 0.0)
-        return gain, log_p_chi2(gain, df)
+        log_p, is_dispersed = log_p_chi2(gain, df), self.dispersion > 1
+        if not np.any(is_dispersed):
+            return gain, log_p
+        f = gain / np.maximum(df, 1) / self.dispersion
+        return np.where(is_dispersed, f, gain), np.where(
+            is_dispersed, log_p_f(f, df, self.dispersion_df), log_p
+        )

@@ -9,6 +9,7 @@ is its gradient, the shift is (I − AᵀA)⁻¹ s.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,19 @@ from ..support.arrays import Floats, Ints
 from ..support.progress import checkpoint
 
 ALONE = 1 - 1e-6  # a group with this share of the information in some direction is all that determines it
+
+
+class RowShares(NamedTuple):
+    """Each row's part in a fit, in the coordinates of some columns."""
+
+    design: Floats  # by row, equation and column: its cross-products are the row's part in the Hessian
+    gradients: Floats  # by row and column
+
+
+def row_shares(residuals: Floats, curvatures: Floats, columns: Floats) -> RowShares:
+    """For a likelihood that is a sum over the rows. `columns` is by row, equation and column."""
+    roots = _square_roots(curvatures.transpose(2, 0, 1))
+    return RowShares(roots @ columns, np.vecmat(residuals.T, columns))
 
 
 def shifts(batches: Sequence[Ints], design: Floats, gradients: Floats, slopes: Floats) -> Floats:
@@ -35,6 +49,14 @@ def shifts(batches: Sequence[Ints], design: Floats, gradients: Floats, slopes: F
             moved[g] = _by_direction(A[g], s[g], slopes)
         result.append(moved)
     return np.concatenate(result)
+
+
+def _square_roots(matrices: Floats) -> Floats:
+    """For each, R with RᵀR equal to it."""
+    if matrices.shape[-1] == 1:
+        return np.sqrt(matrices)
+    values, vectors = np.linalg.eigh(matrices)
+    return np.sqrt(values.clip(0))[..., None] * vectors.mT
 
 
 def _by_solving(A: Floats, s: Floats) -> Floats:

@@ -9,6 +9,7 @@ from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
 from .fitter import Fit, Fitter, toggled
 from .inference import NormalTheory
+from .jackknife import RowShares, row_shares
 from .robust import Jackknifed
 from .sweep import Sweep
 from .tails import p_value
@@ -35,9 +36,9 @@ class LeastSquares(Fitter):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rows, self.term_of)
 
-    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
+    def shares(self, columns: Floats, scores: Floats) -> RowShares:
         weights = np.ones(self.n) if self.rows.weights is None else self.rows.weights
-        return weights * (self.rows.y - scores), weights[None, None]
+        return row_shares(weights * (self.rows.y - scores), weights[None, None], columns)
 
     def dispersion(self, fit: Fit) -> float:
         return fit.deviance / max(self.n - 1 - fit.rank, 1)
@@ -63,8 +64,8 @@ class LeastSquares(Fitter):
 
     def inflation_root(self, kept: Mask) -> Floats:
         """Times its transpose, the inverse correlation matrix, whose diagonal is variance inflation."""
-        unit_columns = self.covariance_root(kept)[1:, 0] * self.rows.moments.lengths[:-1, None]
-        return unit_columns / np.sqrt(self.dispersion(self.fit(kept)))
+        with self._lock:
+            return self._inverse_root(kept)[1:, 0] * self.rows.moments.lengths[:-1, None]
 
     def _moved_to(self, kept: Mask) -> Sweep:
         key = kept.tobytes()
@@ -100,12 +101,16 @@ class LeastSquares(Fitter):
         return deviances, ranks
 
     def _covariance_root(self, kept: Mask) -> Floats:
+        return self._inverse_root(kept) * np.sqrt(self.dispersion(self.fit(kept)))
+
+    def _inverse_root(self, kept: Mask) -> Floats:
+        """Of the cross-products."""
         fit, sweep = self.fit(kept), self._moved_to(kept)
         columns = np.flatnonzero(fit.estimable)
         root = np.zeros((len(sweep.table), 1, fit.rank + 1))
         root[0, 0, 0] = 1 / np.sqrt(self.n)
         root[1 + columns, 0, 1:] = np.linalg.qr(sweep.table[columns].T).R.T / self._lengths[columns, None]
-        return root * np.sqrt(self.dispersion(fit))
+        return root
 
     def _leave_one_out(self, kept: Mask, terms: Ints | None) -> Floats:
         """Predicted R², 1 − PRESS / TSS. Dropping a term updates residuals and leverages exactly."""

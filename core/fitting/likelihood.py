@@ -10,16 +10,23 @@ axis for the sets just before that of the rows, and everything else has it first
 
 from abc import ABC, abstractmethod
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ..support.arrays import Floats, Mask
+from ..support.arrays import Floats, Ints, Mask
 from ..support.caching import cached_property
+from .inference import LikelihoodTheory
+from .jackknife import RowShares, row_shares
+
+CERTAIN = 1e-8  # a row with no larger residual is predicted with certainty
 
 
 class Likelihood(ABC):
     """Of one set of rows, all together: its deviance need not be a sum over them."""
+
+    may_be_dispersed: ClassVar[bool] = False  # whether the variance may be some multiple of what it says
+    scale = 1.0  # roughly, a row's part in the Hessian
 
     def __init__(self, y: Floats, weights: Floats | None = None) -> None:
         self.y, self.weights = y, weights
@@ -39,9 +46,12 @@ class Likelihood(ABC):
     def residuals(self, fitted: Floats) -> Floats:
         """The gradient of the log likelihood with respect to the scores."""
 
-    @abstractmethod
     def curvatures(self, fitted: Floats) -> Floats:
-        """Minus its second derivatives with respect to each row's scores: by equation, equation and row."""
+        """Minus its second derivatives with respect to each row's scores: by equation, equation and row.
+
+        A likelihood that is no sum over the rows has none, and gives its own `hessian` and `shares`.
+        """
+        raise NotImplementedError
 
     @abstractmethod
     def saturated(self) -> Any:
@@ -60,6 +70,17 @@ class Likelihood(ABC):
     def poor_deviance(self) -> float:
         """A start that fits worse than this is no help."""
         return self.null_deviance
+
+    def theory(self, n: Any) -> LikelihoodTheory:
+        return LikelihoodTheory(n, self.null_deviance, self.saturated(), self.equations, self.equations)
+
+    def pearson(self, fitted: Floats) -> Any:
+        """Pearson's statistic, for one equation."""
+        variances = np.maximum(self.curvatures(fitted)[0, 0], np.finfo(float).tiny)
+        return (self.residuals(fitted)[0] ** 2 / variances).sum(-1)
+
+    def shares(self, columns: Floats, fitted: Floats) -> RowShares:
+        return row_shares(self.residuals(fitted), self.curvatures(fitted), columns)
 
     def hessian(self, Z: Floats, fitted: Floats) -> Floats:
         """Of minus the log likelihood, for the flattened coefficients. This is for a sum over the rows."""
@@ -88,6 +109,16 @@ class SelfConcordant(Likelihood):
 
     A search can then rule out most candidates without fitting them: see `bounds`.
     """
+
+    reach_factor: ClassVar[float] = 1.0  # how far a contrast can move, if no row's scores move by over 1
+
+    @abstractmethod
+    def take(self, sets: Ints) -> Self:
+        """Of some of a stack's sets."""
+
+    def uncertain_rows(self, fitted: Floats) -> Mask:
+        """The others add nothing to the deviance or to its derivatives."""
+        return np.abs(self.residuals(fitted)).max(0) > CERTAIN
 
     @abstractmethod
     def least_weight_ratio(self, fitted: Floats, earlier: Floats) -> float:

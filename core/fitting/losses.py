@@ -22,7 +22,7 @@ class Loss(ABC):
 
     Z: Floats
     start: Floats  # beta with no variables
-    outcome_scale = 1.0  # what the outcome was divided by, and so what lambda must be
+    outcome_scale = 1.0  # what the gradient was divided by, and so what lambda must be
 
     @abstractmethod
     def evaluate(self, Z: Floats, beta: Floats) -> tuple[Floats, Floats, Floats]:
@@ -63,7 +63,8 @@ class LikelihoodLoss(Loss):
     """Several equations, each against a baseline, are penalised as glmnet's grouped multinomial is."""
 
     def __init__(self, sets: Sequence[Rows], likelihood: Likelihood) -> None:
-        self._likelihood, self._n = likelihood, np.array([rows.n for rows in sets])
+        self._likelihood, self.outcome_scale = likelihood, likelihood.scale
+        self._n = np.array([rows.n for rows in sets]) * likelihood.scale  # so that tolerances suit any counts
         self._scale = np.array([np.r_[1.0, rows.moments.sd[:-1]] for rows in sets])[..., None]
         # Orthonormal contrasts make the penalty the same whichever is the baseline.
         several = likelihood.equations > 1

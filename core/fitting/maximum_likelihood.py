@@ -16,10 +16,12 @@ import numpy as np
 
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
+from ..support.caching import cached_property
 from ..support.progress import checkpoint
-from .bounds import Quadratic
+from .bounds import Quadratic, reach_of_uncertain_rows
 from .fitter import Fit, Fitter, toggled
 from .inference import CONVERGENCE, LikelihoodTheory
+from .jackknife import RowShares
 from .least_squares import LeastSquares
 from .likelihood import Likelihood, SelfConcordant
 from .newton import maximise
@@ -38,7 +40,6 @@ class MaximumLikelihood(Fitter):
     def __init__(self, rows: Rows, likelihood: Likelihood, term_of: Ints | None = None) -> None:
         super().__init__(rows, likelihood.null_deviance, term_of)
         self.likelihood, self.equations = likelihood, likelihood.equations
-        self.inference = LikelihoodTheory(self.n, self.null_deviance, likelihood.saturated(), self.equations)
         self.centre, scale = centre_and_scale(rows)
         self._Z = standardised(rows, self.centre, scale)
         self._scale = np.r_[1.0, scale][:, None]
@@ -49,12 +50,31 @@ class MaximumLikelihood(Fitter):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rows, self.likelihood, self.term_of)
 
-    def derivatives(self, scores: Floats) -> tuple[Floats, Floats]:
-        fitted = self.likelihood.evaluate(scores)[1]
-        return self.likelihood.residuals(fitted), self.likelihood.curvatures(fitted)
+    @cached_property
+    def inference(self) -> LikelihoodTheory:  # type: ignore[override]
+        theory = self.likelihood.theory(self.n)
+        return theory.with_dispersion(*self.pearson()) if self.likelihood.may_be_dispersed else theory
+
+    def pearson(self) -> tuple[float, int]:
+        """Pearson's statistic of the full model, and its degrees of freedom."""
+        fit = self.fit(np.ones(self.term_of[-1] + 1, dtype=bool))
+        fitted = self._quadratic(fit, np.r_[True, fit.estimable]).fitted
+        return float(self.likelihood.pearson(fitted)), max(self.n - 1 - fit.rank, 1)
+
+    def shares(self, columns: Floats, scores: Floats) -> RowShares:
+        return self.likelihood.shares(columns, self.likelihood.evaluate(scores)[1])
 
     def dispersion(self, fit: Fit) -> float:
-        return 1.0
+        return float(self.inference.dispersion)
+
+    def statistics(self, fit: Fit) -> dict[str, float]:
+        own = {
+            "log_lik": float(self.inference.saturated - fit.deviance / 2),
+            "parameters": fit.rank + self.inference.intercepts,
+        }
+        if self.likelihood.may_be_dispersed:
+            own["dispersion"] = self.dispersion(fit)
+        return super().statistics(fit) | own
 
     @property
     def precision(self) -> float:
@@ -90,9 +110,10 @@ class MaximumLikelihood(Fitter):
 
         bounds = np.where(gaining, 0.0, fit.deviance)  # these always hold
         if near and best_only and isinstance(self.likelihood, SelfConcordant):
-            reach = (
-                near.reach_of_uncertain_rows if fit.separation else self._reach(self.likelihood, near, used)
-            )
+            if fit.separation:
+                reach = float(reach_of_uncertain_rows(self.likelihood, near.score_se, near.fitted))
+            else:
+                reach = self.likelihood.reach_factor * self._largest_se(self.likelihood, near, used)
             bounds = self._lower_bounds(kept, terms, ranks, near, used, reach)
         near = None if fit.separation else near  # it would be a poor start
 
@@ -127,8 +148,8 @@ class MaximumLikelihood(Fitter):
             bounds[gaining] -= near.greatest_falls(inside, term_of, terms[gaining], reach)
         return bounds.clip(0)
 
-    def _reach(self, likelihood: SelfConcordant, near: Quadratic, used: Mask) -> float:
-        """At least the reach (see `bounds`). It costs a fit, so an earlier one serves while it is close.
+    def _largest_se(self, likelihood: SelfConcordant, near: Quadratic, used: Mask) -> float:
+        """Of any row's score, or more. It costs as much as a fit, so an earlier one serves while it is close.
 
         Dropping columns cannot raise a standard error, so only a fall in the rows' weights can.
         """
@@ -156,7 +177,7 @@ class MaximumLikelihood(Fitter):
     def _covariance_root(self, kept: Mask) -> Floats:
         fit = self.fit(kept)
         used = np.r_[True, fit.estimable]
-        root = self._quadratic(fit, used).root
+        root = self._quadratic(fit, used).root * np.sqrt(self.dispersion(fit))
         return self._on_all_columns(root.reshape(used.sum(), self.equations, -1), used)
 
     @property

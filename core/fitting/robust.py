@@ -83,7 +83,7 @@ class Jackknifed:
     def _likelihood_ratio(self, term: int, df: int) -> tuple[float, int, float]:
         """A term that separates has no Wald test. Its gain is discounted as if each group's rows were one."""
         gain = self._fitter.fit(toggled(self._kept, term)).deviance - self._fit.deviance
-        statistic = max(gain, 0.0) / self._rows.greatest_design_effect
+        statistic = max(gain, 0.0) / self._fitter.dispersion(self._fit) / self._rows.greatest_design_effect
         return statistic, df, float(log_p_chi2(np.array([statistic]), np.array([df]))[0])
 
     @cached_property
@@ -108,13 +108,11 @@ class Jackknifed:
 
     @cached_property
     def _whitened_shifts(self) -> Floats:
-        residuals, curvatures = self._fitter.derivatives(self._scores)
-        roots = _square_roots(curvatures.transpose(2, 0, 1))
-        design = roots @ self._whitened
-        gradients = np.vecmat(residuals.T, self._whitened)
+        # The slopes' own part in the scores goes along, as one more column.
         of_slopes = self._scores.T - self._fit.coefficients[0]
-        slopes = np.tensordot(np.matvec(roots, of_slopes), design, 2)
-        return jackknife.shifts(self._rows.group_batches, design, gradients, slopes)
+        design, gradients = self._fitter.shares(np.dstack([self._whitened, of_slopes]), self._scores)
+        slopes = np.tensordot(design[..., -1], design[..., :-1], 2)
+        return jackknife.shifts(self._rows.group_batches, design[..., :-1], gradients[:, :-1], slopes)
 
 
 def too_many_df(rows: Rows, df: Ints) -> Mask:
@@ -127,11 +125,3 @@ def robust_tests(fitter: Fitter, kept: Mask, terms: Ints) -> Tests:
     tests = [(here if kept[term] else Jackknifed(fitter, toggled(kept, term))).test(term) for term in terms]
     statistic, df, log_p = np.array(tests).reshape(-1, 3).T
     return Tests(statistic, df.astype(int), log_p)
-
-
-def _square_roots(matrices: Floats) -> Floats:
-    """For each, R with RᵀR equal to it."""
-    if matrices.shape[-1] == 1:
-        return np.sqrt(matrices)
-    values, vectors = np.linalg.eigh(matrices)
-    return np.sqrt(values.clip(0))[..., None] * vectors.mT

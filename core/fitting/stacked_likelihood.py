@@ -5,7 +5,7 @@ fit that separates just runs on until its deviance has settled.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -35,9 +35,8 @@ class _Sets:
 
     rows: Rows
     positions: Ints  # in the stack
-    likelihood_of: Callable[[Outcomes], SelfConcordant]
+    likelihood: SelfConcordant
     Z: Floats
-    outcomes: Outcomes
     varies: Mask  # by set and design column
     term_df: Ints
     inference: LikelihoodTheory
@@ -57,14 +56,18 @@ class _Sets:
         if outcomes.weights is not None:
             Z *= outcomes.weights[:, None] > 0  # or the padding's scores might overflow
         likelihood = likelihood_of(outcomes)
-        by_set = np.broadcast_arrays(stack.n[sets], likelihood.null_deviance, likelihood.saturated())
-        n, null_deviance, saturated = np.array(by_set)[..., None]
-        inference = LikelihoodTheory(n, null_deviance, saturated, likelihood.equations)
+        inference = likelihood.theory(stack.n[sets]).take(np.arange(len(sets))[:, None])  # as columns
         varies, term_df = regular.lengths[:, :-1] > 0, regular.term_df(rows) * likelihood.equations
-        return cls(rows, sets, likelihood_of, Z, outcomes, varies, term_df, inference)
+        shared = cls(rows, sets, likelihood, Z, varies, term_df, inference)
+        return shared.with_dispersions() if likelihood.may_be_dispersed else shared
 
-    def likelihood(self, sets: Ints) -> SelfConcordant:
-        return self.likelihood_of(self.outcomes.take(sets))
+    def with_dispersions(self) -> "_Sets":
+        """Each set's, from its own full model."""
+        sets, everything = np.arange(len(self.Z)), np.ones(self.term_df.shape, dtype=bool)
+        coefficients = self.fit(sets, self.coefficients(sets, everything), self.null_coefficients)[1]
+        pearson = self.likelihood.pearson(self.likelihood.evaluate(scores_of(coefficients, self.Z))[1])
+        df = self.inference.n - 1 - self.term_df.sum(1, keepdims=True)
+        return replace(self, inference=self.inference.with_dispersion(pearson[:, None], df))
 
     def coefficients(self, sets: Ints, terms: Mask) -> Mask:
         columns = terms[:, self.rows.encoding.term_of] & self.varies[sets]
@@ -92,7 +95,7 @@ class _Sets:
         previous = self.inference.null_deviance[sets, 0]
         for _ in range(MAX_ITERATIONS):
             checkpoint()
-            likelihood, Z = self.likelihood(sets[going]), self.Z[sets[going]]
+            likelihood, Z = self.likelihood.take(sets[going]), self.Z[sets[going]]
             for _ in range(MAX_HALVINGS):
                 deviance, fitted = likelihood.evaluate(scores_of(coefficients[going], Z))
                 overshot = ~(deviance <= previous + NO_GAIN)
@@ -115,7 +118,7 @@ class _Sets:
 
     @cached_property
     def null_coefficients(self) -> Floats:
-        return self.likelihood_of(self.outcomes).null_coefficients(self.Z).reshape(len(self.Z), -1)
+        return self.likelihood.null_coefficients(self.Z).reshape(len(self.Z), -1)
 
 
 class StackedLikelihood(Batch):
@@ -187,7 +190,7 @@ class StackedLikelihood(Batch):
         H = shared.hessians(likelihood, Z, fitted, used)
         root = np.linalg.inv(np.linalg.cholesky(H)).mT * used[:, :, None]
         se = bounds.score_se(root, Z)
-        reach = bounds.reach_of_uncertain_rows(se, likelihood.residuals(fitted))[:, None]
+        reach = bounds.reach_of_uncertain_rows(likelihood, se, fitted)[:, None]
         z = np.sqrt(np.abs(sweep.changes()))
         change = np.where(self.kept, bounds.least_rise(z, reach), -bounds.greatest_fall(z, reach))
         at_optimum = self.deviance > 0  # a completely separated fit stops short of it
@@ -197,7 +200,7 @@ class StackedLikelihood(Batch):
     def _quadratic(self) -> tuple[StackedSweep, SelfConcordant, Floats]:
         """At each model, over all the columns; with the likelihood that it is of, and the fitted values."""
         shared, own = self._shared, self._own
-        likelihood, Z = shared.likelihood(own), shared.Z[own]
+        likelihood, Z = shared.likelihood.take(own), shared.Z[own]
         fitted = likelihood.evaluate(scores_of(self._coefficients, Z))[1]
         varying = shared.coefficients(own, np.ones_like(self.kept))
         H = shared.hessians(likelihood, Z, fitted, varying)

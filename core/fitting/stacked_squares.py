@@ -32,6 +32,8 @@ class RegularSets(NamedTuple):
         with np.errstate(all="ignore"):  # an aliased column leaves its own matrix meaningless
             full.sweep(np.ones_like(lengths[:, :-1], dtype=bool))
             tolerances = np.c_[-1 / full.diagonal[:, :-1], full.diagonal[:, -1]]
+        if stack.outcomes.exposure is not None:  # then `y` is only a part of the outcome, and may be constant
+            tolerances = tolerances[:, :-1]
         sets = np.flatnonzero((tolerances > LEAST_TOLERANCE).all(1) & ~stack.wide)
         return cls(sets, lengths[sets], empty.take(sets), full.take(sets))
 

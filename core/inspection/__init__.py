@@ -6,25 +6,39 @@ from .diagnostics import (
     fitted_curve,
     residual_checks,
     roc_curves,
+    term_checks,
     textbook_summary,
 )
 from .distributions import distribution
+from .events import counts_by_expected, survival_by_risk_group
 from .influence import influential_rows
-from .overview import class_levels, correlations, describe_columns, event_choices, guess_target, test_markers
+from .overview import (
+    class_levels,
+    correlations,
+    describe_columns,
+    event_choices,
+    guess_target,
+    partner_choices,
+    test_markers,
+)
 
 __all__ = [
     "class_levels",
     "classifier_workings",
     "confusion",
     "correlations",
+    "counts_by_expected",
     "describe_columns",
     "distribution",
     "event_choices",
     "fitted_curve",
     "guess_target",
     "influential_rows",
+    "partner_choices",
     "residual_checks",
     "roc_curves",
+    "survival_by_risk_group",
+    "term_checks",
     "test_markers",
     "textbook_summary",
 ]

@@ -30,7 +30,7 @@ def textbook_summary(model: Model) -> str:
     fit = fitter.fit(encoding.with_parents(kept))
     if fit.separation:
         raise VarsiftError(
-            "These variables separate the classes, so the textbook summary would be meaningless."
+            "These variables separate the outcome, so the textbook summary would be meaningless."
         )
     if fit.estimable.sum() >= rows.n - 1:
         raise VarsiftError(
@@ -46,12 +46,21 @@ def textbook_summary(model: Model) -> str:
     start = fit.coefficients[used]
     start[0] -= (fitter.centre - shift)[fit.estimable] @ start[1:]
     with warnings.catch_warnings(action="ignore"):  # it remarks on small samples
-        return model.family.textbook_summary(rows.y, X, start, names)
+        return model.family.textbook_summary(fitter, X, start, names)
 
 
 def residual_checks(model: Model) -> dict[str, float]:
     """p-values against what the family assumes. They hold only for independent rows of equal weight."""
     return model.family.residual_checks(model.in_sample()) if model.training()[0].are_exchangeable else {}
+
+
+def term_checks(model: Model) -> pd.DataFrame | None:
+    """Any test of what the family assumes of each term, in an ordinary fit of the selected ones."""
+    rows, kept = model.training()
+    kept = rows.encoding.with_parents(kept)
+    if not kept.any() or rows.encoding.widths[kept].sum() >= rows.n - 1:
+        return None
+    return model.family.term_checks(rows, kept)
 
 
 def classifier_workings(model: Model, row: int) -> tuple[pd.DataFrame, str]:

@@ -67,7 +67,7 @@ def _unseen_errors(problem: Problem, path: Path, knob: Floats) -> Floats:
     def score(fold: int) -> None:
         train, test = folds.split(fold)
         (predictor,) = path.predictors(RowSets([train]), knob)
-        errors[labels == fold] = ((family.responses(test.y) - predictor.predict(test)[0]) ** 2).sum(0)
+        errors[labels == fold] = family.squared_misses(predictor.predict(test)[0], test)
 
     each(score, folds.ids)
     return errors if problem.rows.weights is None else errors * problem.rows.weights

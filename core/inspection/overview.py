@@ -1,13 +1,15 @@
 """A table and a problem at a glance."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..families import has_event
 from ..families.outcome import MAX_CLASSES
+from ..families.status import is_in_doubt, read_status
 from ..problem import Problem, screening
 from ..problem.census import CONSTANT, OUTCOME_HEAD, Census
 from ..problem.holdout import marking_level
@@ -19,6 +21,7 @@ from ..support.progress import each
 from .distributions import distribution
 
 OUTCOME_NAMES, CLASS_NAMES = ("y", "target", "outcome", "response"), ("class", "label")
+MAX_OFFERED = 500  # columns
 
 
 def column_types(table: Table) -> dict[str, str]:
@@ -74,9 +77,26 @@ def class_levels(table: Table, name: str) -> list[Level]:
     return list(levels_of(column)) if few and not is_date(column) else []
 
 
-def event_choices(table: Table, target: str, family: str | None) -> list[Level]:
-    levels = class_levels(table, target)
-    return levels if has_event(family, len(levels)) else []
+def event_choices(table: Table, target: str, options: Mapping[str, Any]) -> tuple[list[Level], Level | None]:
+    """Under those options of Problem: what may be the event, and which is by default, if that is clear."""
+    status = options.get("status", "")
+    if status not in table.frame:
+        levels = class_levels(table, target)
+        return (
+            (levels, levels[-1]) if levels and has_event(options.get("family"), len(levels)) else ([], None)
+        )
+    with suppress(VarsiftError):
+        usual = read_status(table.frame[status], None)
+        return list(usual.levels), None if is_in_doubt(usual) else usual.event
+    return class_levels(table, status), None
+
+
+def partner_choices(table: Table, target: str, role: str) -> list[str]:
+    """The columns that could be the outcome's exposure, or its status."""
+    names = table.frame.columns.drop(target)[:MAX_OFFERED]
+    if role == "status":
+        return [name for name in names if class_levels(table, name)]
+    return [name for name in names if is_number(table.frame[name])]
 
 
 def test_markers(table: Table, target: str, most: int = 500) -> dict[str, Level | None]:
@@ -92,10 +112,10 @@ def test_markers(table: Table, target: str, most: int = 500) -> dict[str, Level 
 
 def correlations(problem: Problem, most: int = 40) -> pd.DataFrame:
     """Among the outcome and the design columns: those closest to the outcome, if there are too many."""
-    rows = problem.rows
+    rows, *other_classes = problem.outcome_family.linearised(problem.rows)
     unit, names = rows.moments.unit, [*rows.encoding.columns[1:], problem.target]
     chosen = np.sort(np.argsort(-np.abs(unit[:-1] @ unit[-1]), kind="stable")[:most]).tolist()
-    if len(problem.outcome_family.classes) <= 2:  # the numbering of several classes means nothing
+    if not other_classes:
         chosen.append(len(unit) - 1)
     labels = [names[j] for j in chosen]
     return pd.DataFrame(unit[chosen] @ unit[chosen].T, labels, labels)

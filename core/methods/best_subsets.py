@@ -17,9 +17,9 @@ from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
 from ..support.errors import Notice, counted
 from ..support.progress import ran_out_of_time, report, standing_at
-from .criteria import named_criterion
+from .criteria import named_criterion, short_name
 
-CRITERIA = {"bic": "BIC", "aic": "AIC", "cp": "Cp", "adj_r2": "adjusted R²"}
+CRITERIA = "bic", "aic", "cp", "adj_r2"
 MAX_WIDE_PARENTS = 5_000  # with more terms than rows: models of one size, to which each term is then added
 NODES_AT_ONCE = 20_000  # of the compiled search, between looks at the clock
 MAX_COMPILED_COLUMNS = 200  # the compiled search holds a matrix for every depth
@@ -34,7 +34,7 @@ class BestSubsets(SubsetPath):
 
     @classmethod
     def offers(cls, family: Family) -> Sequence[Option]:
-        criteria = {name: label for name, label in CRITERIA.items() if name in family.criteria}
+        criteria = {name: short_name(family, name) for name in CRITERIA if name in family.criteria}
         choose = "Which size is the default. BIC charges most for each variable, and adjusted R² least."
         limit = "After this many seconds of work, the search stops with the best models that it has found."
         return [

@@ -113,7 +113,10 @@ class LeaveOneOut(Criterion):
 
 
 class UserCriterion(Criterion):
-    """`function(y, X)` gets the outcome, and the model's design columns without an intercept."""
+    """`function(y, X)` gets the outcome, and the model's design columns without an intercept.
+
+    With an exposure or a status, `y` has two columns: the events, and their exposure or time.
+    """
 
     def __init__(self, fitter: Fitter, function: UserFunction, better: str | None) -> None:
         if better not in ("max", "min"):
@@ -123,9 +126,9 @@ class UserCriterion(Criterion):
 
     def _of(self, kept: Mask) -> float:
         checkpoint()
-        value = float(
-            self._function(self.fitter.rows.y.copy(), self._design.loc[:, kept[self.fitter.term_of]])
-        )
+        rows = self.fitter.rows
+        y = rows.y.copy() if rows.exposure is None else np.c_[rows.y, rows.exposure]
+        value = float(self._function(y, self._design.loc[:, kept[self.fitter.term_of]]))
         if not np.isfinite(value):
             raise VarsiftError(
                 f"Your criterion gave {quote(value)} for a model of {kept.sum()} terms. It must be finite."
@@ -145,6 +148,14 @@ CRITERIA: dict[str, type[Criterion]] = {
     "cp": MallowsCp,
     "loo": LeaveOneOut,
 }
+
+
+SHORT_NAMES = {"cp": "Cp", "loo": "leave-one-out"}
+
+
+def short_name(family: Family, name: str) -> str:
+    """For a choice among criteria."""
+    return SHORT_NAMES.get(name) or family.criteria[name].replace("deviance ", "")
 
 
 def named_criterion(name: str, family: Family, fitter: Fitter) -> Criterion:

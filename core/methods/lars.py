@@ -40,7 +40,7 @@ class Lars(Path):
         if self.family.least_squares_link is None:
             raise VarsiftError(
                 f"LARS fits one least-squares equation, which cannot model {quote(self.family.outcome.name)} "
-                f"in the {self.family.name} family. Use the lasso, or set one class against the rest."
+                f"in the {self.family.name} family. Use the lasso, which follows much the same path."
             )
         self._basis = basis = Partialled(self.rows)
         _, self._columns, self._path = homotopy(basis.vectors, basis.y, basis.rank, bool(lasso))

@@ -10,14 +10,13 @@ from ..fitting import Batch
 from ..path import Knob, Option, Run
 from ..support.arrays import Floats, Mask
 from ..support.errors import Notice, quote
-from .criteria import FromDeviance, UserCriterion, UserFunction, named_criterion
+from .criteria import FromDeviance, UserCriterion, UserFunction, named_criterion, short_name
 from .exploration import Choices, Exploration, at_terms, single_move
 from .search import SearchPath
 
 TIE = 1e-9  # of the full model's criterion; tied deletions go to the first column
 ROUNDING = 1e-14  # of the criterion: a smaller loss is none
 MUCH_WORSE = 1.1  # times the full model's scatter
-CRITERIA = {"adj_r2": "adjusted R²", "aic": "AIC", "loo": "leave-one-out"}
 
 
 class Pac(SearchPath):
@@ -38,7 +37,7 @@ class Pac(SearchPath):
 
     @classmethod
     def offers(cls, family: Family) -> Sequence[Option]:
-        criteria = {name: CRITERIA[name] for name in family.unitless_criteria}
+        criteria = {name: short_name(family, name) for name in family.unitless_criteria}
         rules = {"least_loss": "least loss", "smallest_coefficient": "smallest coefficient"}
         return [
             Option(
@@ -46,7 +45,7 @@ class Pac(SearchPath):
                 "Criterion",
                 "The prediction accuracy criterion (PAC) that must stay almost as good. Adjusted R² is the "
                 "share of variation explained, less a charge for each variable. Leave-one-out predicts "
-                "each row from all the others. AIC, offered for classes, is the deviance plus 2 for each "
+                "each row from all the others. AIC is the deviance plus 2 for each "
                 "parameter.",
                 "adj_r2",
                 criteria,

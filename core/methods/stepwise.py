@@ -28,7 +28,7 @@ PENALTY = Knob("penalty", "The charge for each parameter: 2 gives AIC, and log n
 CRITERION = Option(
     "criterion",
     "Judge by",
-    "A p-value comes from the whole variable's F test or, for classes, its likelihood-ratio test. AIC and "
+    "A p-value comes from the whole variable's F test or likelihood-ratio test. AIC and "
     "BIC weigh the fit against a charge for each parameter; BIC charges more.",
     "p",
     {"p": "p-value", "aic": "AIC", "bic": "BIC"},
@@ -63,9 +63,9 @@ class _Stepping(SearchPath):
         self.by_p, self.alpha_exit = criterion == "p", alpha_exit or 0.0
         self.criterion = named_criterion("adj_r2" if self.by_p else criterion, self.family, self.fitter)
         self.knob = self.knob_for(self.options)
-        self.preferred = (
-            float(self.criterion.charge(self.rows.n)) if isinstance(self.criterion, Aic) else 0.05
-        )
+        self.preferred = 0.05
+        if isinstance(self.criterion, Aic):
+            self.preferred = float(self.criterion.charge(self.fitter.inference.n))
         if self.rows.grouped and not self.by_p:  # AIC and BIC take the rows as independent
             self.tuning = "1se"
 

@@ -11,7 +11,7 @@ from ..path import Knob, Option, Path, Run
 from ..problem import Problem
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
-from ..support.errors import Notice
+from ..support.errors import Notice, VarsiftError, quote
 
 QUICK_CELLS = 100_000  # nested cross-validation grows over a hundred trees
 BULK_ROWS = 500  # enough to find a column's quartiles
@@ -35,12 +35,23 @@ class Tree(Path):
         ]
 
     @classmethod
+    def fits(cls, family: Family) -> bool:
+        return family.tree_criterion is not None
+
+    @classmethod
     def suits(cls, problem: Problem) -> bool:
         rows = problem.rows
-        return rows.n * len(rows.encoding.variables) <= QUICK_CELLS and not rows.forced.any()
+        is_quick = rows.n * len(rows.encoding.variables) <= QUICK_CELLS
+        return super().suits(problem) and is_quick and not rows.forced.any()
 
     def __init__(self, run: Run, min_leaf: int, max_leaves: int) -> None:
         super().__init__(run)
+        if not self.fits(self.family):
+            raise VarsiftError(
+                f"A tree predicts a mean in each leaf, and {quote(self.family.outcome.name)} has none in the "
+                f"{self.family.name} family, where some times are censored. Use PAC deletion or the lasso, "
+                "with splines or interactions for what a tree would find."
+            )
         self._nodes = _grow(self.family, self.rows, int(min_leaf), int(max_leaves))
         self._splits = _prune(self._nodes)[::-1]
 
@@ -68,13 +79,13 @@ def _grow(family: Family, rows: Rows, min_leaf: int, max_leaves: int) -> tuple[N
     spread = np.where(upper > lower, upper - lower, np.ptp(rows.ranges, axis=1))
     unit = RESOLUTION * np.where(spread > 0, spread, 1.0)
     X = ((rows.values - centre) / unit).clip(-SINGLE_PRECISION, SINGLE_PRECISION).astype(np.float32)
-    responses = family.responses(rows.y)
-    orders = {j: _level_order(rows, j, responses) for j in rows.encoding.levels}
+    responses, weights = family.responses(rows), family.response_weights(rows)
+    orders = {j: _level_order(rows, j, responses, weights) for j in rows.encoding.levels}
     for j, order in orders.items():
         X[:, j] = np.argsort(order)[rows.values[:, j].astype(int)]
 
     settings = {"min_samples_leaf": min_leaf, "max_leaf_nodes": max_leaves, "random_state": 0}
-    tree, means, impurities = GROWERS[family.tree_criterion](X, responses, rows.weights, settings)
+    tree, means, impurities = GROWERS[str(family.tree_criterion)](X, responses, weights, settings)
     nodes = []
     for i, (j, threshold) in enumerate(zip(tree.feature.tolist(), tree.threshold)):
         size, impurity = int(tree.n_node_samples[i]), float(max(impurities[i], 0))
@@ -102,6 +113,16 @@ def _by_variance(
     return tree, tree.value[:, 0] * sd + mean, tree.impurity * sd**2
 
 
+def _by_poisson_deviance(
+    X: Floats, responses: Floats, weights: Floats | None, settings: dict[str, int]
+) -> tuple[Any, Floats, Floats]:
+    from sklearn.tree import DecisionTreeRegressor
+
+    rate = np.average(responses[0], weights=weights)
+    tree = DecisionTreeRegressor(criterion="poisson", **settings).fit(X, responses[0] / rate, weights).tree_
+    return tree, tree.value[:, 0] * rate, 2 * tree.impurity * rate  # its impurity is half the deviance
+
+
 def _by_gini(
     X: Floats, responses: Floats, weights: Floats | None, settings: dict[str, int]
 ) -> tuple[Any, Floats, Floats]:
@@ -114,18 +135,18 @@ def _by_gini(
 
 
 # By criterion: scikit-learn's tree, with each node's means and impurity in the outcome's own units.
-GROWERS = {"squared_error": _by_variance, "gini": _by_gini}
+GROWERS = {"squared_error": _by_variance, "poisson": _by_poisson_deviance, "gini": _by_gini}
 
 
-def _level_order(rows: Rows, variable: int, responses: Floats) -> Ints:
+def _level_order(rows: Rows, variable: int, responses: Floats, weights: Floats | None) -> Ints:
     """Levels by mean outcome, so that one split can part any good grouping of them.
 
     For several classes the order is along the first principal component of the levels' class shares.
     """
     codes, count = rows.values[:, variable].astype(int), len(rows.encoding.levels[variable])
-    weights = np.ones(rows.n) if rows.weights is None else rows.weights
+    weights = np.ones(rows.n) if weights is None else weights
     sizes = np.bincount(codes, weights, count)
-    sums = [np.bincount(codes, weights * (y - weights @ y / rows.n), count) for y in responses]
+    sums = [np.bincount(codes, weights * (y - weights @ y / weights.sum()), count) for y in responses]
     means = np.array(sums) / np.where(sizes > 0, sizes, 1)
     first_component = np.linalg.svd(means * np.sqrt(sizes), full_matrices=False)[0][:, 0]
     return np.argsort(first_component @ means, kind="stable")

@@ -44,11 +44,11 @@ class Classifier(LinearPredictor):
     def abstains(self, means: Floats) -> Mask:
         return self.abstain & ~self.wins_outright(means)
 
-    def decide(self, means: Floats) -> Ints:
+    def decide(self, means: Floats, exposure: Floats | None = None) -> Ints:
         return np.where(self.abstains(means), -1, means.argmax(0))
 
-    def scored(self, rows: Rows) -> Scored:
-        return super().scored(rows)._replace(error=np.nan)
+    def scored(self, rows: Rows, training: Rows | None = None) -> Scored:
+        return super().scored(rows, training)._replace(error=np.nan)
 
     def stored(self) -> dict[str, Any]:
         return super().stored() | {"abstain": self.abstain}
@@ -76,7 +76,7 @@ class Membership(Classifier):
     def wins_outright(self, merits: Floats) -> Mask:
         return merits.max(0) > 0.5
 
-    def prediction_table(self, means: Floats) -> pd.DataFrame:
+    def prediction_table(self, means: Floats, exposure: Floats | None) -> pd.DataFrame:
         return self.family.prediction_table(means, self.decide(means), "membership")
 
 
@@ -110,7 +110,7 @@ class Pairwise(Classifier):
     def wins_outright(self, merits: Floats) -> Mask:
         return merits.max(0).round() == len(merits) - 1
 
-    def prediction_table(self, means: Floats) -> pd.DataFrame:
+    def prediction_table(self, means: Floats, exposure: Floats | None) -> pd.DataFrame:
         return self.family.prediction_table(means.round(), self.decide(means), "votes")
 
 
@@ -127,7 +127,7 @@ def least_squares_classifier(family: Family, rows: Rows, kept: Mask, kind: str, 
             f"A classifier needs classes. Cut {quote(family.outcome.name)} into classes first."
         )
     classifier = CLASSIFIERS[kind]
-    coefficients = np.column_stack(classifier.regressions(rows, family.responses(rows.y), kept))
+    coefficients = np.column_stack(classifier.regressions(rows, family.responses(rows), kept))
     return classifier(family, rows.moments.mean[:-1], coefficients[None], kept[None], abstain=bool(abstain))
 
 

@@ -4,10 +4,10 @@ from itertools import compress
 
 import numpy as np
 
+from ..families import Family
 from ..fitting import Fitter
 from ..fitting.aliasing import combinations
 from ..fitting.robust import too_many_df
-from ..fitting.separation import COMPLETE
 from ..support.arrays import Mask
 from ..support.errors import Notice, listing, quote
 
@@ -15,29 +15,27 @@ PERFECT = 1e-14  # of the null deviance
 MAX_NAMED = 5  # aliased columns that get a notice of their own
 UNBOUNDED = Notice(
     "separation",
-    "This model separates the classes, so some of its coefficients have no finite value. Their sizes mean "
-    "nothing.",
+    "This model separates the outcome: for some rows it makes no error at all. So some of its coefficients "
+    "have no finite value, and their sizes mean nothing.",
     serious=True,
 )
 
 
-def fit_notices(fitter: Fitter, kept: Mask, target: str) -> list[Notice]:
+def fit_notices(family: Family, fitter: Fitter, kept: Mask) -> list[Notice]:
     fit, names = fitter.fit(kept), fitter.rows.encoding.names
     notices = _dependencies(fitter, kept)
     if separating := tuple(compress(names, fitter.separating(kept))):
-        which = "every row's class" if fit.deviance < COMPLETE else "the class of some rows"
-        verb, have = ("separates", "it has") if len(separating) == 1 else ("together separate", "they have")
+        have = "has" if len(separating) == 1 else "have"
         message = (
-            f"{listing(separating)} {verb} the outcome {quote(target)}: {which} can be told without error. "
-            f"So {have} no finite coefficient or Wald p-value. Likelihood-ratio tests and penalised fits "
-            "still work."
+            f"{family.separation_cause(fitter, kept)} So {listing(separating)} {have} no finite coefficient "
+            "or Wald p-value. Likelihood-ratio tests and penalised fits still work."
         )
         notices.append(Notice("separation", message, separating, serious=True))
     elif fit.deviance < PERFECT * fitter.null_deviance:
         terms = tuple(compress(names, kept))
         message = (
-            f"The fit is perfect: {quote(target)} is an exact function of {listing(terms)}, so p-values "
-            "mean nothing. Leave out any column that was computed from the outcome."
+            f"The fit is perfect: {quote(family.outcome.name)} is an exact function of {listing(terms)}, "
+            "so p-values mean nothing. Leave out any column that was computed from the outcome."
         )
         notices.append(Notice("perfect_fit", message, terms, serious=True))
     return notices

@@ -31,7 +31,7 @@ class Uncertainty:
     root: Floats  # times its transpose, the covariance
     aliased: Mask
     separation: Floats  # the direction in which coefficients run to infinity, or zeros
-    df: int | None = None  # of the t distribution, for a jackknife's covariance
+    df: int | None = None  # of the t distribution, for a jackknife's covariance or an estimated dispersion
     untestable: Mask | None = None  # the columns of terms that have too many for the groups
 
     @classmethod
@@ -41,7 +41,8 @@ class Uncertainty:
         direction = fit.separation.direction if fit.separation else np.zeros_like(fit.coefficients)
         aliased = ~np.r_[True, fit.estimable]
         if fitter.rows.are_exchangeable:
-            return cls(fitter.covariance_root(kept)[used], aliased[used], direction[used])
+            root = fitter.covariance_root(kept)
+            return cls(root[used], aliased[used], direction[used], fitter.inference.estimated_df)
         if not fitter.rows.in_memory:
             return None
         robust = Jackknifed(fitter, kept)
@@ -69,7 +70,7 @@ class LinearModel(Model):
             family.statistics(float(fit.deviance), fitter.null_deviance, fitter.n) | fitter.statistics(fit),
             uncertainty=Uncertainty.of(fitter, kept),
             relations=Relations.of_fit(fitter.rows, kept, fit.estimable),
-            notices=(*fit_notices(fitter, kept, family.outcome.name), *untestable_notices(fitter, kept)),
+            notices=(*fit_notices(family, fitter, kept), *untestable_notices(fitter, kept)),
             **fields,
         )
 
@@ -115,9 +116,17 @@ class LinearModel(Model):
     def coefficients(self) -> pd.Series | pd.DataFrame:
         frame = pd.DataFrame(self._estimates, list(self.encoding.columns), self.predictor.equation_names)
         needed = np.r_[True, self.predictor.kept[0][self.encoding.term_of]] | self._estimates.any(1)
+        needed[0] = self.family.has_intercept
         return frame[needed] if frame.shape[1] > 1 else frame[needed].iloc[:, 0].rename("coefficient")
 
     def table(self) -> pd.DataFrame:
+        table = self._table().iloc[0 if self.family.has_intercept else 1 :]
+        if self.family.ratio_name:
+            with np.errstate(over="ignore"):
+                table = table.assign(ratio=np.exp(table.estimate))
+        return table
+
+    def _table(self) -> pd.DataFrame:
         equations, estimate = self.predictor.equation_names, self._estimates.ravel()
         index = pd.MultiIndex.from_product([self.encoding.columns, equations], names=["column", "class"])
         table = pd.DataFrame({"estimate": estimate}, index if len(equations) > 1 else index.droplevel(1))
@@ -147,17 +156,16 @@ class LinearModel(Model):
         uncertainty, predictor = self.uncertainty, self.predictor
         if uncertainty is None or uncertainty.separation.any() or not predictor.has_signs:
             return None
-        se = np.linalg.norm(
-            np.c_[np.ones(rows.n), rows.X - predictor.centre] @ uncertainty.root[:, 0], axis=1
-        )
+        design = np.c_[np.full(rows.n, self.family.has_intercept), rows.X - predictor.centre]
+        se = np.linalg.norm(design @ uncertainty.root[:, 0], axis=1)
         margins = self._reference(np.zeros(1), uncertainty.df)[1] * se
         ends = predictor.scores(rows) + np.array([-margins, margins])[:, None]
         return self.family.inverse_link(ends)[:, -1]
 
-    def _reference(self, statistic: Floats, jackknife_df: int | None) -> tuple[Floats, float]:
+    def _reference(self, statistic: Floats, own_df: int | None) -> tuple[Floats, float]:
         """The statistics' log p, and the critical value."""
-        if jackknife_df is not None:
-            return log_p_t(statistic, int(jackknife_df)), critical_t(int(jackknife_df))
+        if own_df is not None:
+            return log_p_t(statistic, int(own_df)), critical_t(int(own_df))
         df = int(self.stats["df_residual"])
         return self.family.wald_log_p(statistic, df), self.family.critical_value(df)
 

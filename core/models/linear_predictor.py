@@ -66,8 +66,10 @@ class LinearPredictor(Predictor):
     def predict(self, rows: Rows) -> Floats:
         return self.family.inverse_link(self.scores(rows))
 
-    def errors(self, rows: Rows) -> Floats:
-        return self._mean_squared_errors(rows) if self.family.least_squares else super().errors(rows)
+    def errors(self, rows: Rows, training: Rows | None = None) -> Floats:
+        return (
+            self._mean_squared_errors(rows) if self.family.least_squares else super().errors(rows, training)
+        )
 
     def effects(self, rows: Rows) -> Floats:
         """The standard deviation of each term's contribution, in the family's unit.

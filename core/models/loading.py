@@ -7,7 +7,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from ..families import FAMILIES, Outcome, with_log
+from ..families import FAMILIES, Baseline, Outcome, with_log
 from ..fitting.aliasing import Relations
 from ..support.errors import Notice, VarsiftError
 from ..support.files import read_content
@@ -37,9 +37,9 @@ def load_model(source: str | PathLike[str] | IO[bytes] | IO[str]) -> Model:
 
 
 def _restored(body: dict[str, Any]) -> Model:
-    family = FAMILIES[body["family"]](Outcome(**with_tuples(body["outcome"])))
+    family = FAMILIES[body["family"]](Outcome.restored(body["outcome"]))
     family = with_log(family) if family.outcome.logged else family
-    margin, relations = body["margin"], body["relations"]
+    margin, relations, baseline = body["margin"], body["relations"], body.get("baseline")
     return KINDS[body["kind"]].restored(
         family,
         body,
@@ -53,12 +53,14 @@ def _restored(body: dict[str, Any]) -> Model:
         trace=pd.DataFrame(body["trace"]).astype({"knob": float, "score": float}),
         find_margin=partial(float, np.array(margin["value"], dtype=float)) if margin else None,
         relations=Relations(**with_arrays(relations)) if relations else None,
+        baseline=Baseline(**with_arrays(baseline)) if baseline else None,
     )
 
 
 def _use_every_part(model: Model) -> None:
     """So that a file whose parts do not fit fails now, and not later."""
-    model.predict(pd.DataFrame(np.nan, [0], list(model.encoding.variable_names)))
+    needed = [*model.encoding.variable_names, *filter(None, [model.outcome.exposure])]
+    model.predict(pd.DataFrame(np.nan, [0], needed))
     _ = model.effects, model.typical_values
     if model.coefficients is not None:
         model.table()

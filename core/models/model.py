@@ -1,8 +1,8 @@
 """One fitted model: what it kept, how it fits, and its predictions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from itertools import compress
 from os import PathLike
 from typing import Any, ClassVar, Self
@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from ..families import Family, Outcome, Scored
+from ..families import Baseline, Family, Outcome, Scored
 from ..fitting.aliasing import Relations
 from ..reading import Source, Table, read_table, table_from
 from ..rows import Rows
@@ -45,13 +45,19 @@ class Model(ABC):
     find_margin: Callable[[], float] | None = None  # if the terms were selected: see `margin`
     relations: Relations | None = None  # that new rows must keep, if its columns depend on one another
     typical: Floats | None = None  # `typical_values`, once the rows are gone
+    baseline: Baseline | None = None  # if it predicts survival
 
     @classmethod
     def of(cls, rows: Rows, predictor: Predictor, stats: Mapping[str, float], **fields: Any) -> Self:
         """The first rule of a predictor that was fitted to the rows."""
         terms = rows.encoding.with_parents(predictor.kept[0])
-        if predictor.family.outcome.logged:
+        family = predictor.family
+        if family.outcome.logged:
             stats = {**stats, "smearing": predictor.smearing(rows)}
+        if family.outcome.partner:
+            training = predictor.scored(rows)
+            stats = {**stats, **family.training_statistics(training)}
+            fields["baseline"] = family.baseline(training)
         return cls(
             rows.encoding.only(terms),
             predictor.only(rows.encoding, terms),
@@ -154,15 +160,25 @@ class Model(ABC):
         """
         return self.find_margin() if self.find_margin and self.family.gives_intervals else None
 
-    def predict(self, data: Table | pd.DataFrame) -> pd.DataFrame:
-        """A row for each of the data's, in order. Where there can be no prediction, `flags` says why."""
-        new = NewRows(self.encoding.habits.applied(table_from(data)), self.encoding, self.ranges)
+    def predict(self, data: Table | pd.DataFrame, times: Sequence[float] | None = None) -> pd.DataFrame:
+        """A row for each of the data's, in order. Where there can be no prediction, `flags` says why.
+
+        A model of the time to an event also gives the survival at each of the `times`.
+        """
+        if times is not None and self.baseline is None:
+            raise VarsiftError(
+                "Only a model of the time to an event predicts for chosen times. Leave them out."
+            )
+        read = self.encoding.habits.applied(table_from(data))
+        new = NewRows(read, self.encoding, self.ranges, self.outcome.exposure)
         if self.relations:
             for breaking, reason in self.relations.broken(new.rows):
                 new.refuse(breaking, reason)
         means = self.predictor.predict(new.rows)[0]
         new.flag(self.predictor.abstains(means), "no class wins outright")
-        table = self.predictor.prediction_table(self.means_in_own_units(means))
+        table = self.predictor.prediction_table(self.means_in_own_units(means), new.rows.exposure)
+        if self.baseline:
+            table = table.join(self.baseline.survival(means[0], times))
         margins = self._margins(new.rows)
         if margins is not None:
             lower, upper = self.family.in_own_units(np.array([means[0] - margins, means[0] + margins]))
@@ -226,7 +242,7 @@ class Model(ABC):
             "kind": self.kind,
             "description": self.description,
             "family": self.family.name,
-            "outcome": vars(self.outcome),
+            "outcome": asdict(self.outcome),
             **self.encoding.stored(),
             "ranges": self.ranges,
             "typical": self.typical_values,
@@ -234,6 +250,7 @@ class Model(ABC):
             "effects": self.term_effects,
             "predictor": self.predictor.stored(),
             "margin": margin,
+            "baseline": vars(self.baseline) if self.baseline else None,
             "relations": vars(self.relations) if self.relations else None,
             "stats": dict(self.stats),
             "notices": [

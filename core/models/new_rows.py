@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..reading import Table
+from ..reading.codes import as_numbers
 from ..reading.matching import matched
 from ..rows import LoadedRows
 from ..support.arrays import Floats, Mask
@@ -14,8 +15,8 @@ from ..terms import Encoding
 class NewRows:
     """`rows` has them all, with stand-ins for the values of those that cannot be predicted."""
 
-    def __init__(self, table: Table, encoding: Encoding, ranges: Floats) -> None:
-        frame = matched(table, encoding.variable_names, encoding.categories)
+    def __init__(self, table: Table, encoding: Encoding, ranges: Floats, exposure: str | None) -> None:
+        frame = matched(table, [*encoding.variable_names, *filter(None, [exposure])], encoding.categories)
         values = encoding.read(frame)
         self._index, self._usable = frame.index, encoding.usable(values)
         self._flags = np.full(len(frame), "", dtype=object)
@@ -27,7 +28,11 @@ class NewRows:
             doubtful, reasons = variable.doubts(frame[variable.name], column, low, high)
             self._flags[doubtful] += reasons + "; "
         values[~self._usable] = ranges[:, 0]
-        self.rows = LoadedRows(encoding, values, np.zeros(len(frame)))
+        exposures = None
+        if exposure:
+            exposures = as_numbers(frame[exposure])
+            self.refuse(~(exposures >= 0), f"the exposure, {quote(exposure)}, is not a number from 0 up")
+        self.rows = LoadedRows(encoding, values, np.zeros(len(frame)), exposure=exposures)
 
     def flag(self, rows: Mask, reason: str) -> None:
         self._flags[rows & self._usable] += f"{reason}; "

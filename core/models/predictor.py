@@ -1,6 +1,8 @@
 """What every kind of fitted rule offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -47,20 +49,21 @@ class Predictor(ABC):
     def stored(self) -> dict[str, Any]:
         """The first rule, for the model file."""
 
-    def errors(self, rows: Rows) -> Floats:
-        """Each rule's deviance per row."""
-        size = max(MAX_HELD // rows.n, LEAST_AT_ONCE)
-        errors = []
-        for start in range(0, len(self.kept), size):
-            checkpoint()
-            errors.append(self.family.errors(self[start : start + size].predict(rows), rows.y, rows.weights))
-        return np.concatenate(errors)
+    def errors(self, rows: Rows, training: Rows | None = None) -> Floats:
+        """Each rule's deviance per row. Give the `training` rows if these are others."""
+        parts = self._parts(max(rows.n, training.n if training else 0))
+        return np.concatenate([self._errors(part.predict, rows, training) for part in parts])
 
-    def scored(self, rows: Rows) -> Scored:
+    def concordances(self, rows: Rows) -> Floats:
+        parts = self._parts(rows.n)
+        return np.concatenate([self.family.concordances(part.predict(rows), rows) for part in parts])
+
+    def scored(self, rows: Rows, training: Rows | None = None) -> Scored:
         """The first rule's predictions, beside the outcomes."""
-        means = self.predict(rows)
-        error = float(self.family.errors(means, rows.y, rows.weights)[0])
-        return Scored(rows.y, means[0], self.decide(means[0]), error, rows.raw.weights)
+        predict = cache(self.predict)
+        means, error = predict(rows)[0], float(self._errors(predict, rows, training)[0])
+        predicted = self.decide(means, rows.exposure)
+        return Scored(rows.y, means, predicted, error, rows.raw.weights, rows.exposure)
 
     def smearing(self, training: Rows) -> float:
         """The first rule's, if the outcome is logged. A partitioned table gives a sample of its rows."""
@@ -70,12 +73,24 @@ class Predictor(ABC):
             self.scored(training if training.in_memory else training.sample(training.some()))
         )
 
-    def decide(self, means: Floats) -> Floats | Ints:
+    def decide(self, means: Floats, exposure: Floats | None = None) -> Floats | Ints:
         """Each row's prediction, from one rule's means."""
-        return self.family.decide(means)
+        return self.family.decide(means, exposure)
 
     def abstains(self, means: Floats) -> Mask:
         return np.zeros(means.shape[-1], dtype=bool)
 
-    def prediction_table(self, means: Floats) -> pd.DataFrame:
-        return self.family.prediction_table(means, self.decide(means))
+    def prediction_table(self, means: Floats, exposure: Floats | None) -> pd.DataFrame:
+        return self.family.prediction_table(means, self.decide(means, exposure))
+
+    def _errors(self, predict: Callable[[Rows], Floats], rows: Rows, training: Rows | None) -> Floats:
+        if training is None:
+            return self.family.errors(predict(rows), rows)
+        return self.family.new_errors(predict, rows, training)
+
+    def _parts(self, rows: int) -> Iterator[Self]:
+        """A few rules at a time, whose predictions for so many rows can be held."""
+        size = max(MAX_HELD // rows, LEAST_AT_ONCE)
+        for start in range(0, len(self.kept), size):
+            checkpoint()
+            yield self[start : start + size]

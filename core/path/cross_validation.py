@@ -23,14 +23,28 @@ COVERAGE = 0.95
 def error_curve(
     refit: RefitMany, folds: Folds, knobs: Floats, at_once: int, known: dict[int, Floats]
 ) -> pd.DataFrame:
-    """The error and its standard error at each of the knobs. `known` keeps each fold's errors."""
+    """The error and its standard error at each of the knobs; and likewise any concordance.
 
-    def fold_errors(ids: list[int], trains: list[Rows], tests: list[Rows]) -> list[Floats]:
-        return [predictor.errors(test) for predictor, test in zip(refit(RowSets(trains), knobs), tests)]
+    `known` keeps each fold's measures.
+    """
 
-    errors = _on_folds(fold_errors, folds, at_once, known)
-    error, se = mean_and_se(np.array(errors), folds.sizes)
-    return pd.DataFrame({"knob": knobs, "error": error, "se": se})
+    def measures(predictor: Predictor, train: Rows, test: Rows) -> Floats:
+        concordances = [predictor.concordances(test)] if predictor.family.concordance_name else []
+        return np.array([predictor.errors(test, train), *concordances])
+
+    def on_folds(ids: list[int], trains: list[Rows], tests: list[Rows]) -> list[Floats]:
+        return list(map(measures, refit(RowSets(trains), knobs), trains, tests))
+
+    errors, *concordances = np.array(_on_folds(on_folds, folds, at_once, known)).swapaxes(0, 1)
+    curve = pd.DataFrame({"knob": knobs})
+    curve["error"], curve["se"] = mean_and_se(errors, folds.sizes)
+    for by_fold in concordances:
+        has_pairs = ~np.isnan(by_fold[:, 0])  # a fold with no event has none
+        averaged = (
+            mean_and_se(by_fold[has_pairs], folds.sizes[has_pairs]) if has_pairs.sum() > 1 else [np.nan] * 2
+        )
+        curve["concordance"], curve["concordance_se"] = averaged
+    return curve
 
 
 def interval_margin(refit: Refit, folds: Folds) -> float:

@@ -185,8 +185,8 @@ class Path(ABC):
 
     def scores(self, knobs: Floats) -> Floats:
         """What the method's trace shows: a measure of each model on the training rows."""
-        deviances = self.predictor(knobs).errors(self.rows) * self.rows.n
-        return 1 - deviances / self.family.null_deviance(self.rows)
+        null_error = self.family.null_deviance(self.rows) / self.rows.n
+        return self.family.r2(self.predictor(knobs).errors(self.rows), null_error)
 
     def limits(self, knobs: Floats) -> Floats | None:
         """The worst score that each value of the knob would allow, if it works so."""
@@ -281,7 +281,7 @@ class Path(ABC):
         """The simplest point with the least error ("min"), or within one standard error of it ("1se")."""
         if rule not in ("min", "1se"):
             raise VarsiftError(f"The rule is “min” or “1se”, not {quote(rule)}.")
-        knobs, error, se = self.knob.simplest_first(self.cv_curve.to_numpy()).T
+        knobs, error, se = self.knob.simplest_first(self.cv_curve[["knob", "error", "se"]].to_numpy()).T
         best = error.argmin()
         allowed = error[best] + se[best] if rule == "1se" else error[best]
         return float(knobs[np.argmax(error <= allowed)])
@@ -297,7 +297,7 @@ class Path(ABC):
     def _model(self, knob: float, **fields: Any) -> Model:
         notices = []
         if self._unpenalised:
-            notices = fit_notices(self._unpenalised, self.rows.forced, self.family.outcome.name)
+            notices = fit_notices(self.family, self._unpenalised, self.rows.forced)
         serious = tuple(notice for notice in notices if notice.serious)
         return LinearModel.of_rule(self.rows, self.predictor(np.array([knob])), notices=serious, **fields)
 

@@ -83,6 +83,7 @@ class Census:
     labels: dict[str, pd.Series]  # the distinct values of every other column, and of numbers that are labels
     outcome: pd.Series  # its distinct values, or enough of them to rule out classes
     no_outcome: int
+    no_partner: int  # of the rest, with no exposure or no status
     no_weight: int  # of the rest, with a weight of 0
 
     @classmethod
@@ -98,6 +99,7 @@ class Census:
             {name: _distinct(candidates[name]) for name in labelled},
             outcomes if len(outcomes) > MAX_CLASSES else _distinct(outcome),
             int(partition.no_outcome.sum()),
+            int(partition.no_partner.sum()),
             partition.no_weight,
         )
 
@@ -113,6 +115,7 @@ class Census:
             {name: _union(labels, later.labels[name]) for name, labels in self.labels.items()},
             _union(self.outcome, later.outcome),
             self.no_outcome + later.no_outcome,
+            self.no_partner + later.no_partner,
             self.no_weight + later.no_weight,
         )
 

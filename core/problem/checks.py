@@ -12,6 +12,7 @@ from ..reading import Table
 from ..rows import Rows
 from ..support.errors import Notice, Remedy, counted, listing, quote
 from ..terms import Category, Merged
+from .detection import outcome_numbers, row_hashes
 from .preparation import DroppedRows
 from .screening import MOSTLY_EMPTY
 from .spec import Spec
@@ -81,6 +82,14 @@ def gap_notices(dropped: DroppedRows, spec: Spec) -> Iterator[Notice]:
     if dropped.no_outcome:
         message = f"The outcome {quote(spec.target)} is missing in {counted(dropped.no_outcome, 'row')}."
         yield Notice("missing_outcome", f"{message} No model can use those.", (spec.target,))
+    if dropped.no_partner:
+        lack = (
+            f"no exposure ({quote(spec.exposure)} is 0 or empty)"
+            if spec.exposure
+            else f"no {quote(spec.status)}"
+        )
+        message = f"Not used: {counted(dropped.no_partner, 'row')} with {lack}."
+        yield Notice("no_exposure" if spec.exposure else "no_status", message, (str(spec.partner),))
     if dropped.no_weight:
         message = f"Not used: {counted(dropped.no_weight, 'row')} whose weight, {quote(spec.weights)}, is 0."
         yield Notice("no_weight", message, (str(spec.weights),))
@@ -117,7 +126,7 @@ def unscored_notices(count: int) -> Iterator[Notice]:
 
 def overlap_notices(rows: Rows, test: Rows) -> Iterator[Notice]:
     """Test rows that are training rows too."""
-    training, held_out = _row_hashes(rows), _row_hashes(test)
+    training, held_out = (row_hashes(each.values, outcome_numbers(each)) for each in (rows, test))
     repeated = held_out.isin(training)
     if repeated.mean() > training.duplicated(keep=False).mean() + OVERLAP:
         message = (
@@ -133,14 +142,10 @@ def data_notices(family: Family, fitter: Fitter) -> list[Notice]:
     notices = [*leaks, *_rare_levels(rows), *family.notices(rows), *_few_rows(family, rows)]
     if rows.wide:
         return notices
-    of_full_model = fit_notices(fitter, np.ones_like(rows.forced), family.outcome.name)
+    of_full_model = fit_notices(family, fitter, np.ones_like(rows.forced))
     if leaks:  # they are the cause of any separation or perfect fit
         of_full_model = [notice for notice in of_full_model if not notice.serious]
     return [*notices, *of_full_model, *_collinear(rows)]
-
-
-def _row_hashes(rows: Rows) -> pd.Series:
-    return pd.util.hash_pandas_object(pd.DataFrame(np.c_[rows.values, rows.y]), index=False)
 
 
 def _leaks(family: Family, rows: Rows) -> Iterator[Notice]:
@@ -200,7 +205,7 @@ def _level_counts(rows: Rows, j: int) -> pd.Series:
 
 
 def _few_rows(family: Family, rows: Rows) -> Iterator[Notice]:
-    slopes, effective = rows.encoding.n_columns, family.effective_rows(rows)
+    slopes, (effective, of_what) = rows.encoding.n_columns, family.effective_rows(rows)
     if rows.wide:
         message = (
             f"There are too many terms for a full model: {slopes:,} slopes for {rows.n:,} rows. Forward "
@@ -209,7 +214,7 @@ def _few_rows(family: Family, rows: Rows) -> Iterator[Notice]:
         yield Notice("wide", message, serious=True, remedy=USE_LASSO)
     elif effective < ROWS_PER_SLOPE * slopes:
         message = (
-            f"There are only {effective / slopes:.1f} rows{family.smallest_group} for each of "
+            f"There are only {effective / slopes:.1f} {of_what} for each of "
             f"{counted(slopes, 'slope')}, so which variables are selected owes much to chance. The lasso "
             "suffers least from that."
         )

@@ -113,6 +113,8 @@ def not_candidates(spec: Spec, dependence: Dependence | None) -> dict[str, str]:
     roles = {spec.marker[0]: "it marks the test rows"} if spec.marker else {}
     if spec.weights:
         roles[spec.weights] = "it weights the rows"
+    if spec.partner:
+        roles[spec.partner] = "it is a part of the outcome"
     if dependence and dependence.column:
         reason = {dependence.column: dependence.reason}
         roles |= spec.not_overruled(reason) if dependence.kind == "time" else reason

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..support.errors import Notice, Remedy, counted, quote
-from .detection import possible_groups, row_numbers, unlikely_copies
+from .detection import outcome_numbers, possible_groups, row_numbers, unlikely_copies
 from .preparation import Prepared
 from .spec import AUTO, Spec
 
@@ -40,7 +40,7 @@ def dependence_notices(prepared: Prepared, frame: pd.DataFrame, spec: Spec) -> I
         yield Notice("maybe_group", message, (name,), serious=True)
     if copies := unlikely_copies(rows):
         message = f"{copies:,} of the {rows.n:,} rows repeat another exactly. If that is a slip, remove them."
-        is_repeat = pd.Series(row_numbers(rows.raw.values, rows.y)).duplicated().to_numpy()
+        is_repeat = pd.Series(row_numbers(rows.raw.values, outcome_numbers(rows))).duplicated().to_numpy()
         repeats = frame.index[prepared.used][is_repeat].tolist()
         remedy = Remedy("Leave the repeats out", {"skip_rows": repeats}, done="The repeats are left out.")
         yield Notice("copies", message, remedy=remedy if frame.index.is_unique else None)

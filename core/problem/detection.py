@@ -30,7 +30,7 @@ def detect(
     """`rows` are the frame's `used` ones. The first of these that holds: a unit, time, copies."""
     if spec.group == AUTO:
         names = unit_names(frame.dtypes, left_out, spec)
-        log_p = {name: _log_p_alike(frame[name][used], family.responses(rows.y)) for name in names}
+        log_p = {name: _log_p_alike(frame[name][used], family.linearised(rows)) for name in names}
         if log_p and min(log_p.values()) < np.log(LEVEL):
             return Dependence("group", min(log_p, key=log_p.__getitem__), found=True)
     if spec.time == AUTO:
@@ -45,7 +45,7 @@ def detect(
 
 def unit_names(types: pd.Series, left_out: Mapping[str, str], spec: Spec) -> list[str]:
     """Columns that may name a unit. One that the user wants as a predictor is not taken."""
-    spoken_for = {spec.target, spec.weights, *spec.keep, *spec.include, *spec.categorical}
+    spoken_for = {spec.target, spec.partner, spec.weights, *spec.keep, *spec.include, *spec.categorical}
     # The screening has looked at the candidates of floats, which are most of a wide table's columns.
     kinds = dict(zip(types.index.tolist(), (dtype.kind for dtype in types.tolist())))
     unscreened = [name for name, kind in kinds.items() if kind != "f" or name in spec.exclude]
@@ -57,19 +57,29 @@ def unit_names(types: pd.Series, left_out: Mapping[str, str], spec: Spec) -> lis
 def possible_groups(frame: pd.DataFrame, used: Mask, rows: Rows, family: Family) -> Iterator[str]:
     """Columns such as a state or a store, among whose values the outcome differs."""
     for name in filter(PLACE_NAME.match, frame.columns.drop(family.outcome.name)):
-        if _log_p_alike(frame[name][used], family.responses(rows.y)) < np.log(LEVEL):
+        if name != family.outcome.partner and _log_p_alike(
+            frame[name][used], family.linearised(rows)
+        ) < np.log(LEVEL):
             yield name
 
 
-def row_numbers(values: Floats, y: Floats) -> Ints:
-    """The same number for rows that are equal in every variable and in the outcome."""
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(np.c_[values, y] + 0.0), index=False)
-    return pd.factorize(hashes)[0]
+def row_hashes(*columns: np.ndarray) -> pd.Series:
+    return pd.util.hash_pandas_object(pd.DataFrame(np.column_stack(columns) + 0.0), index=False)
+
+
+def row_numbers(*columns: np.ndarray) -> Ints:
+    """The same number for rows that are equal in all the columns."""
+    return pd.factorize(row_hashes(*columns))[0]
+
+
+def outcome_numbers(rows: Rows) -> Floats:
+    """Equal only where both the events and their exposure are, since events are whole numbers."""
+    return rows.y if rows.exposure is None else rows.y + np.pi * rows.exposure
 
 
 def unlikely_copies(rows: Rows, at_least: float = 1) -> int:
     """How many rows copy an earlier one: 0 if they are fewer than that, or if chance would give some."""
-    values, y = rows.raw.values, rows.y
+    values, y = rows.raw.values, outcome_numbers(rows)
     first = np.nan_to_num(values[:, :GLANCE])
     glance = np.sort(y + first @ np.sqrt(2 + np.arange(first.shape[1])))
     if np.count_nonzero(np.isclose(glance[1:], glance[:-1], rtol=1e-12, atol=0)) < at_least:
@@ -93,17 +103,17 @@ def _are_replicates(values: Floats, y: Floats, numbers: Ints) -> bool:
     distinct = np.unique(numbers, return_index=True)[1]
     if len(np.unique(y)) > len(distinct) / 2:
         return False
-    settings = row_numbers(values, np.zeros(len(y)))
+    settings = row_numbers(values)
     recurring, disagreeing = ((np.bincount(of) > 1).sum() for of in (settings, settings[distinct]))
     return bool(disagreeing > FEW_DISAGREE * recurring)
 
 
-def _log_p_alike(cells: pd.Series, responses: Floats) -> float:
-    """The analysis of variance of the outcome among a column's values; for classes, of their indicators."""
+def _log_p_alike(cells: pd.Series, linearised: list[Rows]) -> float:
+    """The analysis of variance of the outcome among a column's values."""
     if is_number(cells) and (cells.dropna() % 1).any():
         return 0.0
     codes = pd.factorize(cells)[0]
-    codes, responses = codes[codes >= 0], responses[:, codes >= 0]
+    codes, responses = codes[codes >= 0], np.array([rows.y[codes >= 0] for rows in linearised])
     sizes = np.bincount(codes)
     within_df = len(codes) - len(sizes)
     if len(sizes) < LEAST_UNITS or within_df < LEAST_REPEATS:
@@ -121,7 +131,7 @@ def _drift(times: Mapping[str, Floats], rows: Rows, family: Family) -> Dependenc
     ordered = {name: t for name, t in times.items() if len(np.unique(t)) >= LEAST_UNITS}
     if not ordered:
         return None
-    residuals = np.array([_residuals(rows.with_outcome(response)) for response in family.responses(rows.y)])
+    residuals = np.array(list(map(_residuals, family.linearised(rows))))
     # Rows of one moment are put in a random order, so that the table's own order counts for nothing.
     ties = np.random.default_rng(0).random(rows.n)
     lag_one = {name: _lag_one(residuals[:, np.lexsort((ties, t))]) for name, t in ordered.items()}

@@ -18,7 +18,7 @@ from .census import Census
 from .dependence import Dependence, not_candidates
 from .detection import detect, row_numbers
 from .holdout import held_out
-from .partition import Partition
+from .partition import Partition, partner_cells
 from .source import Source, Split
 from .spec import MIN_ROWS, Spec
 
@@ -38,7 +38,8 @@ class InMemory(Source):
         frame = table.with_labels(spec.labelled)
         candidates = frame.drop(columns=list({spec.target, *spec.exclude, *not_candidates(spec, dependence)}))
         weights = frame[spec.weights] if spec.weights else None
-        return cls(table, spec, frame, Partition(candidates, frame[spec.target], weights), dependence)
+        partition = Partition(candidates, frame[spec.target], weights, partner_cells(frame, spec))
+        return cls(table, spec, frame, partition, dependence)
 
     @cached_property
     def census(self) -> Census:
@@ -76,7 +77,7 @@ class InMemory(Source):
         )
 
     def rows(self, encoding: Encoding, family: Family, fills_gaps: bool) -> Rows:
-        rows: Rows = self.partition.rows(encoding, family.outcome)
+        rows: Rows = self.partition.rows(encoding, family)
         if fills_gaps or encoding.has_learning_terms:
             values = rows.raw.values
             rows = rows.with_values(replace(encoding, fills=() if fills_gaps else None).learn(values), values)
@@ -92,8 +93,9 @@ class InMemory(Source):
         source = InMemory.of(self.table, self.spec, found)
         if found.kind != "copies":
             return source
-        values, y = rows.encoding.read(self.frame), family.outcome.read(self.frame[self.spec.target])
-        return replace(source, copies=row_numbers(values, y))
+        y = family.outcome.read(self.frame[self.spec.target])
+        partner = [pd.factorize(self.frame[self.spec.partner])[0]] if self.spec.partner else []
+        return replace(source, copies=row_numbers(rows.encoding.read(self.frame), y, *partner))
 
     def _skipped(self) -> Mask:
         index, labels = self.frame.index, list(self.spec.skip_rows)
@@ -113,3 +115,7 @@ class InMemory(Source):
 
     def outcome_cells(self) -> pd.Series:
         return self.partition.outcome
+
+    def status_cells(self) -> pd.Series:
+        assert self.partition.partner is not None
+        return self.partition.partner

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 import pandas as pd
 
-from ..families import Family, Outcome
+from ..families import Family
 from ..reading import Table
 from ..reading.partitions import TextColumns, repetitions, total
 from ..rows import FoldAssignment, LoadedRows, Moments, Raw, Rows
@@ -73,9 +73,9 @@ class _Reader:
     def census(self, categorical: Sequence[str], frame: pd.DataFrame) -> Census:
         return Census.of(self.partition(frame), categorical)
 
-    def rows(self, encoding: Encoding, outcome: Outcome, frame: pd.DataFrame) -> Rows:
+    def rows(self, encoding: Encoding, family: Family, frame: pd.DataFrame) -> Rows:
         partition, labels = self._with_groups(frame)
-        rows = partition.rows(encoding, outcome)
+        rows = partition.rows(encoding, family)
         if self.group_labels is None:
             return rows
         return rows.with_groups(self.group_labels.get_indexer(labels.astype(object)))
@@ -100,6 +100,7 @@ class OnDask(Source):
             "A test set": spec.test is not None,
             "A power, interaction or spline": bool(spec.derived),
             "Splitting by time": "time" in spec.row_roles,
+            "An exposure or a status": spec.partner is not None,
             "Cutting the outcome": spec.cut is not None,
         }
         for what, is_asked in asked.items():
@@ -137,7 +138,7 @@ class OnDask(Source):
         reader = replace(
             self.reader, names=encoding.variable_names, group_labels=None if sizes is None else sizes.index
         )
-        read = partial(reader.rows, encoding, family.outcome)
+        read = partial(reader.rows, encoding, family)
         partitions = _EncodedPartitions(self.frames, self.census.sizes, read, encoding)
         variables = np.ones(len(encoding.variables), dtype=bool)
         return PartitionedRows(
@@ -165,6 +166,9 @@ class OnDask(Source):
         return sizes.sort_index()
 
     def outcome_cells(self) -> pd.Series:
+        needs_rows()
+
+    def status_cells(self) -> pd.Series:
         needs_rows()
 
 

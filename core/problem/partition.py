@@ -6,13 +6,14 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from ..families import Outcome
+from ..families import Family
 from ..reading.codes import as_numbers, is_number
 from ..rows import LoadedRows
 from ..support.arrays import Floats, Mask
 from ..support.errors import VarsiftError, quote
 from ..support.formatting import number
 from ..terms import Encoding
+from .spec import Spec
 from .weights import read_weights
 
 HUGE = 1e100  # sums of squares must not overflow
@@ -22,9 +23,13 @@ class Partition:
     """Its numeric columns are made one matrix, often without a copy, which serves every later step."""
 
     def __init__(
-        self, candidates: pd.DataFrame, outcome: pd.Series, weights: pd.Series | None = None
+        self,
+        candidates: pd.DataFrame,
+        outcome: pd.Series,
+        weights: pd.Series | None = None,
+        partner: pd.Series | None = None,
     ) -> None:
-        self.candidates, self.outcome, self.weights = candidates, outcome, weights
+        self.candidates, self.outcome, self.weights, self.partner = candidates, outcome, weights, partner
         self.names: list[str] = candidates.columns.tolist()
         numeric = [dtype.kind in "iuf" for dtype in candidates.dtypes.tolist()]
         self.number_names = list(compress(self.names, numeric))
@@ -36,33 +41,38 @@ class Partition:
             if absent.any():
                 self.gaps[name] = absent
         self.no_outcome = _gaps_in(outcome)
+        self.no_partner = (
+            np.zeros_like(self.no_outcome) if partner is None else _gaps_in(partner) & ~self.no_outcome
+        )
 
     def complete_in(self, names: Collection[str]) -> Mask:
-        """The rows that have an outcome, a value in each of those columns, and no weight of 0."""
-        complete = ~np.any(
-            [self.no_outcome, *(self.gaps[name] for name in names if name in self.gaps)], axis=0
-        )
+        """The rows that have a whole outcome, a value in each of those columns, and no weight of 0."""
+        gaps = (self.gaps[name] for name in names if name in self.gaps)
+        complete = ~np.any([self.no_outcome, self.no_partner, *gaps], axis=0)
         return complete if self.weights is None else complete & (read_weights(self.weights, complete) > 0)
 
     def where(self, rows: Mask, names: Sequence[str]) -> "Partition":
         """Some of the rows, with at least those columns."""
         if rows.all():
             return self
-        weights = None if self.weights is None else self.weights[rows]
-        return Partition(self.candidates[list(names)][rows], self.outcome[rows], weights)
+        weights, partner = (None if cells is None else cells[rows] for cells in (self.weights, self.partner))
+        return Partition(self.candidates[list(names)][rows], self.outcome[rows], weights, partner)
 
-    def rows(self, encoding: Encoding, outcome: Outcome) -> LoadedRows:
+    def rows(self, encoding: Encoding, family: Family) -> LoadedRows:
         weights = None if self.weights is None else as_numbers(self.weights)
         values = self._values(encoding)
         for j in encoding.logged:
             _require_positive(encoding.names[j], values[:, j])
-        if outcome.logged:
-            _require_positive(outcome.name, as_numbers(self.outcome))
-        return LoadedRows(encoding, values, outcome.read(self.outcome), weights)
+        if family.outcome.logged:
+            _require_positive(family.outcome.name, as_numbers(self.outcome))
+        y, exposure = family.read(self.outcome, self.partner)
+        return LoadedRows(encoding, values, y, weights, exposure=exposure)
 
     @property
     def no_weight(self) -> int:
-        return 0 if self.weights is None else int(((self.weights == 0).to_numpy() & ~self.no_outcome).sum())
+        if self.weights is None:
+            return 0
+        return int(((self.weights == 0).to_numpy() & ~self.no_outcome & ~self.no_partner).sum())
 
     def _values(self, encoding: Encoding) -> Floats:
         if not encoding.is_plain or not set(self.other_names).isdisjoint(encoding.names):
@@ -71,6 +81,13 @@ class Partition:
             return self.numbers
         wanted = set(encoding.names)
         return self.numbers.T[[name in wanted for name in self.number_names]].T
+
+
+def partner_cells(frame: pd.DataFrame, spec: Spec) -> pd.Series | None:
+    """An exposure of 0 is a gap: nothing was at risk, so the row tells nothing."""
+    if spec.exposure:
+        return frame[spec.exposure].mask(as_numbers(frame[spec.exposure]) == 0)
+    return frame[spec.status] if spec.status else None
 
 
 def find_gaps(names: Sequence[str], values: Floats) -> tuple[Floats, dict[str, Mask]]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..families import Family, Outcome, family_for, with_log
 from ..families.outcome import cut_points
+from ..families.status import read_status
 from ..reading import Habits
 from ..reading.codes import is_number
 from ..rows import Rows
@@ -32,6 +33,7 @@ class DroppedRows:
     usable: int  # with an outcome and, if rows with gaps are dropped, every variable
     no_outcome: int
     gaps: Mapping[str, int]  # by variable that has any
+    no_partner: int = 0  # with no exposure, or no status
     no_weight: int = 0  # with a weight of 0
     skipped: int = 0  # of the rest, left out by the user
     skipped_with_gaps: int = 0
@@ -49,16 +51,21 @@ class DroppedRows:
 
     @property
     def _at_most(self) -> int:
-        return self.total - self.no_outcome - self.no_weight - self.skipped
+        return self.total - self.no_outcome - self.no_partner - self.no_weight - self.skipped
 
-    def require_enough(self, used: int, target: str) -> None:
+    def require_enough(self, used: int, spec: Spec) -> None:
         if used >= MIN_ROWS:
             return
+        target = spec.target
         gaps = {**(self.gaps if self.way == "drop" else {}), target: self.no_outcome}
         worst = max(gaps, key=gaps.__getitem__)
         mend = "Choose another outcome" if worst == target else "Leave it out, or mark the gaps"
         advice = f"{quote(worst)} has {counted(gaps[worst], 'gap')}. {mend}." if gaps[worst] else "Add rows."
-        if self.no_weight > gaps[worst]:
+        if self.no_partner > gaps[worst]:
+            advice = (
+                f"{quote(spec.partner)} has nothing in {counted(self.no_partner, 'row')}. Choose another."
+            )
+        elif self.no_weight > gaps[worst]:
             advice = f"The weight is 0 in {counted(self.no_weight, 'row')}. Choose other weights, or none."
         elif self.skipped > gaps[worst]:
             advice = f"You have left out {counted(self.skipped, 'row')}. Bring some back."
@@ -98,7 +105,7 @@ def _prepare(source: Source, spec: Spec) -> Prepared:
     if spec.missing == AUTO and dropped.are_many:
         names, left_out, split, dropped = _usable(source, spec, "mark")
     training, marks_gaps = split.training.census, dropped.way == "mark"
-    dropped.require_enough(training.n, spec.target)
+    dropped.require_enough(training.n, spec)
 
     # 3. Settle the family and the variables on the rows that are left, and encode those.
     family = _family(split.training, training, spec)
@@ -151,6 +158,7 @@ def _usable(source: Source, spec: Spec, way: str) -> tuple[list[str], dict[str, 
         usable,
         census.no_outcome,
         gaps,
+        census.no_partner,
         census.no_weight,
         split.n_skipped,
         split.n_skipped_with_gaps,
@@ -161,8 +169,11 @@ def _usable(source: Source, spec: Spec, way: str) -> tuple[list[str], dict[str, 
 
 def _family(source: Source, census: Census, spec: Spec) -> Family:
     cuts = () if spec.cut is None else cut_points(source.outcome_cells(), spec.cut, spec.cut_by)
-    outcome = Outcome.of(census.outcome, spec.event, cuts)
-    family = family_for(outcome, is_number(census.outcome) and not cuts, spec.family)
+    if spec.status:
+        outcome = Outcome(spec.target, status=read_status(source.status_cells(), spec.event))
+    else:
+        outcome = replace(Outcome.of(census.outcome, spec.event, cuts), exposure=spec.exposure)
+    family = family_for(outcome, is_number(census.outcome) and not cuts, spec.family_name)
     return with_log(family) if spec.target in spec.log else family
 
 

@@ -1,20 +1,20 @@
 """A table made ready for selection: the family, the candidate terms, and the rows that every model uses."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..families import Family
+from ..families import FAMILIES, Family
 from ..fitting import Fitter
 from ..models import LinearModel, Model
 from ..reading import Reading, Table, table_from
 from ..reading.codes import Level
 from ..reading.many_files import ManyFiles, require_same_headers
 from ..reading.matching import matched
-from ..rows import LoadedRows, Rows
+from ..rows import LoadedRows, Raw, Rows
 from ..splitting import Folds, FoldSpec, Splitter
 from ..support.arrays import Ints
 from ..support.caching import cached_property
@@ -26,6 +26,7 @@ from .dependence import named_dependence
 from .dependence_notices import dependence_notices, shared_group_notices
 from .in_memory import InMemory
 from .on_dask import OnDask, needs_rows
+from .partition import partner_cells
 from .preparation import prepare
 from .screening import ROW_NUMBER
 from .shapes import shape_notices
@@ -42,7 +43,7 @@ class Problem:
 
     `data` is a Table, a DataFrame or a Dask DataFrame. The options, which docs/python.md describes,
     are exclude, include, keep, categorical, event, family, missing, log, splines, merge_rare, baseline,
-    skip_rows, degree, interactions, cut, cut_by, test, seed, group, time and weights.
+    skip_rows, degree, interactions, cut, cut_by, test, seed, group, time, weights, exposure and status.
     """
 
     def __init__(self, data: Table | pd.DataFrame | Any, target: str, **options: Any) -> None:
@@ -101,6 +102,11 @@ class Problem:
     def class_sizes(self) -> dict[Level, int]:
         return self.outcome_family.class_sizes(self.rows)
 
+    @property
+    def tally(self) -> str:
+        """A sentence on the outcome's classes, counts or events, if it has any."""
+        return self.outcome_family.tally(self.rows)
+
     @cached_property
     def positions(self) -> Ints:
         """In the table, of each row used."""
@@ -127,7 +133,8 @@ class Problem:
     @cached_property
     def identifiers(self) -> list[str]:
         """Columns that tell the rows apart, and are no predictors."""
-        frame, used = self.table.frame, {self.target, self.weights, *self.rows.encoding.variable_names}
+        frame = self.table.frame
+        used = {self.target, self._spec.partner, self.weights, *self.rows.encoding.variable_names}
         unused = [
             name for name in frame.columns if name not in used and self.left_out.get(name) != ROW_NUMBER
         ][:MAX_SEARCHED]
@@ -141,20 +148,16 @@ class Problem:
         if self._test is None:
             return None
         encoding = self.rows.encoding
-        values, y = encoding.read(self._test), self.outcome_family.outcome.read(self._test[self.target])
-        good = encoding.usable(values) & ~np.isnan(y)
+        values = encoding.read(self._test)
+        y, exposure = self.outcome_family.read(self._test[self.target], partner_cells(self._test, self._spec))
+        good = encoding.usable(values) & ~np.isnan(y if exposure is None else y + exposure)
         weights = read_weights(self._test[self.weights], good) if self.weights else None
         if weights is not None:
             good &= weights > 0
         if not good.any():
             raise VarsiftError("No test row can be scored: each has a gap, or a level that training lacks.")
-        return LoadedRows(
-            encoding,
-            values[good],
-            y[good],
-            None if weights is None else weights[good],
-            forced=self.rows.forced,
-        )
+        raw = Raw(values, y, weights, exposure=exposure).take(np.flatnonzero(good))
+        return LoadedRows(encoding, *raw, forced=self.rows.forced)
 
     @cached_property
     def fitter(self) -> Fitter:
@@ -189,7 +192,7 @@ class Problem:
         """What the user should know before trusting any model, the most serious first."""
         spec, prepared = self._spec, self._prepared
         # These have sentences of their own.
-        spoken_of = {self.weights, self.dependence and self.dependence.column}
+        spoken_of = {self.weights, spec.partner, self.dependence and self.dependence.column}
         notices = [
             *checks.reading_notices(self.table, spec),
             *checks.left_out_notices(self.left_out, spoken_of),
@@ -207,9 +210,23 @@ class Problem:
         if len(outlying := self.outcome_family.outlying_rows(self.fitter)):
             notices += checks.outlying_notices(self.row_names(self.positions[outlying]))
         notices += shape_notices(self.outcome_family, self.rows, outlying)
-        if spec.family is None:
-            notices += self.outcome_family.doubts(prepared.outcome_values, self.n_rows)
-        return to_do(notices)
+        return to_do([*notices, *self._doubts_of_outcome()])
+
+    def _doubts_of_outcome(self) -> Iterator[Notice]:
+        """What the user has not chosen may be wrong."""
+        spec, family = self._spec, self.outcome_family
+        if spec.event is None:
+            yield from family.guesses()
+        if spec.family_name is None:
+            yield from family.doubts(self._prepared.outcome_values, self.n_rows)
+        if (
+            spec.family_name is None
+            and spec.cut is None
+            and self.target not in spec.log
+            and self.rows.in_memory
+        ):
+            frame = self.table.frame.drop(columns=list(spec.row_roles.values()))
+            yield from filter(None, (other.suggestion(frame, self.target) for other in FAMILIES.values()))
 
     def _known_groups_in_test_table(self) -> int:
         """How many of its rows belong to a group of the training rows."""
@@ -223,8 +240,7 @@ class Problem:
     def _matched(self, test: Table | pd.DataFrame) -> pd.DataFrame:
         encoding = self.rows.encoding
         names, labels = [*encoding.variable_names, self.target], [*encoding.categories, *self._spec.labelled]
-        if self.weights:
-            names.append(self.weights)
+        names += filter(None, (self.weights, self._spec.partner))
         return matched(encoding.habits.applied(table_from(test)), names, labels)
 
     def _for_rows_used(self, labels: Any) -> Any:

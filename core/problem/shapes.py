@@ -87,7 +87,7 @@ class _Trials:
     """The full model, with one variable at a time logged or bent. Each of its columns is a term here."""
 
     def __init__(self, family: Family, rows: Rows) -> None:
-        encoding, self._rows = rows.encoding, rows
+        encoding, self._family, self._rows = rows.encoding, family, rows
         values, columns = encoding.by_name(rows.raw.values), list(rows.X.T)
         term_of = list(range(len(columns)))
         self._logs: dict[str, tuple[int, int]] = {}  # by variable: its own term, and that of its log
@@ -116,7 +116,8 @@ class _Trials:
         fit, design_effect = fitter.fit(full), self._rows.greatest_design_effect
         if not self._bends or fit.separation:
             return {}, {}
-        least, logs, bends = CLEAR_GAIN * fit.deviance, {}, {}
+        least = CLEAR_GAIN * fitter.n * self._family.yardstick(fit.deviance / fitter.n, self._rows)
+        logs, bends = {}, {}
         for name, (own, log) in self._logs.items():
             gain = fit.deviance - fitter.fit(toggled(toggled(full, log), own)).deviance
             if gain > max(least, CLEAR_EVIDENCE * fitter.dispersion(fit) * design_effect):
@@ -133,7 +134,8 @@ class _Trials:
         """The numbers of many values that have no curve yet. Of many, those nearest to the outcome."""
         rows, encoding = self._rows, self._rows.encoding
         curved = {term.parents[0].name for term in encoding.derived if len(set(term.parents)) == 1}
-        closeness = np.abs(rows.moments.unit[encoding.starts] @ rows.moments.unit[-1])
+        unit = self._family.linearised(rows)[-1].moments.unit
+        closeness = np.abs(unit[encoding.starts] @ unit[-1])
         chosen = []
         for j in np.argsort(-closeness[: len(encoding.variables)]).tolist():
             checkpoint()

@@ -64,6 +64,9 @@ class Source(ABC):
     @abstractmethod
     def outcome_cells(self) -> pd.Series: ...
 
+    @abstractmethod
+    def status_cells(self) -> pd.Series: ...
+
 
 def check_size(encoding: Encoding, rows_held: int) -> None:
     columns = encoding.n_columns

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from ..families import family_named
+from ..families import family_named, family_with
 from ..reading import Table
 from ..reading.codes import Level
 from ..support.errors import VarsiftError, listing, quote
@@ -23,6 +23,11 @@ ROW_ROLES = {
     "group": "rows with the same value here are kept together",
     "time": "the rows are in the order of this column",
     "weights": "each row counts by this column",
+}
+# Likewise, but it is a part of the outcome, and implies the family.
+PARTNER_ROLES = {
+    "exposure": "each count is in proportion to this column",
+    "status": "this column says whether each time ended in the event",
 }
 # The options that list columns, and what each asks for.
 ROLES = {
@@ -58,6 +63,8 @@ class Spec:
     group: str | None = AUTO
     time: str | None = AUTO
     weights: str | None = None
+    exposure: str | None = None
+    status: str | None = None
     derived: Mapping[str, Any] = field(default_factory=dict)  # the kinds of term's own, where not the default
 
     @classmethod
@@ -77,7 +84,7 @@ class Spec:
         for_terms_given = _changed(options, for_terms)
         if "splines" in for_terms_given:
             for_terms_given["splines"] = [_spelt(name, columns) for name in names_in(options["splines"])]
-        for role in ROW_ROLES.keys() & given.keys():
+        for role in {*ROW_ROLES, *PARTNER_ROLES} & given.keys():
             given[role] = _row_role(role, given[role], columns)
         spec = cls(_spelt(target, columns), **given, derived=for_terms_given)
         spec._check()
@@ -103,7 +110,19 @@ class Spec:
         """The column that is named for each."""
         named = {"group": self.group, "time": self.time}
         roles = {role: name for role, name in named.items() if name not in (None, AUTO)}
-        return {role: name for role, name in (roles | {"weights": self.weights}).items() if name is not None}
+        others = {role: getattr(self, role) for role in ("weights", *PARTNER_ROLES)}
+        return {role: name for role, name in (roles | others).items() if name is not None}
+
+    @property
+    def partner(self) -> str | None:
+        """The outcome's second column."""
+        return self.exposure or self.status
+
+    @property
+    def family_name(self) -> str | None:
+        """As it is named or implied."""
+        implied = (family_with(role).name for role in PARTNER_ROLES if role in self.row_roles)
+        return self.family or next(implied, None)
 
     @property
     def labelled(self) -> list[str]:
@@ -132,6 +151,18 @@ class Spec:
                 f"Rows are split either by the group, {quote(self.group)}, or by the time, "
                 f"{quote(self.time)}. Name the group to predict for new groups, or the time for later rows."
             )
+        for role in sorted(PARTNER_ROLES.keys() & roles.keys()):
+            needed = family_with(role).name
+            if needed != self.family_name or self.cut is not None:
+                other = (
+                    "an outcome that is cut"
+                    if needed == self.family_name
+                    else f"the {self.family_name} family"
+                )
+                raise VarsiftError(
+                    f"The {role}, {quote(roles[role])}, is for the {needed} family, and not for {other}. "
+                    "Leave one of them out."
+                )
         for role, name in roles.items():
             is_kept = name in self.keep and role != "time"
             if name == self.target or is_kept or list(roles.values()).count(name) > 1:
@@ -182,7 +213,7 @@ def _row_role(role: str, name: object, columns: pd.Index) -> str | None:
         return None
     if not isinstance(name, str | int):
         raise VarsiftError(f"`{role}` is the name of a column. Add those values to the table, and name them.")
-    return AUTO if name == AUTO and role != "weights" else _spelt(name, columns)
+    return AUTO if name == AUTO and role in ("group", "time") else _spelt(name, columns)
 
 
 def _defaults() -> dict[str, Any]:

@@ -7,6 +7,9 @@ from ..support.errors import Notice, listing
 
 # Among the serious ones, and among the rest. What is not listed follows.
 ORDER = (
+    "survival",
+    "which_event",
+    "counts",
     "giveaway",
     "perfect_fit",
     "missing_code",

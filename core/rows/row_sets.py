@@ -15,21 +15,25 @@ MAX_STACKED_COLUMNS = 100  # with more, a set's own arithmetic outweighs the cal
 
 
 class Outcomes(NamedTuple):
-    """With a row for each set. Shorter sets are padded with rows that have no weight."""
+    """All that a likelihood needs of some rows. Of several sets, each array has a row for each."""
 
     y: Floats
     weights: Floats | None
+    exposure: Floats | None
 
     @classmethod
     def of(cls, sets: Sequence[Rows]) -> "Outcomes":
+        """Shorter sets are padded with repeats that have no weight, since a family may not allow zeros."""
         sizes = {rows.n for rows in sets}
-        y = np.array([np.resize(rows.y, max(sizes)) for rows in sets])  # a family may not allow zeros
-        if len(sizes) == 1 and not sets[0].weighted:
-            return cls(y, None)
-        return cls(y, padded([np.ones(rows.n) if rows.weights is None else rows.weights for rows in sets]))
+        y = np.array([np.resize(rows.y, max(sizes)) for rows in sets])
+        exposures = [np.resize(rows.exposure, max(sizes)) for rows in sets if rows.exposure is not None]
+        weights = None
+        if len(sizes) > 1 or sets[0].weighted:
+            weights = padded([np.ones(rows.n) if rows.weights is None else rows.weights for rows in sets])
+        return cls(y, weights, np.array(exposures) if exposures else None)
 
-    def take(self, sets: Ints) -> "Outcomes":
-        return Outcomes(self.y[sets], None if self.weights is None else self.weights[sets])
+    def take(self, index: Ints | int) -> "Outcomes":
+        return Outcomes._make(None if array is None else array[index] for array in self)
 
 
 class Stack(NamedTuple):
@@ -107,7 +111,8 @@ class DrawnSets(RowSets):
             return super().stack(like)
         index = np.array(self._positions)
         columns = np.ascontiguousarray(np.c_[whole.X, whole.y]).take(index, axis=0)
-        return Stack.of(columns, Outcomes(whole.y[index], None), n, np.full(len(n), self[0].wide))
+        outcomes = Outcomes(whole.y, None, whole.exposure).take(index)
+        return Stack.of(columns, outcomes, n, np.full(len(n), self[0].wide))
 
 
 def have_same_columns(sets: Sequence[Rows]) -> bool:

@@ -30,12 +30,12 @@ class Raw(NamedTuple):
     y: Floats
     weights: Floats | None = None
     groups: Ints | None = None  # numbered from 0
+    exposure: Floats | None = None  # if `y` counts events: how long, or how many, were at risk of them
 
     def take(self, index: Ints | slice) -> "Raw":
         by_column = self.values.flags.f_contiguous and not isinstance(index, slice)
         values = self.values.T.take(index, axis=1).T if by_column else self.values[index]  # type: ignore[arg-type]
-        weights = None if self.weights is None else self.weights[index]
-        return Raw(values, self.y[index], weights, None if self.groups is None else self.groups[index])
+        return Raw._make([values, *(None if by_row is None else by_row[index] for by_row in self[1:])])
 
 
 class Rows(ABC):
@@ -68,6 +68,10 @@ class Rows(ABC):
     @property
     def y(self) -> Floats:
         return self.raw.y
+
+    @property
+    def exposure(self) -> Floats | None:
+        return self.raw.exposure
 
     @cached_property
     def weights(self) -> Floats | None:
@@ -211,7 +215,13 @@ class Rows(ABC):
         return LoadedRows(encoding, *self.raw._replace(values=values))
 
     def with_outcome(self, y: Floats) -> "LoadedRows":
-        return LoadedRows(self.encoding, *self.raw._replace(y=y), forced=self.forced)
+        return LoadedRows(self.encoding, *self.raw._replace(y=y, exposure=None), forced=self.forced)
+
+    def with_outcomes_from(self, index: Ints) -> "LoadedRows":
+        """Each row gets another's outcome, together with its exposure."""
+        exposure = None if self.exposure is None else self.exposure[index]
+        raw = self.raw._replace(y=self.y[index], exposure=exposure)
+        return LoadedRows(self.encoding, *raw, forced=self.forced)
 
     def with_groups(self, groups: Ints) -> "LoadedRows":
         return LoadedRows(self.encoding, *self.raw._replace(groups=groups), forced=self.forced)
@@ -236,6 +246,7 @@ class LoadedRows(Rows):
         y: Floats,
         weights: Floats | None = None,
         groups: Ints | None = None,
+        exposure: Floats | None = None,
         *,
         forced: Mask | None = None,
         copies: int = 0,
@@ -243,7 +254,7 @@ class LoadedRows(Rows):
         if forced is None:
             forced = np.zeros(len(encoding.terms), dtype=bool)
         super().__init__(encoding, forced, len(y), weights is not None, groups is not None, copies)
-        self._raw = Raw(values, y, weights, groups)
+        self._raw = Raw(values, y, weights, groups, exposure)
 
     @property
     def raw(self) -> Raw:

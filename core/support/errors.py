@@ -17,6 +17,7 @@ class Remedy:
     options: Mapping[str, Any] = field(default_factory=dict)  # of Problem. A list adds to the present one
     reading: Mapping[str, Any] = field(default_factory=dict)  # of read_table, likewise
     method: str | None = None  # to go on with
+    target: str | None = None  # the outcome, if that is to be another column
     done: str = ""  # says so afterwards, with {} for the notice's columns
 
     def together_with(self, other: "Remedy") -> "Remedy":

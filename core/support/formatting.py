@@ -36,7 +36,7 @@ def number(value: float, digits: int = 3) -> str:
 
 def fixed(share: float) -> str:
     """To two decimals; or near 1 to more, enough to show how far below it is."""
-    if abs(share) >= 100:
+    if not abs(share) < 100:
         return number(share)
     decimals = next((d for d in range(2, MAX_DECIMALS) if 1 - share >= 5 * 10.0**-d), MAX_DECIMALS)
     return f"{round(share, decimals) + 0.0:.{decimals}f}".replace("-", "−")

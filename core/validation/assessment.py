@@ -106,7 +106,7 @@ def assess(problem: Problem, repeats: Sequence[Folds], method: str, options: Map
 
 
 def _scored(predictor: Predictor, training: Rows, new: Rows) -> Scored:
-    return predictor.scored(new)._replace(smearing=predictor.smearing(training))
+    return predictor.scored(new, training)._replace(smearing=predictor.smearing(training))
 
 
 def _selection(

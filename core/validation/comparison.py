@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -128,7 +129,9 @@ class Comparison:
         """On the models that have an error: a classifier that gives no probabilities has none."""
         errors = {label: self.assessments[label].errors for label in self.models}
         errors = {label: by_fold for label, by_fold in errors.items() if not np.isnan(by_fold).any()}
-        return Verdict(errors, self._fold_sizes, {label: self.models[label].selected for label in errors})
+        selected = {label: self.models[label].selected for label in errors}
+        yardstick = partial(self.problem.outcome_family.yardstick, rows=self.problem.rows)
+        return Verdict(errors, self._fold_sizes, selected, yardstick)
 
     @cached_property
     def _fold_sizes(self) -> Floats:

@@ -172,7 +172,7 @@ def _on_shuffles(
     rng, errors = seeded(seed), list[VarsiftError]()
 
     def repeat(_: int) -> tuple[Mask, Floats, Selections] | None:
-        rows = problem.rows.with_outcome(problem.rows.y[problem.splitter.shuffle(problem.rows, rng)])
+        rows = problem.rows.with_outcomes_from(problem.splitter.shuffle(problem.rows, rng))
         try:
             again = method(rows, Folds(rows, problem.splitter, seed=seed))
             predictor = again.predictor(np.r_[again.default_knob if chooses_point else point, path.knobs])

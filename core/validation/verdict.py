@@ -1,8 +1,8 @@
 """Which of some cross-validated models to recommend, and in what words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,7 @@ class Verdict:
     errors: Mapping[str, Floats]  # by label, "intercept" among them: a row per fold, a column per repeat
     fold_sizes: Floats
     selected: Mapping[str, Sequence[str]]  # each model's terms
+    yardstick: Callable[[float], float] = float  # from the best error, what NEGLIGIBLE is a share of
 
     @cached_property
     def recommended(self) -> str:
@@ -47,7 +48,7 @@ class Verdict:
         difference, se = self.differences.difference, self.differences.difference_se
         rivals = [label for label in self._findings if label != self._best]
         typical_se = se[rivals].median() if rivals else 0.0
-        close = difference <= max(typical_se, NEGLIGIBLE * self._error(self._best))
+        close = difference <= max(typical_se, NEGLIGIBLE * self.yardstick(self._error(self._best)))
         if self._has_signal:
             return close & (difference < difference["intercept"]) & difference.index.isin(self._findings)
         return close | (difference <= difference["intercept"]) | ~difference.index.isin(self._findings)
@@ -127,7 +128,7 @@ class Verdict:
 
     def _of_repeat(self, repeat: int) -> "Verdict":
         errors = {label: errors[:, [repeat]] for label, errors in self.errors.items()}
-        return Verdict(errors, self.fold_sizes, self.selected)
+        return replace(self, errors=errors)
 
     def _with_size(self, label: str) -> str:
         return f"{named(label)}, with {counted(len(self.selected[label]), 'variable')}"

@@ -37,7 +37,9 @@ def last_change(point: Point) -> str:
     if change is None or change.led_to != point.study.space.analysis:
         return ""
     after = _snapshot(point, point.shown_at)
-    return describe_change(change.variable, change.role, change.before, after, point.path.family.r2_name)
+    return describe_change(
+        change.variable, change.role, change.before, after, point.path.family.headline_name
+    )
 
 
 def left_out(point: Point) -> list[str]:
@@ -65,5 +67,5 @@ def show_effect(point: Point, term: str) -> None:
 
 def _snapshot(point: Point, at: float) -> Snapshot:
     cv, model = point.gathering(at)[0].cv, point.model if at == point.at else point.path.at(at)
-    r2 = None if cv is None else point.slider.r2_on_new_rows(cv, at)
-    return Snapshot(tuple(model.selected), point.study.problem.n_rows, r2)
+    headline = None if cv is None else point.slider.headline_on_new_rows(cv, at)
+    return Snapshot(tuple(model.selected), point.study.problem.n_rows, headline)

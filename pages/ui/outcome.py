@@ -5,20 +5,25 @@ from typing import Any
 
 import streamlit as st
 
-from core import FAMILIES, Analysis, Notice, Table, formatting, inspection
+from core import FAMILIES, PARTNER_ROLES, Analysis, Notice, Table, formatting, inspection
 
 from . import show, widgets
 from .workspace import Workspace
 
 USUAL_CUT = 3
 CUT_WAYS = {"counts": "equal counts", "widths": "equal widths", "points": "my own cut points"}
+ABOUT_PARTNERS = {
+    "exposure": "How much was at risk in each row, such as years or policyholders. The model is of rates.",
+    "status": "The column that says whether each time ended in the event, or was cut short (censored).",
+}
 
 
 def choose(space: Workspace, table: Table) -> None:
     target, options = str(space.analysis.target), space.analysis.options
     kinds = {"auto": "Decide from the values"} | {name: family.title for name, family in FAMILIES.items()}
     kinds["cut"] = "Cut the numbers into classes"
-    kind = "cut" if "cut" in options else options.get("family", "auto")
+    implied = (name for name, family in FAMILIES.items() if family.partner_role in options)
+    kind = "cut" if "cut" in options else options.get("family", next(implied, "auto"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox(
             "Outcome",
@@ -31,14 +36,16 @@ def choose(space: Workspace, table: Table) -> None:
             "The family of regression. By default two values are classes, more labels are too, and other "
             "numbers are a quantity."
         )
-        action = widgets.setting("family", kind, _with_kind)
+        action = widgets.setting("family", kind, partial(_with_kind, table))
         st.selectbox(
             "Treat it as", list(kinds), format_func=kinds.__getitem__, help=about, width=260, **action
         )
+        if kind in FAMILIES and (role := FAMILIES[kind].partner_role):
+            _choose_partner(role, options.get(role), inspection.partner_choices(table, target, role))
         if kind == "cut":
             _choose_cuts(space)
         else:
-            _choose_event(options, inspection.event_choices(table, target, options.get("family")))
+            _choose_event(options, *inspection.event_choices(table, target, options))
         cache = space.cache("outcome", 1, (repr(space.source), space.analysis.reading))
         show.bars(*cache.get(target, partial(inspection.distribution, table.frame[target])))
 
@@ -51,19 +58,41 @@ def _change_target(space: Workspace, target: str) -> None:
         space.news = [Notice("set_aside", message, (str(before.target),))]
 
 
-def _with_kind(analysis: Analysis, kind: str) -> Analysis:
-    family, cut = kind if kind in FAMILIES else None, USUAL_CUT if kind == "cut" else None
-    return analysis.with_options(family=family, cut=cut, cut_by=None, event=None)
+def _with_kind(table: Table, analysis: Analysis, kind: str) -> Analysis:
+    options: dict[str, Any] = dict.fromkeys(["family", "cut", "cut_by", "event", *PARTNER_ROLES])
+    if kind == "cut":
+        options["cut"] = USUAL_CUT
+    elif kind in FAMILIES:
+        options["family"], family = kind, FAMILIES[kind]
+        if family.partner_role:
+            options[family.partner_role] = family.likely_partner(table.frame, str(analysis.target))
+    return analysis.with_options(**options)
 
 
-def _choose_event(options: Any, levels: list[Any]) -> None:
+def _choose_partner(role: str, chosen: str | None, names: list[str]) -> None:
+    def change(analysis: Analysis, name: str) -> Analysis:
+        return analysis.with_options(**{role: name or None, "event": None})
+
+    st.selectbox(
+        role.capitalize(),
+        list(dict.fromkeys(["", *names, chosen or ""])),
+        format_func=lambda name: name or "(none)",
+        help=ABOUT_PARTNERS[role],
+        width=170,
+        **widgets.setting(role, chosen or "", change),
+    )
+
+
+def _choose_event(options: Any, levels: list[Any], usual: Any) -> None:
     if levels:
-        event = options.get("event", levels[-1])
+        event = options.get("event", usual)
         action = widgets.setting(
             "event", event if event in levels else None, lambda a, new: a.with_options(event=new)
         )
         about = "The class whose probability is modelled, against all the others."
-        st.selectbox("Event", levels, help=about, width=200, **action)
+        if "status" in options:
+            about = "The status that means that the event happened. Any other means censored."
+        st.selectbox("Event", levels, help=about, placeholder="choose", width=160, **action)
 
 
 def _choose_cuts(space: Workspace) -> None:

@@ -51,7 +51,7 @@ def candidates(point: Point) -> None:
 
 def model_table(point: Point) -> None:
     model, problem = point.model, point.study.problem
-    if model.outcome.levels or model.outcome.logged:
+    if not model.outcome.is_plain:
         st.markdown(show.safe(model.outcome.description))
     table = point.remember("coefficients", lambda: export.model_table(model, problem))
     show.table(table, "importance" if model.coefficients is None else "coefficients")
@@ -63,9 +63,12 @@ def model_table(point: Point) -> None:
             "are log odds, so its intervals do not apply here."
         )
         return
+    ratios = ""
+    if model.family.ratio_name:
+        ratios = f" A {model.family.ratio_name} is for one unit more, or for a level against its baseline."
     st.caption(
-        "Coefficients are in the data's units. Selection makes p-values look too good, so any intervals and "
-        "p-values here are the full model's, which no selection has touched."
+        f"Coefficients are in the data's units.{ratios} Selection makes p-values look too good, so any "
+        "intervals and p-values here are the full model's, which no selection has touched."
     )
     textbook = st.expander(
         "Textbook summary, as if these variables had been chosen in advance",
@@ -100,7 +103,13 @@ def cross_validation(point: Point) -> None:
 def fit(point: Point) -> None:
     family, scored = point.model.family, point.remember("scored", point.model.in_sample)
     figures = charts.fit_charts(scored, family)
-    for column, figure, name in zip(st.columns(len(figures)), figures, family.fit_charts):
+    by_term = point.remember("term checks", lambda: inspection.term_checks(point.model))
+    columns = st.columns(len(figures) + (by_term is not None))
+    if by_term is not None:
+        with columns[-1]:
+            st.caption(family.term_checks_meaning)
+            show.table(export.term_checks_table(by_term), "term-checks")
+    for column, figure, name in zip(columns, figures, family.fit_charts):
         with column:
             if name == "residuals":
                 _residuals(point, figure)

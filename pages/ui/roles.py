@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core import ROLES, ROW_ROLES, Analysis, Problem, Table, formatting, inspection
+from core import PARTNER_ROLES, ROLES, ROW_ROLES, Analysis, Problem, Table, formatting, inspection
 
 from . import show, widgets
 from .workspace import Workspace
@@ -27,7 +27,9 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
     labelled = analysis.options.get("categorical", [])
     cache = space.cache("columns", 1, (repr(space.source), analysis.reading))
     described = cache.get(labelled, lambda: inspection.describe_columns(table, labelled))
-    described = described[described.column != analysis.target]
+    described = described[
+        ~described.column.isin([analysis.target, *map(analysis.options.get, PARTNER_ROLES)])
+    ]
     search, bar = _search_box()
     described = described.loc[_matching(described.column, search)].reset_index(drop=True)
     listed = {role: analysis.options.get(role, []) for role in ROLES}

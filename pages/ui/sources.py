@@ -11,7 +11,7 @@ from core import SAMPLES, Notice, Sample, Simulation, VarsiftError
 
 from . import intake, reading, show, widgets
 from .study import table_of, uploaded_table
-from .workspace import Upload, Workspace
+from .workspace import State, Upload, Workspace
 
 SIMULATED = "Simulated data, with a known truth"
 
@@ -77,7 +77,11 @@ def _simulator(space: Workspace, simulation: Simulation) -> None:
         except VarsiftError as error:
             space.news = [Notice("refused", str(error), serious=True)]
             return
-        space.go(space.present._replace(source=changed))
+        analysis = space.analysis
+        if changed.options != simulation.options:  # the outcome has gained or lost a second column
+            unset = dict.fromkeys([*simulation.options, "family", "event", "cut", "cut_by"])
+            analysis = analysis.with_target(changed.target).with_options(**unset | changed.options)
+        space.go(State(changed, analysis))
 
     def bound(name: str, kind: Callable[[Any], Any] = int) -> dict[str, Any]:
         return widgets.showing(f"simulation-{name}", kind(getattr(simulation, name)), partial(change, name))
@@ -94,7 +98,7 @@ def _simulator(space: Workspace, simulation: Simulation) -> None:
             help="Between neighbouring columns.",
             **bound("correlation", float),
         )
-        about = "The standard deviation of the true mean, or log odds. The noise's is 1."
+        about = "The standard deviation of the true mean, log odds or log rate. The noise's is 1."
         st.number_input("Signal", 0.0, 100.0, step=0.25, help=about, **bound("signal", float))
         st.selectbox("Outcome type", simulation.families, **bound("family", str))
         st.button("Draw again", icon=":material/casino:", on_click=change, args=("seed", simulation.seed + 1))

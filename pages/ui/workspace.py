@@ -29,9 +29,9 @@ class State(NamedTuple):
 
     @classmethod
     def fresh(cls, source: Source | None) -> "State":
-        if isinstance(source, Sample):
+        if isinstance(source, Sample | Simulation):
             return cls(source, Analysis(source.target, source.options))
-        return cls(source, Analysis("y" if isinstance(source, Simulation) else None))
+        return cls(source, Analysis())
 
 
 @dataclass(eq=False)

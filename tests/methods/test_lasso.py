@@ -61,7 +61,7 @@ def test_meets_its_optimality_conditions_at_every_lambda(seed, family, l1_ratio,
     for lam, stored, fitted in zip(knobs, predictor.coefficients, predictor.predict(rows)):
         beta = stored[1:] * rows.X.std(0)[:, None]
         residual = (
-            rows.y[None] - fitted if family == "linear" else task.outcome_family.responses(rows.y) - fitted
+            rows.y[None] - fitted if family == "linear" else task.outcome_family.responses(rows) - fitted
         )
         if family == "logistic":
             residual = residual[1:]

@@ -91,7 +91,7 @@ def test_on_noise_the_first_figure_is_honest_and_the_second_is_not():
         path = vs.select(task, "backward")
         view = charts.PathView(path, {})
         slider = charts.Slider(view)
-        on_new_rows.append(slider.r2_on_new_rows(path.grid_cv, 0.05))
+        on_new_rows.append(slider.headline_on_new_rows(path.grid_cv, 0.05))
         on_these.append(float(slider.frames(np.array([0.05]))[0]["figures"][0][0]))
     assert np.mean(on_new_rows) < 0 < 0.1 < np.mean(on_these)
 
@@ -102,7 +102,7 @@ def test_the_figure_is_near_what_new_rows_really_give():
         frame = vs.Simulation(rows=5_150, true=4, noise=20, seed=seed).frame()
         path, new = vs.select(vs.Problem(frame[:150], "y"), "forward"), frame[150:]
         real = 1 - np.mean((new.y - path.default.predict(new).prediction) ** 2) / frame.y[:150].var(ddof=0)
-        gaps.append(charts.Slider(charts.PathView(path, {})).r2_on_new_rows(path.grid_cv, 0.05) - real)
+        gaps.append(charts.Slider(charts.PathView(path, {})).headline_on_new_rows(path.grid_cv, 0.05) - real)
     assert np.mean(gaps) == approx(0, abs=0.035)
 
 

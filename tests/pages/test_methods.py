@@ -19,8 +19,13 @@ def test_every_method_page_runs_on_every_sample(sample):
         if (sample, page) == ("ames", "best_subsets"):  # it would only run to its time limit
             continue
         visitor.open(page)
-        if (sample, page) == ("wine", "lars"):
-            assert "Use the lasso" in visitor.errors[0]
+        if (sample, page) in {
+            ("wine", "lars"),
+            ("insurance", "lars"),
+            ("gbsg", "lars"),
+            ("gbsg", "decision_tree"),
+        }:
+            assert "the lasso" in visitor.errors[0]
             continue
         assert not visitor.errors
         assert len(visitor.app.get("plotly_chart")) >= 2

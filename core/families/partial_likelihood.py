@@ -1,0 +1,123 @@
+"""Cox's (1972) partial likelihood.
+
+It does not depend on the intercept, which every fitter has. So the Hessian is given some curvature there, and
+the intercept stays at 0. The fitted values are each row's expected events, and then its score.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from ..fitting import SelfConcordant
+from ..fitting.inference import LikelihoodTheory
+from ..fitting.jackknife import RowShares
+from ..fitting.likelihood import CERTAIN
+from ..rows import Outcomes, Rows
+from ..support.arrays import Floats, Ints, Mask
+from .scored import Scored
+
+if TYPE_CHECKING:
+    from ..fitting.risk_sets import RiskSets
+
+
+def risk_sets_of(rows: Rows | Outcomes | Scored) -> "RiskSets":
+    from ..fitting.risk_sets import RiskSets  # it loads Numba
+
+    assert rows.exposure is not None
+    return RiskSets(rows.exposure, rows.actual if isinstance(rows, Scored) else rows.y, rows.weights)
+
+
+@dataclass(frozen=True)
+class PartialTheory(LikelihoodTheory):
+    """Its n is the number of events, as in R's BIC."""
+
+    adj_r2_key = "likelihood_ratio_less_slopes"
+
+    def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
+        """The deviance grows with the risk sets whatever the fit, so a share of it would mean nothing."""
+        return self.null_deviance - deviance - rank
+
+
+class PartialLikelihood(SelfConcordant):
+    reach_factor = 2.0  # its contrasts are between rows
+
+    def __init__(self, y: Floats, weights: Floats | None, sets: Sequence["RiskSets"]) -> None:
+        super().__init__(y, weights)
+        self.sets = sets
+        self._events = self.weighted(y)
+
+    @classmethod
+    def of(cls, rows: Rows | Outcomes) -> Self:
+        stack = Outcomes(rows.y, rows.weights, rows.exposure)
+        sets = [stack] if rows.y.ndim == 1 else list(map(stack.take, range(len(rows.y))))
+        return cls(rows.y, rows.weights, list(map(risk_sets_of, sets)))
+
+    def take(self, sets: Ints) -> Self:
+        weights = None if self.weights is None else self.weights[sets]
+        return type(self)(self.y[sets], weights, [self.sets[i] for i in sets])
+
+    def null_intercepts(self) -> Floats:
+        return np.zeros((*self.y.shape[:-1], 1))
+
+    def saturated(self) -> Any:
+        return self._by_set([own.saturated for own in self.sets])
+
+    def theory(self, n: Any) -> LikelihoodTheory:
+        events = self._by_set([len(own.events) for own in self.sets])
+        return PartialTheory(events, self.null_deviance, self.saturated(), equations=1, intercepts=0)
+
+    def evaluate(self, scores: Floats) -> tuple[Any, Floats]:
+        fitted, deviances = np.concatenate([scores, scores]), []
+        for own, expected, own_scores in self._each(fitted):
+            risks = own.risks(own_scores)
+            expected[:] = own.expected(risks)
+            deviances.append(own.deviance(risks))
+        return self._by_set(deviances), fitted
+
+    def residuals(self, fitted: Floats) -> Floats:
+        return self._events - fitted[:1]
+
+    def hessian(self, Z: Floats, fitted: Floats) -> Floats:
+        hessians = []
+        for (own, _, scores), columns in zip(self._each(fitted), Z.reshape(-1, *Z.shape[-2:])):
+            H = own.information(own.risks(scores), columns.T, own.blocks.counts)
+            H[0], H[:, 0], H[0, 0] = 0.0, 0.0, len(own.events)
+            hessians.append(H)
+        return self._by_set(hessians)
+
+    def shares(self, columns: Floats, fitted: Floats) -> RowShares:
+        (own,), (expected, scores) = self.sets, fitted
+        gradients, centred = score_residuals(own, scores, columns[:, 0], np.ones(len(own.events)))
+        return RowShares((np.sqrt(expected)[:, None] * centred)[:, None], gradients)
+
+    def uncertain_rows(self, fitted: Floats) -> Mask:
+        return self._events + fitted[0] > CERTAIN
+
+    def least_weight_ratio(self, fitted: Floats, earlier: Floats) -> float:
+        """A row's weight in a risk set is its share of the risk."""
+        return float(np.exp(-np.ptp(fitted[1] - earlier[1])))
+
+    def _each(self, fitted: Floats) -> Iterator[tuple["RiskSets", Floats, Floats]]:
+        return zip(self.sets, *fitted.reshape(2, len(self.sets), -1))
+
+    def _by_set(self, values: Sequence[Any]) -> Any:
+        return values[0] if self.y.ndim == 1 else np.array(values)
+
+
+def score_residuals(
+    sets: "RiskSets", scores: Floats, columns: Floats, by_event: Floats
+) -> tuple[Floats, Floats]:
+    """Each row's part in the gradient, with each event counted so many times (Lin and Wei, 1989).
+
+    And the row's columns, less their means in the risk sets that it was in.
+    """
+    risks, counts = sets.risks(scores), sets.blocks.counts * by_event
+    means, expected = sets.means(risks, columns), sets.shared_out(risks, counts)[:, None]
+    faced = np.column_stack([sets.shared_out(risks, counts * column) for column in means.T])
+    centred = columns - faced / np.where(expected > 0, expected, 1.0)
+    residuals = -expected * centred
+    at_events = columns[sets.events] - sets.averaged_over_ties(means)
+    residuals[sets.events] += (sets.event_weights[sets.events] * by_event)[:, None] * at_events
+    return residuals, centred
