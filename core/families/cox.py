@@ -44,7 +44,7 @@ class Cox(Events):
     has_intercept, tree_criterion = False, None
 
     r2_name, concordance_name = "Cox and Snell's R²", "Harrell's C"
-    loss_name = error_name = scatter_name = "partial-likelihood deviance"
+    loss_name = error_name = scatter_name = "Cox deviance"
     criteria: ClassVar = {**Family.criteria, "adj_r2": "likelihood ratio less slopes"}
     measure_names: ClassVar = {"error": error_name, "concordance": concordance_name}
     fit_title, fit_charts, prediction_chart = "Survival", ("survival_by_risk",), "survival_by_risk"

@@ -61,7 +61,7 @@ def _levels_without_events(rows: Rows, terms: Mask) -> Iterator[str]:
 
 def non_negative(cells: pd.Series, what: str) -> Floats:
     """`what` the column is, for a refusal. Gaps stay."""
-    if not (is_number(cells) or cells.dtype.kind == "m"):
+    if not is_number(cells):
         advice = "Subtract each row's starting date from it" if is_date(cells) else "Choose another column"
         raise VarsiftError(f"The {what}, {quote(cells.name)}, does not hold numbers. {advice}.")
     values = as_numbers(cells)

@@ -188,6 +188,9 @@ class Poisson(Events):
     def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:
         return PoissonFitter(rows, self.likelihood(rows), term_of)
 
+    def null_deviance(self, rows: Rows) -> float:
+        return super().null_deviance(rows) if rows.y.any() else 0.0
+
     def null_residuals(self, rows: Rows) -> Floats:
         return _null_residuals(rows)
 

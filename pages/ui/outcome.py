@@ -29,7 +29,7 @@ def choose(space: Workspace, table: Table) -> None:
             "Outcome",
             table.frame.columns.tolist(),
             help="The column that the others should explain.",
-            width=min(max(260, 70 + 7 * len(target)), 480),
+            width=min(max(220, 70 + 7 * len(target)), 480),
             **widgets.showing("target", target, partial(_change_target, space)),
         )
         about = (
@@ -38,7 +38,7 @@ def choose(space: Workspace, table: Table) -> None:
         )
         action = widgets.setting("family", kind, partial(_with_kind, table))
         st.selectbox(
-            "Treat it as", list(kinds), format_func=kinds.__getitem__, help=about, width=260, **action
+            "Treat it as", list(kinds), format_func=kinds.__getitem__, help=about, width=230, **action
         )
         if kind in FAMILIES and (role := FAMILIES[kind].partner_role):
             _choose_partner(role, options.get(role), inspection.partner_choices(table, target, role))
@@ -78,7 +78,7 @@ def _choose_partner(role: str, chosen: str | None, names: list[str]) -> None:
         list(dict.fromkeys(["", *names, chosen or ""])),
         format_func=lambda name: name or "(none)",
         help=ABOUT_PARTNERS[role],
-        width=170,
+        width=150,
         **widgets.setting(role, chosen or "", change),
     )
 
@@ -92,7 +92,14 @@ def _choose_event(options: Any, levels: list[Any], usual: Any) -> None:
         about = "The class whose probability is modelled, against all the others."
         if "status" in options:
             about = "The status that means that the event happened. Any other means censored."
-        st.selectbox("Event", levels, help=about, placeholder="choose", width=160, **action)
+        st.selectbox(
+            "Event",
+            levels,
+            help=about,
+            placeholder="choose",
+            width=min(90 + 8 * max(len(str(level)) for level in levels), 200),
+            **action,
+        )
 
 
 def _choose_cuts(space: Workspace) -> None:

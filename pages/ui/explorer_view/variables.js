@@ -31,7 +31,7 @@ class Variables {
     if (series) this.buildSeries(series);
     const lengths = terms.map((term) => term.label.length + 2 * term.true).sort((a, b) => a - b);
     const usual = lengths[Math.floor(0.9 * (lengths.length - 1))]; // a few long names must not widen every tile
-    this.box.style.setProperty("--name", `${clamp(8 * lengths.at(-1), 40, 170)}px`);
+    this.box.style.setProperty("--name", `${clamp(8 * lengths.at(-1) + 12, 40, 170)}px`);
     this.box.style.setProperty("--tile", `${clamp(LETTER_WIDTH * usual, 20, 150) + 56}px`);
     this.box.style.setProperty("--zero", `${(100 * this.span[0]) / (this.span[0] - this.span[1])}%`);
     write(this.find(".measure"), series?.name ? `${measure} along ${series.name}` : measure);
