@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-PARTS = ("engine", "routes", "interface", "figures", "classroom", "visitors", "partitions")
+PARTS = ("engine", "routes", "interface", "figures", "classroom", "visitors", "partitions", "false_picks")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description="Print the performance tables.")

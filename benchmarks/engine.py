@@ -15,7 +15,7 @@ import pandas as pd
 import core as vs
 
 from .measure import allocated, fastest, ms, row
-from .workloads import COUNTS, LOGISTIC, SMALL, TALL, TIMES, WIDE, Workload, folds, lambdas
+from .workloads import CATEGORIES, COUNTS, LOGISTIC, SMALL, TALL, TIMES, WIDE, Workload, folds, lambdas
 
 HERE = Path(__file__).parent
 PEER_SECONDS = 150
@@ -39,7 +39,7 @@ def selecting(
         more: dict[str, Any] = {"folds": folds(frame) if cv else None} | (
             {"lambdas": lambdas(frame)} if method == "lasso" else {}
         )
-        roles = {"family": family}
+        roles: dict[str, Any] = {"family": family, "categorical": frame.select_dtypes(int).columns}
         if family == "cox":
             frame, roles["status"] = frame.assign(y=frame.y.abs(), status=frame.y > 0), "status"
         return lambda: vs.select(vs.Problem(frame, "y", **roles), method, **options | more)
@@ -88,6 +88,24 @@ TASKS = [
     Task("Lasso, 10-fold CV", SMALL, selecting("lasso", True), least_error, "cv.glmnet:lasso", 6, 2e-3),
     Task("Lasso, 10-fold CV", TALL, selecting("lasso", True), least_error, "LassoCV:lasso_cv", 12, 2e-3),
     Task("Lasso, 10-fold CV", WIDE, selecting("lasso", True), least_error, "cv.glmnet:lasso", 2, 2e-3),
+    Task(
+        "Group lasso, 10-fold CV",
+        CATEGORIES,
+        selecting("lasso", True),
+        least_error,
+        "adelie:adelie_groups",
+        2,
+        2e-3,
+    ),
+    Task(
+        "Stability selection",
+        WIDE,
+        selecting("stability_selection", q=20),
+        lambda path: sorted(numbered(path.shares.nlargest(2).index)),
+        "stabs:stabsel",
+        3,
+    ),
+    Task("PLS, 10-fold CV", TALL, selecting("pls", True, scale=False), least_error, "ikpls:ikpls", 2),
     Task("LARS", TALL, selecting("lars"), first_ten, "lars_path:lars_path", 1),
     Task("LARS", WIDE, selecting("lars"), first_ten, "lars_path:lars_path", 1.5),
     Task(
@@ -185,7 +203,11 @@ TASKS = [
 
 def time_peer(name: str, frame: pd.DataFrame) -> list[float] | str:
     """Seconds, megabytes and the answer; or why there are none."""
-    python = os.environ.get("ADELIE_PYTHON", sys.executable) if name == "adelie" else sys.executable
+    python = (
+        os.environ.get("PEER_PYTHON", sys.executable)
+        if name.startswith(("adelie", "ikpls"))
+        else sys.executable
+    )
     in_python = f"def {name}(" in (HERE / "peers.py").read_text()
     command: list[Any] = (
         [python, HERE / "peers.py"] if in_python else [os.environ.get("RSCRIPT", "Rscript"), HERE / "peers.R"]

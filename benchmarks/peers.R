@@ -41,6 +41,10 @@ peer <- switch(args[1],
   lmsubsets = function() na.omit(lmSubsets::lmSubsets_fit(cbind("(Intercept)" = 1, X), y, include = 1)$submodel$RSS),
   lasso = function() cv_error(),
   logistic_lasso = function() cv_error(family = "binomial", type.logistic = "modified.Newton"),
+  stabsel = function() {
+    shares <- stabs::stabsel(X, y, stabs::glmnet.lasso, q = 20, cutoff = 0.75, papply = lapply)$max
+    sort(order(-shares)[1:2]) - 1
+  },
   poisson_step = function() kept_by_step(glm(y ~ ., poisson, frame)),
   cox_step = function() kept_by_step(survival::coxph(survival::Surv(abs(y), y > 0) ~ ., frame)),
   poisson_lasso = function() cv_error(family = "poisson"),

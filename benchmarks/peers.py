@@ -8,6 +8,7 @@ import time
 import tracemalloc
 import warnings
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -25,18 +26,42 @@ def lasso_cv(X: Array, y: Array, lambdas: Array) -> Any:
     return LassoCV(alphas=lambdas, cv=splits(len(y)), precompute=True).fit(X, y).mse_path_.mean(1).min()
 
 
-def adelie(X: Array, y: Array, lambdas: Array) -> Any:
+def adelie(X: Array, y: Array, lambdas: Array, groups: Array | None = None) -> Any:
     import adelie
 
     binary, loss = len(np.unique(y)) == 2, np.zeros(len(lambdas))
     for train, test in [(np.arange(len(y)), np.arange(0)), *splits(len(y))]:
         family = (adelie.glm.binomial if binary else adelie.glm.gaussian)(y[train])
         fit = adelie.grpnet(
-            np.asfortranarray(X[train]), family, lmda_path=lambdas, early_exit=False, progress_bar=False
+            np.asfortranarray(X[train]),
+            family,
+            groups=groups,
+            lmda_path=lambdas,
+            early_exit=False,
+            progress_bar=False,
         )
         scores, held = X[test] @ fit.betas.toarray().T + fit.intercepts, y[test, None]
         loss += (2 * (np.logaddexp(0, scores) - held * scores) if binary else (held - scores) ** 2).sum(0)
     return loss.min() / len(y)
+
+
+def adelie_groups(X: Array, y: Array, lambdas: Array) -> Any:
+    """Each column holds a category's codes. Their dummies are orthonormalised once, on all the rows."""
+    dummies = (column[:, None] == np.unique(column)[1:] for column in X.T)
+    blocks = [np.linalg.qr(block - block.mean(0))[0] * np.sqrt(len(y)) for block in dummies]
+    return adelie(np.hstack(blocks), y, lambdas, np.cumsum([0, *(block.shape[1] for block in blocks[:-1])]))
+
+
+def ikpls(X: Array, y: Array, lambdas: Array) -> Any:
+    from ikpls.fast_cross_validation.numpy import PLS
+
+    def loss(held: Array, predicted: Array) -> Array:
+        return ((predicted - held) ** 2).sum(axis=(1, 2))
+
+    pls, folds = PLS(algorithm=2, scale_X=False, scale_Y=False), np.arange(len(y)) % 10
+    with redirect_stdout(None):
+        by_fold = pls.cross_validate(X, y, min(X.shape[1], 30), folds, loss, n_jobs=1, verbose=0)
+    return np.sum(list(by_fold.values()), axis=0).min() / len(y)
 
 
 def lars_path(X: Array, y: Array, lambdas: Array) -> Any:

@@ -12,6 +12,7 @@ class Workload(NamedTuple):
     classes: int = 0
     effects: int = 10
     correlation: float = 0.5
+    levels: int = 0  # if any, each column is cut into so many, numbered from 0
     events: str = ""  # "counts"; or "times", which are negative where they are censored
 
     def frame(self, seed: int) -> pd.DataFrame:
@@ -34,14 +35,21 @@ class Workload(NamedTuple):
         elif self.events == "times":
             time, limit = rng.exponential(np.exp(-means[:, 0] / 2)), rng.exponential(2.0, self.rows)
             y = np.where(time <= limit, time, -limit)
+        if self.levels:
+            X = X.argsort(0).argsort(0) * self.levels // self.rows
         return pd.DataFrame(X).add_prefix("x").assign(y=y.astype(float))
 
     def __str__(self) -> str:
-        return f"{self.rows:,} × {self.columns:,}" + (", noise" if not self.effects else "")
+        return (
+            f"{self.rows:,} × {self.columns:,}"
+            + ", noise" * (not self.effects)
+            + f", of {self.levels} levels" * bool(self.levels)
+        )
 
 
 SMALL, TALL, WIDE = Workload(500, 20), Workload(100_000, 100), Workload(200, 5_000)
 LOGISTIC = Workload(20_000, 50, classes=2)
+CATEGORIES = Workload(20_000, 20, levels=6)
 COUNTS, TIMES = Workload(20_000, 50, events="counts"), Workload(5_000, 30, events="times")
 
 
@@ -51,5 +59,5 @@ def folds(frame: pd.DataFrame) -> np.ndarray:
 
 def lambdas(frame: pd.DataFrame) -> np.ndarray:
     X, y = frame.to_numpy()[:, :-1], frame.y.to_numpy()
-    top = np.abs((y - y.mean()) @ X).max() / len(y)
+    top = np.abs((y - y.mean()) @ (X / X.std(0))).max() / len(y)
     return top * np.geomspace(1, 1e-3 if len(X) > X.shape[1] else 1e-2, 100)

@@ -14,7 +14,7 @@ from importlib import import_module
 from typing import Any
 
 from . import inspection, teaching, validation
-from .analysis import SEARCHES, Analysis, Recipe, Results, Snapshot, describe_change
+from .analysis import QUESTIONS, SEARCHES, Analysis, Recipe, Results, Snapshot, answer, describe_change
 from .families import FAMILIES, Family, Scored
 from .methods import METHODS
 from .models import Model, load_model
@@ -31,6 +31,7 @@ __all__ = [
     "FAMILIES",
     "METHODS",
     "PARTNER_ROLES",
+    "QUESTIONS",
     "ROLES",
     "ROW_ROLES",
     "SAMPLES",
@@ -57,6 +58,7 @@ __all__ = [
     "Stability",
     "Table",
     "VarsiftError",
+    "answer",
     "charts",
     "compare",
     "describe_change",

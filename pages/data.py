@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core import Table, VarsiftError, charts, export, formatting
-from pages.ui import grouping, outcome, reworking, roles, show, sources, terms, to_do, widgets
+from pages.ui import grouping, outcome, questions, reworking, roles, show, sources, terms, to_do, widgets
 from pages.ui.study import Study, table_of
 from pages.ui.visitors import workspace
 
@@ -35,6 +35,7 @@ def rows_used(study: Study) -> None:
             "Watch variables drop", type="primary", icon=":material/arrow_forward:", icon_position="right"
         ):
             st.switch_page("lasso.py" if problem.rows.wide else "pac.py")
+    questions.offer(study)
     grouping.tell(study.space, problem)
     to_do.offer(study, study.notices())
 

@@ -17,8 +17,9 @@ PAGES = {
         ("p_values", "p-values", "rule"),
         ("best_subsets", "Best subsets", "trophy"),
         ("lasso", "Lasso path", "compress"),
+        ("stability_selection", "Stability selection", "verified"),
         ("lars", "LARS", "moving"),
-        ("pcr", "PCR", "scatter_plot"),
+        ("pcr", "PCR and PLS", "scatter_plot"),
         ("decision_tree", "Tree", "account_tree"),
     ],
     "Results": [
@@ -36,6 +37,7 @@ def draw(space: Workspace) -> None:
             space.news = []
         st.session_state.page, space.stopped, space.watching = page.title, False, ()
         st.session_state.open_method = st.session_state.effect = None
+        st.session_state.has_acted = False
     links.publish_data(space, st.session_state.open_method)
     st.session_state.open_method = None
     top, body = st.container(gap="xsmall", key="news"), st.container(gap="xsmall")

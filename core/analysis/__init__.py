@@ -2,7 +2,8 @@
 
 from .analysis import SEARCHES, Analysis
 from .changes import Snapshot, describe_change
+from .questions import QUESTIONS, answer
 from .recipe import Recipe
 from .results import Results
 
-__all__ = ["SEARCHES", "Analysis", "Recipe", "Results", "Snapshot", "describe_change"]
+__all__ = ["QUESTIONS", "SEARCHES", "Analysis", "Recipe", "Results", "Snapshot", "answer", "describe_change"]

@@ -209,6 +209,11 @@ class Analysis:
     def with_model(self, model: str | int) -> "Analysis":
         return replace(self, model=model, search=str(model) if model in SEARCHES else self.search)
 
+    def with_recipe(self, recipe: Recipe) -> "Analysis":
+        """That model is in hand, with its options and its point."""
+        methods = _with_entry(self.methods, recipe.method, dict(recipe.options) or None)
+        return replace(self, methods=methods).with_point(recipe.method, recipe.at).with_model(recipe.method)
+
     def with_pins(self, pins: tuple[Recipe, ...]) -> "Analysis":
         if isinstance(self.model, int) and self.pins[self.model] in pins:
             return replace(self, pins=pins, model=pins.index(self.pins[self.model]))

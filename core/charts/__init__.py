@@ -5,8 +5,10 @@ from .comparisons import agreement_grid, error_against_size
 from .data import correlation_map
 from .methods import (
     candidate_thresholds,
-    loadings_map,
+    importance_in_projection,
+    loadings_chart,
     residual_correlations,
+    selection_shares,
     variance_explained,
     winners_map,
 )
@@ -31,12 +33,14 @@ __all__ = [
     "effect_spread",
     "error_against_size",
     "fit_charts",
+    "importance_in_projection",
     "inclusion_along",
     "inclusion_bars",
-    "loadings_map",
+    "loadings_chart",
     "prediction_chart",
     "residual_correlations",
     "score_trace",
+    "selection_shares",
     "term_colours",
     "tree_caption",
     "tree_outline",

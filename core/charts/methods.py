@@ -4,7 +4,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ..inspection.series import Series, series_of
+from ..methods.components import ComponentPath
 from ..methods.lars import Lars
+from ..methods.pls import Pls
+from ..methods.stability_selection import StabilitySelection
 from ..path import Knob
 from ..support.formatting import number
 from .paths import HEIGHT
@@ -13,8 +17,10 @@ from .style import (
     ACCENT,
     DIVERGING,
     GREY,
+    PALETTE,
     SEQUENTIAL,
     WARM,
+    Axis,
     axis,
     dots,
     figure,
@@ -27,7 +33,8 @@ from .style import (
 )
 
 MAX_ROWS = 40
-MAX_COMPONENTS = 10
+MAX_COMPONENTS, MAX_LINES = 10, 4
+MAX_SHARES = 12
 # A log axis cannot reach zero, so it stops at this share of the knob's value.
 LOG_FLOOR = 1e-6
 TINY = 1e-300
@@ -89,11 +96,8 @@ def residual_correlations(view: PathView[Lars]) -> go.Figure:
     )
 
 
-def variance_explained(explained: pd.DataFrame) -> go.Figure:
-    lines = explained.rename(columns={"X": "variables", "y": "outcome"})
-    how = (
-        "Components are chosen to explain the variables. They explain the outcome only if it lies along them."
-    )
+def variance_explained(path: ComponentPath) -> go.Figure:
+    lines, how = path.explained.rename(columns={"X": "variables", "y": "outcome"}), path.aim
     x = axis("components", tickformat="d", dtick=max(len(lines) // 8, 1))
     counts = lines.index.to_numpy()
     colours = {"variables": GREY, "outcome": ACCENT}
@@ -101,10 +105,56 @@ def variance_explained(explained: pd.DataFrame) -> go.Figure:
     return chart.update_yaxes(tickformat=".0%")
 
 
-def loadings_map(loadings: pd.DataFrame) -> go.Figure:
-    table = loadings.iloc[:, :MAX_COMPONENTS]
+def loadings_chart(path: ComponentPath) -> go.Figure:
+    """A map; or for a series, lines along its scale."""
+    if (series := series_of(path.rows)) and len(path.knobs) > 1:
+        lines = path.loadings.loc[list(series.places)].iloc[:, :MAX_LINES]
+        how = "How much of each variable goes into each of the first components."
+        x, colours = np.array(list(series.places.values())), dict(zip(lines, PALETTE))
+        return labelled_lines(
+            x, lines, colours, how, _axis_of(series), "loading", names_on_left=False, height=320
+        )
+    table = path.loadings.iloc[:, :MAX_COMPONENTS]
     heaviest = table.abs().max(axis=1).nlargest(MAX_ROWS).index
     table = table.loc[table.index.isin(heaviest)]  # in their own order
     limit = float(table.abs().to_numpy().max(initial=1e-9))
     how = "How much of each variable goes into each component: blue is positive and orange negative."
     return heat_map(table, how, DIVERGING, (-limit, limit), height=max(320, 90 + 20 * len(table)))
+
+
+def importance_in_projection(path: Pls, components: float) -> go.Figure:
+    importance, series = path.importance_in_projection(components), series_of(path.rows)
+    how = (
+        "Each variable's importance in projection: its weight in these components, by how much of the "
+        "outcome each explains. Above the dashed line it is more than average."
+    )
+    if series:
+        x, importance = np.array(list(series.places.values())), importance[list(series.places)]
+        x_axis = _axis_of(series)
+    else:
+        importance = importance.nlargest(MAX_ROWS)
+        x, x_axis = np.arange(len(importance)), names_axis(list(importance.index))
+    tips = hover([f"{text(name)}: {value:.2f}" for name, value in importance.items()])
+    bars = {"type": "bar", "x": x, "y": importance.to_numpy(), "marker": {"color": ACCENT}, **tips}
+    margin = 0 if series else 0.5
+    average = line([x[0] - margin, x[-1] + margin], [1, 1], WARM, 1.5, "dash")
+    return figure([bars, average], how, x_axis, "importance in projection", 320, bargap=0 if series else 0.25)
+
+
+def _axis_of(series: Series) -> Axis:
+    places, labels = zip(*series.ticks)
+    return axis(text(series.name, 40), tickvals=places, ticktext=labels)
+
+
+def selection_shares(view: PathView[StabilitySelection]) -> go.Figure:
+    shares = view.path.shares.nlargest(MAX_SHARES)
+    ends, places = view.positions(shares), np.arange(len(shares))
+    colours = [view.colours.get(term, GREY) for term in shares.index]
+    tips = hover([f"{text(term)}: {share:.0%}" for term, share in shares.items()])
+    bars = {"type": "bar", "orientation": "h", "x": ends, "y": places, "marker": {"color": colours}, **tips}
+    how = (
+        f"The share of half-samples in which each is among the lasso's first {view.path.q:,}. A variable "
+        "stays while its bar reaches the threshold."
+    )
+    y = names_axis(list(shares.index), autorange="reversed")
+    return figure([bars], how, view.axis, y, HEIGHT, bargap=0.35)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..inspection import series_of
 from ..path import Selections
 from ..support.arrays import Floats, Mask
 from ..support.formatting import MAX_DECIMALS, change, fixed, number
 from .paths import ERROR_CEILING
 from .scale import MAX_EFFECT, PathView
-from .series import series_of
 from .style import GREY, short_names
 
 MAX_SHOWN, MAX_SHOWN_IN_SERIES = 300, 1_000
@@ -54,6 +54,8 @@ class Slider:
             if truth is not None:
                 figures.append(self._truth_figure(kept, truth))
             frames.append({"knob": float(knob), "effects": effect.tolist(), "figures": figures})
+            if promise := path.promise(float(knob)):
+                frames[-1]["promise"] = promise
         return frames
 
     def headline_on_new_rows(self, cv: pd.DataFrame, knob: float) -> float:

@@ -130,6 +130,7 @@ def as_text(problem: Problem, path: Path, at: float, model: Model, notices: Iter
     if model.family.ratio_name and model.coefficients is not None:
         shown = shown.to_frame().assign(**{model.family.ratio_name: model.table().ratio})
     full = "" if path.full_score is None else f"Full model: {path.score_name} {path.full_score:.7g}"
+    promise = path.promise(at)
     parts = [
         f"{model.description}\n{problem.target}: {problem.family}, {problem.n_rows:,} rows",
         "" if model.outcome.is_plain else model.outcome.description,
@@ -140,6 +141,7 @@ def as_text(problem: Problem, path: Path, at: float, model: Model, notices: Iter
         "\n".join(filter(None, [full, str(steps_table(path, at)), path.stop_reason(at)])),
         "" if path.tuning or path.cv is None else f"Cross-validation\n{cv_table(path)}",
         f"Kept {len(model.selected)} of {len(problem.terms)}: {', '.join(model.selected) or 'none'}",
+        promise.at(at) if promise else "",
         shown.to_string(float_format=lambda value: f"{value:.7g}"),
         ", ".join(f"{name} {number(value, 7)}" for name, value in model.stats.items()),
     ]

@@ -35,6 +35,9 @@ def methods_paragraph(
     """`at` is a point that was set by hand. Without it, the method chose its own."""
     model = path.default if at is None else path.at(at)
     sentences = [data_sentence(problem), _selection_sentence(path, at, model)]
+    point = path.reached(path.default_knob if at is None else at)
+    if promise := path.promise(point):
+        sentences.append(promise.at(point))
     sentences += [str(notice) for notice in model.notices if notice.kind == "not_proven"]
     if model.regression:
         forced = list(compress(problem.terms, problem.rows.forced))

@@ -70,7 +70,9 @@ def steps_table(path: Path, at: float) -> ResultTable:
     """The moves that lead to the model at a point."""
     knob, score = f"at {path.knob.name}", path.move_score_name
     names = {"knob": knob, "term": "variable", "size": "variables in", "score": score}
-    formats = {knob: _digits(3), score: _digits(7)} | dict.fromkeys(("p-value", "at alpha"), p_text)
+    formats = {knob: _digits(3), score: _digits(7)} | dict.fromkeys(
+        ("p-value", "adjusted p-value", "at alpha"), p_text
+    )
     return ResultTable(path.trace(path.reached(at)).rename(columns=names), formats)
 
 
@@ -80,11 +82,12 @@ def candidates_table(path: SearchPath, candidates: pd.DataFrame) -> ResultTable:
     ordered = candidates.sort_values(
         "threshold", ascending=not knob.rises_to_simpler, kind="stable"
     ).reset_index()
-    threshold = (
-        {"threshold": f"moves at {knob.name}"} if knob.rises_to_simpler else {}
-    )  # alpha's is the p-value
-    names = {"term": "variable", "df": "df", "p": "p-value", **threshold, "fate": "why"}
-    return ResultTable(ordered[list(names)].rename(columns=names), {"p-value": p_text})
+    threshold = f"moves at {knob.name}" if knob.rises_to_simpler else path.move_score_name
+    names = {"term": "variable", "df": "df", "p": "p-value", "threshold": threshold, "fate": "why"}
+    if threshold == names["p"]:
+        del names["threshold"]
+    formats = dict.fromkeys(("p-value", "adjusted p-value"), p_text)
+    return ResultTable(ordered[list(names)].rename(columns=names), formats)
 
 
 def cv_table(path: Path) -> ResultTable:

@@ -117,8 +117,7 @@ class Family(ABC):
         return None
 
     @abstractmethod
-    def penalised_loss(self, sets: Sequence[Rows]) -> Loss:
-        """Of one set of rows or, if it is not by least squares, of several."""
+    def penalised_loss(self, sets: Sequence[Rows]) -> Loss: ...
 
     @abstractmethod
     def null_deviance(self, rows: Rows) -> float: ...

@@ -70,8 +70,7 @@ class Linear(Family):
         return StackedSquares.start(stack, rows, kept)
 
     def penalised_loss(self, sets: Sequence[Rows]) -> Loss:
-        (rows,) = sets
-        return SquaredLoss(rows)
+        return SquaredLoss(sets)
 
     def null_deviance(self, rows: Rows) -> float:
         return rows.moments.total_sum_of_squares

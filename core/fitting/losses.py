@@ -37,14 +37,16 @@ class Loss(ABC):
 
 
 class SquaredLoss(Loss):
-    """On one set's moments. The outcome is standardised too, and its mean is the intercept."""
+    """On the sets' moments. The outcome is scaled as in the first set, and its mean is the intercept."""
 
-    def __init__(self, rows: Rows) -> None:
-        self._moments = moments = rows.moments
-        self._y = moments.unit[-1][:, None]
-        self.Z = np.vstack([np.zeros(len(self._y)), moments.unit[:-1]])[None]
+    def __init__(self, sets: Sequence[Rows]) -> None:
+        moments = [rows.moments for rows in sets]
+        self._means, self._sd = np.array([m.mean[-1] for m in moments]), np.array([m.sd for m in moments])
+        self.outcome_scale = float(self._sd[0, -1])
+        unit = padded([m.unit for m in moments])
+        self._y = (unit[:, -1] * (self._sd[:, -1:] / self.outcome_scale))[..., None]
+        self.Z = np.insert(unit[:, :-1], 0, 0.0, axis=1)
         self.start = np.zeros((*self.Z.shape[:2], 1))
-        self.outcome_scale = float(moments.sd[-1])
 
     def evaluate(self, Z: Floats, beta: Floats) -> tuple[Floats, Floats, Floats]:
         fitted = Z.mT @ beta
@@ -55,8 +57,8 @@ class SquaredLoss(Loss):
         return Z @ Z.mT
 
     def coefficients(self, beta: Floats) -> Floats:
-        slopes = beta[:, 1:] * self.outcome_scale / self._moments.sd[:-1, None]
-        return np.insert(slopes, 0, self._moments.mean[-1], axis=1)
+        slopes = beta[:, 1:] * (self.outcome_scale / self._sd[:, :-1, None])
+        return np.concatenate([self._means[:, None, None], slopes], axis=1)
 
 
 class LikelihoodLoss(Loss):

@@ -21,6 +21,7 @@ from .overview import (
     partner_choices,
     test_markers,
 )
+from .series import series_of
 
 __all__ = [
     "class_levels",
@@ -37,6 +38,7 @@ __all__ = [
     "partner_choices",
     "residual_checks",
     "roc_curves",
+    "series_of",
     "survival_by_risk_group",
     "term_checks",
     "test_markers",

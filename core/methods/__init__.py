@@ -11,13 +11,28 @@ from .lars import Lars
 from .lasso import Lasso
 from .pac import Pac
 from .pcr import Pcr
+from .pls import Pls
 from .significance import Significance
+from .stability_selection import StabilitySelection
 from .stepwise import Backward, Forward, Stepwise
 from .tree import Tree
 
 METHODS: dict[str, type[Path]] = {
     method.name: method
-    for method in (Pac, Significance, Backward, Forward, Stepwise, BestSubsets, Lasso, Lars, Pcr, Tree)
+    for method in (
+        Pac,
+        Significance,
+        Backward,
+        Forward,
+        Stepwise,
+        BestSubsets,
+        Lasso,
+        StabilitySelection,
+        Lars,
+        Pcr,
+        Pls,
+        Tree,
+    )
 }
 
 

@@ -1,116 +1,30 @@
 """Principal components regression."""
 
-from collections.abc import Sequence
-
 import numpy as np
-import pandas as pd
 
-from ..families import Family
-from ..fitting import Separation
-from ..fitting.separation import COMPLETE
 from ..fitting.sweep import ALIASED
-from ..models import LinearPredictor, Predictor
-from ..models.fit_notices import UNBOUNDED
-from ..path import Knob, Option, Path, Run
+from ..path import Knob
 from ..support.arrays import Floats
-from ..support.caching import cached_property
-from ..support.errors import Notice
-from ..support.progress import report
-from ..terms import Encoding
-from .shrinkage import Partialled
+from .components import ComponentPath, Components
 
 ROUNDING = 1e-14  # of the first singular value
 
 
-class Pcr(Path):
+class Pcr(ComponentPath):
     name = "pcr"
     title = "PCR"
     summary = "Regress on the first few principal components. Every variable stays in the model."
     knob = Knob(
         "components", "How many of the directions in which the variables vary most are used.", -1, "whole"
     )
-    tuning = "min"
+    prefix = "PC"
+    aim = (
+        "Components are chosen to explain the variables. They explain the outcome only if it lies along them."
+    )
 
-    @classmethod
-    def offers(cls, family: Family) -> Sequence[Option]:
-        about = "Give each variable the same variance first. Without this, the components depend on units."
-        return [Option("scale", "Scale the variables", about, True)]
-
-    def __init__(self, run: Run, scale: bool) -> None:
-        super().__init__(run)
-        self._separations: dict[int, Separation] = {}  # by number of components
-        self._basis = basis = Partialled(self.rows)
-        weights = np.ones(len(basis.vectors)) if scale else basis.lengths[:-1]
-        loadings, spread, scores = np.linalg.svd(basis.vectors * weights[:, None], full_matrices=False)
-        unit_spread = spread if scale else np.linalg.svd(basis.vectors, compute_uv=False)
+    def _find(self, vectors: Floats) -> Components:
+        loadings, spread, scores = np.linalg.svd(vectors, full_matrices=False)
+        is_scaled = (self._lengths == 1).all()
+        unit_spread = spread if is_scaled else np.linalg.svd(self._basis.vectors, compute_uv=False)
         count = int(((unit_spread > ALIASED) & (spread > ROUNDING * spread[0])).sum())
-        self._loadings = loadings[:, :count]
-        self._shares = spread[:count] ** 2 / (spread @ spread or 1.0)
-        # What each component, at unit length, is made of. A constant column gets exactly nothing.
-        recipes = self._loadings.T * (weights * basis.vectors.any(1)) / spread[:count, None]
-        if self.family.least_squares:  # orthogonal components each add their own part
-            parts = recipes * (scores[:count] @ basis.y)[:, None]
-            self._coefficients = basis.coefficients(np.vstack([np.zeros(len(weights)), parts]).cumsum(0))
-        else:
-            self._coefficients = self._refits(recipes / basis.lengths[:-1])
-
-    @property
-    def knobs(self) -> Floats:
-        return np.arange(len(self._coefficients), dtype=float)
-
-    def predictor(self, knobs: Floats) -> Predictor:
-        counts = knobs.clip(max=self.knobs[-1]).astype(int)
-        separations = [self._separations.get(count) for count in counts.tolist()]
-        return LinearPredictor.of(self.family, self.rows, self._coefficients[counts], separations)
-
-    @property
-    def explained(self) -> pd.DataFrame:
-        """By number of components, the cumulative share of variation explained in X and in y."""
-        shares = {"X": np.r_[0, self._shares.cumsum()][: len(self.knobs)], "y": self.scores(self.knobs)}
-        return pd.DataFrame(shares).rename_axis("components")
-
-    @property
-    def loadings(self) -> pd.DataFrame:
-        """A column for each component, signed so that its largest loading is positive."""
-        loadings = self._loadings[:, : len(self.knobs) - 1]
-        signs = np.sign(loadings[np.abs(loadings).argmax(0), np.arange(loadings.shape[1])])
-        names = [f"PC{i + 1}" for i in range(len(signs))]
-        return pd.DataFrame(loadings * signs, self.rows.encoding.columns[1:], names)
-
-    def _notices_at(self, knob: float) -> list[Notice]:
-        message = (
-            "PCR keeps every variable: each component is a blend of them all. It shrinks, but does not "
-            "select."
-        )
-        keeps_all = Notice("keeps_all", message)
-        return [UNBOUNDED, keeps_all] if knob in self._separations else [keeps_all]
-
-    @cached_property
-    def _columns_separate(self) -> bool:
-        """If they do not, components only seem to, because a far value is mixed into them all."""
-        everything = np.ones_like(self.rows.forced)
-        return self.rows.wide or bool(self.family.fitter(self.rows).fit(everything).separation)
-
-    def _refits(self, recipes: Floats) -> Floats:
-        """Maximum-likelihood fits on the always-kept columns and the first few components."""
-        rows, forced = self.rows, np.flatnonzero(self._basis.forced)
-        recipes = np.vstack([np.arange(recipes.shape[1]) == forced[:, None], recipes])
-        encoding = Encoding.of_numbers(map(str, range(len(recipes))))
-        scores = (rows.X - rows.moments.mean[:-1]) @ recipes.T
-        fitter = self.family.fitter(rows.with_values(encoding, scores))
-
-        def on_columns(coefficients: Floats) -> Floats:
-            intercept, slopes = coefficients[0], coefficients[1:]
-            return np.vstack([intercept - fitter.centre @ slopes, recipes.T @ slopes])
-
-        models = []
-        for size in range(len(forced), len(recipes) + 1):
-            report(size / (len(recipes) + 1))
-            fit = fitter.fit(np.arange(len(recipes)) < size)
-            models.append(on_columns(fit.coefficients))
-            if fit.separation and self._columns_separate:
-                direction = on_columns(fit.separation.direction)
-                self._separations[size - len(forced)] = fit.separation._replace(direction=direction)
-                if fit.deviance < COMPLETE:  # so more components can add nothing
-                    break
-        return np.array(models)
+        return Components(scores[:count], loadings.T[:count] / spread[:count, None], loadings.T[:count])

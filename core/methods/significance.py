@@ -1,20 +1,26 @@
 """The one-shot significance filter: keep what is significant in the full model."""
 
+from collections.abc import Mapping, Sequence
 from math import inf
+from typing import Any
 
 import numpy as np
 
+from ..families import Family
 from ..fitting import Batch
 from ..fitting.robust import Tests
 from ..fitting.tails import p_value
 from ..models.fit_notices import untestable_notices
-from ..path import Run
+from ..path import Option, Promise, Run
+from ..path.promise import few_false
 from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
 from ..support.errors import Notice
 from .exploration import Choices, single_move
 from .search import SearchPath
 from .stepwise import ALPHA
+
+ADJUSTMENTS = {"none": "none", "holm": "Holm", "fdr": "false discovery rate"}
 
 
 class Significance(SearchPath):
@@ -24,11 +30,37 @@ class Significance(SearchPath):
     knob = ALPHA
     from_full = True
     preferred = 0.05
-    move_score_name = "p-value"
 
-    def __init__(self, run: Run) -> None:
-        """It takes no options, not even the other searches' `max_terms`."""
+    @classmethod
+    def offers(cls, family: Family) -> Sequence[Option]:
+        about = (
+            "Among many tests, some pass by chance. With Holm's adjustment, alpha is the chance that any "
+            "variable kept is false. With the false discovery rate, it is the share that you expect to be."
+        )
+        return [Option("adjust", "Adjust for many tests", about, "none", ADJUSTMENTS)]
+
+    def __init__(self, run: Run, adjust: str) -> None:
         super().__init__(run)
+        self.adjust = adjust
+
+    @classmethod
+    def label_for(cls, options: Mapping[str, Any]) -> str:
+        return cls.title + {"holm": " (Holm)", "fdr": " (FDR)"}.get(options.get("adjust", ""), "")
+
+    @property
+    def move_score_name(self) -> str:
+        return "p-value" if self.adjust == "none" else "adjusted p-value"
+
+    def promise(self, knob: float) -> Promise:
+        forced = self.rows.forced
+        picks, tested = int((self._kept_at(knob) & ~forced).sum()), int((~forced).sum())
+        if not picks or self.adjust == "fdr" or (self.adjust, picks) == ("holm", 1):
+            return Promise(few_false(picks), per_knob=picks)
+        if self.adjust == "holm":
+            return Promise(f"The chance that any of these {picks:,} is false is at most {{}}.", per_knob=1)
+        return Promise(
+            f"If all {tested:,} were useless, about {{}} would still pass by chance.", per_knob=tested
+        )
 
     @property
     def needs_only_deviances(self) -> bool:
@@ -37,17 +69,24 @@ class Significance(SearchPath):
     def choices(self, origins: Batch, models: Batch) -> Choices:
         candidates, log_p = models.droppable(), self._full_tests.log_p[0]
         weakest = np.where(candidates, log_p, -inf).argmax(1)
-        p = p_value(log_p[weakest])
+        p = self._adjusted_p[weakest]
         return single_move(np.where(candidates.any(1), -p, inf), weakest, p)
 
     def tests(self, model: Batch) -> Tests:
         return self._full_tests
 
     def thresholds(self, model: Batch, terms: Mask) -> Floats:
-        return p_value(self._full_tests.log_p[0])
+        return self._adjusted_p
 
     def _notices_at(self, knob: float) -> list[Notice]:
         return untestable_notices(self.fitter, ~self._kept_at(knob))
+
+    @cached_property
+    def _adjusted_p(self) -> Floats:
+        """A term that is always kept is not among the tests."""
+        p, tested = p_value(self._full_tests.log_p[0]), ~self.rows.forced
+        p[tested] = adjusted(p[tested], self.adjust)
+        return p
 
     @cached_property
     def _full_tests(self) -> Tests:
@@ -62,3 +101,14 @@ class Significance(SearchPath):
         estimable = self.rows.encoding.by_term(self.fitter.fit(self._origin).estimable)
         ratio = self._batch(estimable).tests(separating, best_only=False)
         return Tests(*(np.where(separating, a, b) for a, b in zip(ratio, wald)))
+
+
+def adjusted(p: Floats, way: str) -> Floats:
+    """By Holm (1979), or by Benjamini and Hochberg (1995)."""
+    order, count = np.argsort(p), len(p)
+    ascending, places = p[order], np.arange(1, count + 1)
+    if way == "holm":
+        ascending = np.maximum.accumulate(ascending * places[::-1])
+    elif way == "fdr":
+        ascending = np.minimum.accumulate((ascending * count / places)[::-1])[::-1]
+    return np.minimum(ascending, 1.0)[order.argsort()]

@@ -45,6 +45,7 @@ class Option:
     needs: tuple[str, Any] | None = None  # another option, and its value without which this one is ignored
     takes_function: bool = False
     sets_point: bool = False  # choosing it is a way to choose the point, so a point set by hand gives way
+    is_rare: bool = False  # few need it, so a page folds it away
 
     def applies(self, options: Mapping[str, Any]) -> bool:
         """Given the others that differ from their defaults. What it needs is a default."""

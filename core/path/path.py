@@ -24,6 +24,7 @@ from ..support.errors import Notice, VarsiftError, listing, quote
 from ..support.threads import one_thread
 from .cross_validation import error_curve, interval_margin
 from .knob import Knob, Option
+from .promise import Promise
 from .selections import Selections
 
 SHORT_PATH, PARTS_OF_A_STEP = 25, 4
@@ -195,6 +196,15 @@ class Path(ABC):
     @property
     def full_score(self) -> float | None:
         """The full model's score, if the method measures itself against that."""
+        return None
+
+    def promise(self, knob: float) -> Promise | None:
+        """What can be said of the false picks at a value of the knob, if anything can."""
+        return None
+
+    @property
+    def own_selections(self) -> Selections | None:
+        """What half-samples keep, if the method is itself made of that."""
         return None
 
     @cached_property

@@ -1,6 +1,6 @@
 """What a shrinking method charges for coefficients. Each kind of penalty has a file."""
 
 from .elastic_net import ElasticNet
-from .penalty import Penalty, optimality_gaps
+from .penalty import Groups, Penalty, optimality_gaps
 
-__all__ = ["ElasticNet", "Penalty", "optimality_gaps"]
+__all__ = ["ElasticNet", "Groups", "Penalty", "optimality_gaps"]

@@ -209,7 +209,8 @@ def _few_rows(family: Family, rows: Rows) -> Iterator[Notice]:
     if rows.wide:
         message = (
             f"There are too many terms for a full model: {slopes:,} slopes for {rows.n:,} rows. Forward "
-            "selection, the lasso, LARS and PCR work; methods that start from the full model do not."
+            "selection, the lasso, stability selection, LARS, PCR and PLS work; methods that start from the "
+            "full model do not."
         )
         yield Notice("wide", message, serious=True, remedy=USE_LASSO)
     elif effective < ROWS_PER_SLOPE * slopes:

@@ -26,7 +26,7 @@ class Sample:
         return APP_FOLDER / "sample_data" / f"{self.name}.csv"
 
     def table(self) -> Table:
-        return read_table(self.file)
+        return read_table(self.file, header=1)
 
     def problem(self, **options: Any) -> Problem:
         return Problem(self.table(), self.target, **self.options | options)

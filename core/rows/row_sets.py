@@ -129,8 +129,8 @@ def padded(arrays: Sequence[Floats]) -> Floats:
     return stacked
 
 
-def sets_at_once(rows: Rows, equations: int) -> int:
-    """How many sets of about these rows are worth stacking."""
+def sets_at_once(rows: Rows, equations: int, from_moments: bool = False) -> int:
+    """How many sets of about these rows, or of just their moments, are worth stacking."""
     columns = (rows.encoding.n_columns + 1) * equations
-    count = STACK_CELLS // (rows.n * columns)
+    count = STACK_CELLS // ((min(rows.n, columns) if from_moments and not rows.learns else rows.n) * columns)
     return count if rows.in_memory and count >= LEAST_STACK and columns <= MAX_STACKED_COLUMNS else 1

@@ -142,8 +142,8 @@ class Rows(ABC):
             rows = f"{self.n_distinct:,} {'distinct rows' if self.copies else 'rows'}"
             raise VarsiftError(
                 f"{who} needs more rows than coefficients, but there are {rows} for "
-                f"{self.encoding.n_columns:,} slopes and an intercept. Forward selection, the lasso, LARS "
-                "and PCR work with more terms than rows; or leave some columns out."
+                f"{self.encoding.n_columns:,} slopes and an intercept. Forward selection, the lasso, LARS, "
+                "PCR and PLS work with more terms than rows; or leave some columns out."
             )
 
     def movable(self, kept: Mask) -> Mask:

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from ..path import Path
+from ..path import Path, Selections
 from ..splitting import Splitter
 from ..support.errors import VarsiftError
 from ..support.progress import stage
@@ -24,6 +24,7 @@ class Evidence:
     def __init__(self, path: Path, splitter: Splitter, point: float | None = None) -> None:
         self._knobs = None if point is None else np.array([point])
         self.path, self.halves = path, Resampling(path, splitter, HALF_SAMPLES, knobs=self._knobs)
+        self._own = path.own_selections
         self.cv: pd.DataFrame | None = None
         self.cv_refusal = self.halves_refusal = ""  # why there will be none
 
@@ -32,8 +33,14 @@ class Evidence:
         return self.cv is not None or bool(self.cv_refusal)
 
     @property
+    def selections(self) -> Selections | None:
+        """Of the half-samples so far. A method that is made of half-samples shows its own."""
+        return self._own or self.halves.selections
+
+    @property
     def is_complete(self) -> bool:
-        return self.cv_is_settled and (self.halves.done == self.halves.count or bool(self.halves_refusal))
+        has_halves = bool(self._own or self.halves_refusal) or self.halves.done == self.halves.count
+        return self.cv_is_settled and has_halves
 
     def gather(self) -> None:
         with stage(0, CV_SHARE), suppress(VarsiftError):
@@ -41,7 +48,8 @@ class Evidence:
                 self.validate()
         with stage(CV_SHARE, 1):
             try:
-                self.halves.run()
+                if not self._own:
+                    self.halves.run()
             except VarsiftError as error:
                 self.halves_refusal = str(error)
 

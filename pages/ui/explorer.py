@@ -1,7 +1,7 @@
 """The page that every method shares."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -37,9 +37,7 @@ def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Pane
     study = Study(space)
     recipe = study.lineup.recipe(name)
     with controls:
-        for option in offered:
-            if option.applies(recipe.options):
-                _ask(name, option, recipe.options.get(option.name, option.default))
+        _ask_options(recipe, [option for option in offered if option.applies(recipe.options)])
     st.session_state.open_method = name
     links.show(**space.analysis.recipe(name).options)
     _show_point(recipe.knob.name, recipe.at)
@@ -82,18 +80,24 @@ def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Pane
 
 
 def _choose_method(space: Workspace, methods: tuple[str, ...]) -> str:
-    name = methods[0]
+    name, analysis, last_here = methods[0], space.analysis, f"method with {methods[0]}"
     if len(methods) > 1:
+        suitable = None
         with suppress(VarsiftError):
-            name = Study(space).lineup.search
-        name = next(
-            other for other in (links.arrived("method"), space.analysis.search, name) if other in methods
+            suitable = Study(space).lineup.search
+        wanted = (
+            links.arrived("method"),
+            analysis.model,
+            analysis.search,
+            suitable,
+            space.views.get(last_here),
         )
+        name = space.views[last_here] = str(next((other for other in wanted if other in methods), name))
         titles = {other: METHODS[other].title for other in methods}
-        action = widgets.setting("search", name, Analysis.with_model)
+        action = widgets.setting(f"method-{methods[0]}", name, Analysis.with_model)
         st.selectbox("Method", methods, format_func=titles.__getitem__, width=210, **action)
         links.show(method=name)
-    space.amend(space.analysis.with_model(name))
+    space.amend(analysis.with_model(name))
     return name
 
 
@@ -128,6 +132,14 @@ def _default_point(study: Study, recipe: Recipe) -> float | None:
     return None if evidence.cv is None else evidence.path.default_knob
 
 
+def _ask_options(recipe: Recipe, options: list[Option]) -> None:
+    """One that few need is folded away, until it has been changed."""
+    folded = [option for option in options if option.is_rare and option.name not in recipe.options]
+    for option in options:
+        with st.popover("More", type="tertiary") if option in folded else nullcontext():
+            _ask(recipe.method, option, recipe.options.get(option.name, option.default))
+
+
 def _ask(method: str, option: Option, value: Any) -> None:
     def change(analysis: Analysis, new: Any) -> Analysis:
         return analysis.with_method_option(method, option, new)
@@ -150,7 +162,7 @@ def _ask(method: str, option: Option, value: Any) -> None:
         high = kind(option.high) if option.high < float("inf") else None
         settings: dict[str, Any] = {} if kind is int else {"format": "%g", "step": 0.05 if high == 1 else 1.0}
         if option.default is None:  # a field can be emptied only if it starts empty
-            settings["value"] = None
+            settings |= {"value": None, "placeholder": "automatic"}
         settings |= bound(None if value is None else kind(value))
         st.number_input(option.label, kind(option.low), high, width=150, help=option.help, **settings)
 

@@ -64,7 +64,7 @@ def feed(point: Point, redraw_with_cv: bool) -> None:
 
 
 def _so_far(evidence: validation.Evidence, slider: charts.Slider) -> dict[str, Any]:
-    cv, selections = evidence.cv, evidence.halves.selections
+    cv, selections = evidence.cv, evidence.selections
     return {
         "cv": None if cv is None else slider.cv_figures(cv),
         "stability": selections and slider.stability_data(selections),

@@ -17,11 +17,18 @@ Panels = dict[str, Callable[[], None]]  # by label
 
 def showing(key: str, value: Any, changed: Callable[[Any], object]) -> dict[str, Any]:
     """The arguments that make a widget show the value, whatever it held. Give the widget no default."""
-    unsent = st.session_state.setdefault("unsent", set())
-    if key in unsent or key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    state = st.session_state
+    unsent = state.setdefault("unsent", set())
+    # A browser that is still loading a widget's code misses its value. So it is repeated until they act.
+    if key in unsent or key not in state or state[key] != value or not state.get("has_acted"):
+        state[key] = value
         unsent.add(key)
-    return {"key": key, "on_change": lambda: changed(st.session_state[key])}
+
+    def on_change() -> None:
+        state.has_acted = True
+        changed(state[key])
+
+    return {"key": key, "on_change": on_change}
 
 
 def all_sent() -> None:

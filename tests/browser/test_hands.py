@@ -115,3 +115,29 @@ def test_a_click_on_a_residual_names_its_row_and_leaves_it_out(page):
     expect(page.get_by_text("That is row 17")).to_contain_text("Chrysler Imperial")
     page.get_by_role("button", name="Leave it out").click()
     expect(page.get_by_test_id("stSidebarUserContent")).to_contain_text("31 of 32 rows used")
+
+
+def test_the_promise_follows_the_thumb(page):
+    page.goto("/p_values?sample=pima&method=significance&adjust=fdr")
+    promise, size = page.locator("[data-figure=promise]"), page.locator("[data-figure=size] b")
+    expect(promise).to_have_text("Of these 5, at most about 0.25 are expected to be false.", timeout=30_000)
+    settle(page)
+    slide(page, 0.6)
+    page.mouse.down()
+    slide(page, 0.8)
+    kept, alpha = int(size.inner_text().split()[0]), float(page.locator("#typed").input_value())
+    assert kept > 5
+    assert f"Of these {kept}, at most about {kept * alpha:.2g} are" in promise.inner_text()
+    page.mouse.up()
+
+
+def test_a_field_whose_code_loads_late_shows_its_value(page):
+    waiting = []
+    page.route("**/NumberInput.*", lambda route: waiting.append(route))
+    page.goto("/lasso?sample=diabetes")
+    settle(page)
+    page.locator("#slider").press("ArrowLeft")  # another run, before the field is there
+    settle(page)
+    (route,) = waiting
+    route.continue_()
+    expect(page.get_by_role("spinbutton", name="Lasso share")).to_have_value("1")

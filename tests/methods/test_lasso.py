@@ -20,7 +20,12 @@ def test_matches_glmnet(name, which):
     expected = reference("glmnet")[name]
     fit, cv = expected["fits"][which], expected["fits"][which]["cv"]
     path = vs.select(
-        problem(name), "lasso", l1_ratio=fit["alpha"], lambdas=cv["lambda"], folds=expected["foldid"]
+        problem(name),
+        "lasso",
+        l1_ratio=fit["alpha"],
+        categories="dummies",
+        lambdas=cv["lambda"],
+        folds=expected["foldid"],
     )
     columns = list(problem(name).full.coefficients.index)
     for lam, coefficients in zip(fit["lambda"], fit["coef"]):
@@ -54,7 +59,7 @@ def test_predicts_the_lectures_car():
 )
 def test_meets_its_optimality_conditions_at_every_lambda(seed, family, l1_ratio, shape, keep):
     task = vs.Problem(random_frame(seed, family, *shape), "y", keep=keep)
-    rows, path = task.rows, vs.select(task, "lasso", l1_ratio=l1_ratio, folds=None)
+    rows, path = task.rows, vs.select(task, "lasso", l1_ratio=l1_ratio, categories="dummies", folds=None)
     Z, free = (rows.X - rows.X.mean(0)) / rows.X.std(0), ~rows.forced[rows.encoding.term_of]
     knobs = np.r_[path.knobs, path.knobs[50] * 1.01]
     predictor = path.predictor(knobs)
@@ -123,7 +128,7 @@ def test_another_penalty_needs_no_change_to_the_solver(monkeypatch):
     from core.methods.solvers import descent
 
     # Numba's cache must not come to name this class.
-    for compiled in (descent._cycle, descent._cycle_all, descent._total_penalty, descent.total_penalties):
+    for compiled in (descent._cycle, descent._cycle_all, descent._total_penalty, descent._total_penalties):
         monkeypatch.setattr(compiled, "_cache", NullCache())
     monkeypatch.setattr(vs.METHODS["lasso"], "penalty", lambda self, lam: Huber(lam))
     task = problem("pima")

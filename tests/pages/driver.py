@@ -8,7 +8,16 @@ from pages.ui.visitors import VISITS
 
 from ..support import ROOT
 
-METHOD_PAGES = ["pac", "p_values", "best_subsets", "lasso", "lars", "pcr", "decision_tree"]
+METHOD_PAGES = [
+    "pac",
+    "p_values",
+    "best_subsets",
+    "lasso",
+    "stability_selection",
+    "lars",
+    "pcr",
+    "decision_tree",
+]
 TAB_KEYS = {
     "p_values": "tabs-backward",
     "decision_tree": "tabs-tree",

@@ -8,8 +8,8 @@ import numpy as np
 from numba import njit
 from numba.extending import overload
 
-from ...penalties import Penalty
-from ...support.arrays import Floats
+from ...penalties import Groups, Penalty
+from ...support.arrays import Floats, Ints
 from ...support.progress import checkpoint
 
 HISTORY = 6  # cycles between extrapolations
@@ -33,19 +33,30 @@ overload(_proximal, strict=False)(lambda penalty, length, step: penalty.instance
 
 
 def descend(
-    H: Floats, slope: Floats, start: Floats, penalty: Penalty, weights: Floats, tolerances: Floats
+    H: Floats, slope: Floats, start: Floats, penalty: Penalty, groups: Groups, tolerances: Floats
 ) -> Floats:
     """Minimise the quadratic with this Hessian and this gradient at `start`, plus the penalty.
 
-    The first axis runs over a stack of such problems. Each row of a problem's `start` is a group.
+    The first axis runs over a stack of such problems.
     """
     beta, gradient = (array.reshape(len(H), -1).copy() for array in (start, slope))
+    bounds = _bounds(groups, start)
     cycles = min(max(WORK_AT_ONCE // H.size, HISTORY), MAX_CYCLES)
     for _ in range(0, MAX_CYCLES, cycles):
         checkpoint()
-        if _cycle_all(H, gradient, beta, penalty, weights, tolerances, cycles):
+        if _cycle_all(H, gradient, beta, penalty, bounds, groups.weights, tolerances, cycles):
             break
     return beta.reshape(start.shape)
+
+
+def total_penalties(penalty: Penalty, groups: Groups, beta: Floats) -> Floats:
+    """For each of a stack."""
+    return _total_penalties(penalty, _bounds(groups, beta), groups.weights, beta.reshape(len(beta), -1))
+
+
+def _bounds(groups: Groups, beta: Floats) -> Ints:
+    """Where each group begins among the flattened coefficients, and where the last ends."""
+    return np.concatenate([[0], groups.ends * beta.shape[2]])
 
 
 @njit(cache=True, nogil=True)
@@ -54,13 +65,14 @@ def _cycle_all(
     gradient: Floats,
     beta: Floats,
     penalty: Penalty,
+    bounds: Ints,
     weights: Floats,
     tolerances: Floats,
     cycles: int,
 ) -> bool:
     converged = True
     for i in range(len(H)):
-        converged &= _cycle(H[i], gradient[i], beta[i], penalty, weights, tolerances[i], cycles)
+        converged &= _cycle(H[i], gradient[i], beta[i], penalty, bounds, weights[i], tolerances[i], cycles)
     return converged
 
 
@@ -70,33 +82,35 @@ def _cycle(
     gradient: Floats,
     beta: Floats,
     penalty: Penalty,
+    bounds: Ints,
     weights: Floats,
     tolerance: float,
     cycles: int,
 ) -> bool:
     """Improves `beta` and its `gradient` in place, and returns whether they have converged."""
-    groups, k = len(weights), len(beta) // len(weights)
-    history, target = np.zeros((HISTORY, len(beta))), np.zeros(k)
-    curvature = np.zeros(groups)  # at least each group's largest eigenvalue, as Gershgorin bounds it
-    for i in range(len(beta)):
-        g = i // k
-        curvature[g] = max(curvature[g], np.abs(H[i, g * k : (g + 1) * k]).sum())
+    history, target = np.zeros((HISTORY, len(beta))), np.zeros(len(beta))
+    curvature = np.zeros(len(weights))  # at least each group's largest eigenvalue, as Gershgorin bounds it
+    for g in range(len(weights)):
+        for i in range(bounds[g], bounds[g + 1]):
+            row_sum = 0.0
+            for j in range(bounds[g], bounds[g + 1]):
+                row_sum += abs(H[i, j])
+            curvature[g] = max(curvature[g], row_sum)
     for cycle in range(cycles):
         largest = 0.0
-        for g in range(groups):
+        for g in range(len(weights)):
             if curvature[g] < FLAT:
                 continue
             step, square = 1 / curvature[g], 0.0
-            for a in range(k):
-                target[a] = beta[g * k + a] - step * gradient[g * k + a]
-                square += target[a] ** 2
+            for i in range(bounds[g], bounds[g + 1]):
+                target[i] = beta[i] - step * gradient[i]
+                square += target[i] ** 2
             length = np.sqrt(square)
             shrinkage = _proximal(penalty, length, weights[g] * step) / length if length else 0.0
-            for a in range(k):
-                i = g * k + a
-                change = shrinkage * target[a] - beta[i]
+            for i in range(bounds[g], bounds[g + 1]):
+                change = shrinkage * target[i] - beta[i]
                 if change != 0:
-                    beta[i] = shrinkage * target[a]
+                    beta[i] = shrinkage * target[i]
                     largest = max(largest, abs(change) * curvature[g])
                     for j in range(len(beta)):
                         gradient[j] += change * H[i, j]
@@ -107,7 +121,8 @@ def _cycle(
         if cycle % HISTORY == HISTORY - 1:
             leap = _extrapolated(history) - beta
             bend = H @ leap
-            saving = _total_penalty(penalty, weights, beta) - _total_penalty(penalty, weights, beta + leap)
+            saving = _total_penalty(penalty, bounds, weights, beta)
+            saving -= _total_penalty(penalty, bounds, weights, beta + leap)
             if saving > leap @ gradient + leap @ bend / 2:
                 beta += leap
                 gradient += bend
@@ -124,20 +139,19 @@ def _extrapolated(history: Floats) -> Floats:
 
 
 @njit(cache=True, fastmath=True)
-def _total_penalty(penalty: Penalty, weights: Floats, flat_beta: Floats) -> float:
-    total, k = 0.0, len(flat_beta) // len(weights)
+def _total_penalty(penalty: Penalty, bounds: Ints, weights: Floats, beta: Floats) -> float:
+    total = 0.0
     for g in range(len(weights)):
         square = 0.0
-        for a in range(k):
-            square += flat_beta[g * k + a] ** 2
+        for i in range(bounds[g], bounds[g + 1]):
+            square += beta[i] ** 2
         total += weights[g] * _value(penalty, np.sqrt(square))
     return total
 
 
 @njit(cache=True)
-def total_penalties(penalty: Penalty, weights: Floats, beta: Floats) -> Floats:
-    """For each of a stack."""
+def _total_penalties(penalty: Penalty, bounds: Ints, weights: Floats, beta: Floats) -> Floats:
     totals = np.zeros(len(beta))
     for i in range(len(beta)):
-        totals[i] = _total_penalty(penalty, weights, beta[i].ravel())
+        totals[i] = _total_penalty(penalty, bounds, weights[i], beta[i])
     return totals

@@ -8,7 +8,7 @@ from numba import njit
 
 from ...fitting.sweep import ALIASED
 from ...rows import Rows
-from ...support.arrays import Floats, Ints
+from ...support.arrays import Floats, Ints, Mask
 from ...support.errors import VarsiftError
 from ...support.progress import checkpoint
 from ..shrinkage import Partialled, interpolated
@@ -28,42 +28,67 @@ class Knots(NamedTuple):
     columns: Ints  # those that are ever active
     coefficients: Floats  # by knot and such column
 
+    @property
+    def active(self) -> Ints:
+        """The columns with a coefficient at the last knot."""
+        return self.columns[self.coefficients[-1] != 0]
+
 
 class LassoHomotopy:
-    """The linear lasso at any lambdas. The path is followed only as far down as it has been asked for."""
+    """The linear lasso at any lambdas. The path is followed only as far down as it has been asked for.
 
-    def __init__(self, rows: Rows) -> None:
-        self._basis, self._scale = Partialled(rows), float(rows.moments.sd[-1])
+    Each column's weight in the penalty is taken into its length.
+    """
+
+    def __init__(self, rows: Rows, weights: Floats) -> None:
+        self._basis = basis = Partialled(rows)
+        least = weights.min(initial=np.inf, where=weights > 0) if weights.any() else 1.0
+        self._lengths = least / np.where(weights > 0, weights, least)
+        self._vectors = (
+            basis.vectors if (self._lengths == 1).all() else basis.vectors * self._lengths[:, None]
+        )
+        self._scale = float(rows.moments.sd[-1] / least)
         self._knots: Knots | None = None
         self._floor = np.inf
         self._lock = Lock()
 
     def largest_lambda(self) -> float:
-        return float(np.abs(self._basis.vectors @ self._basis.y).max()) * self._scale
+        return float(np.abs(self._vectors @ self._basis.y).max()) * self._scale
 
     def coefficients(self, lambdas: Floats) -> Floats:
         basis, levels = self._basis, lambdas / self._scale
         with self._lock:
             if self._knots is None or levels.min() < self._floor:
-                self._knots = homotopy(basis.vectors, basis.y, basis.rank, True, levels.min())
+                self._knots = homotopy(self._vectors, basis.y, basis.rank, True, levels.min())
                 self._floor = levels.min()
             knots = self._knots
-        beta = interpolated(-knots.levels, knots.coefficients, -levels)
+        beta = interpolated(-knots.levels, knots.coefficients, -levels) * self._lengths[knots.columns]
         return basis.coefficients(beta, knots.columns)[None]
+
+    def first_groups(self, count: int) -> Mask:
+        knots = homotopy(self._vectors, self._basis.y, self._basis.rank, True, most=count)
+        return np.isin(np.arange(len(self._vectors)), knots.active)[None]
 
     def converged(self, lam: float) -> bool:
         return True
 
 
-def homotopy(vectors: Floats, y: Floats, rank: int, lasso: bool, floor: float = 0.0) -> Knots:
-    """Follow the path of y on the vectors (rows) down to `floor`. At most `rank` are active at once."""
+def homotopy(
+    vectors: Floats, y: Floats, rank: int, lasso: bool, floor: float = 0.0, most: int | None = None
+) -> Knots:
+    """Follow the path of y on the vectors (rows), whose span has that rank.
+
+    It ends at the level `floor`, or where more than `most` of them would be active.
+    """
+    most = rank if most is None else most
+    rank = min(rank, most + 1)
     for knots_per_column in KNOTS_PER_COLUMN:
         room = knots_per_column * rank + 2
         walk = _Walk.start(vectors, y, rank, room)
         outcome, quota = PAUSED, max(WORK_AT_ONCE // vectors.size, 1)
         for _ in range(0, MAX_EVENTS_PER_KNOT * (room + len(vectors)), quota):
             checkpoint()
-            outcome = _follow(walk, vectors, rank, lasso, floor, quota)
+            outcome = _follow(walk, vectors, rank, most, lasso, floor, quota)
             if outcome != PAUSED:
                 break
         if outcome == ENDED:
@@ -117,7 +142,7 @@ class _Walk(NamedTuple):
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _follow(walk: _Walk, vectors: Floats, rank: int, lasso: bool, floor: float, quota: int) -> int:
+def _follow(walk: _Walk, vectors: Floats, rank: int, most: int, lasso: bool, floor: float, quota: int) -> int:
     """Takes up to `quota` events. Ties are events with no distance between them, and make no knot."""
     Q, L, z, active, signs, beta, state, inner, rates, levels, path, slots, counts, tiny = walk
     k, knots, taken = counts[0], counts[1], counts[2]
@@ -157,7 +182,7 @@ def _follow(walk: _Walk, vectors: Floats, rank: int, lasso: bool, floor: float, 
                 path[knots, slots[active[i]]] = beta[i]
             levels[knots] = level
             knots += 1
-        if entering >= 0:
+        if entering >= 0 and k < most:
             if slots[entering] < 0:
                 if taken == path.shape[1]:
                     return NO_ROOM

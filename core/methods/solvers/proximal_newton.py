@@ -12,18 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ...fitting.losses import Loss
-from ...penalties import ElasticNet, Penalty, optimality_gaps
+from ...penalties import ElasticNet, Groups, Penalty, optimality_gaps
 from ...support.arrays import Floats, Mask
 from ...support.progress import each
 from .descent import descend, total_penalties
 
-TOLERANCE = 1e-8  # on the optimality gaps, for standardised columns
 MAX_STEPS, MAX_HALVINGS = 200, 30
 FAST_CONVERGENCE = 0.1  # an old Hessian serves while each step cuts the gap to this share
-LAST_STEP = 20 * TOLERANCE  # a step gains about that factor, and checking it would cost a pass
-INNER_SHARE, INNER_TOLERANCE = 1e-4, TOLERANCE / 100  # a step is solved to that share of the gap, or to this
-SPARE_COLUMNS = 30  # in the working set, beyond twice those in the model
+LAST_STEP = 20  # times the tolerance: a step gains about that factor, and checking it would cost a pass
+OF_GAP, OF_TOLERANCE = 1e-4, 1e-2  # a step is solved to that share of the gap, or this share of the tolerance
+SPARE_GROUPS = 30  # in the working set, beyond twice those in the model
 ROUNDING = 1e-13  # of the objective
+COARSE_GRID = np.geomspace(1, 1e-3, 50)[1:]  # shares of the largest lambda
 PROHIBITIVE = ElasticNet(1e30, 0.0)
 
 
@@ -34,26 +34,47 @@ class Solution(NamedTuple):
 
 
 class ProximalNewton:
-    """Each row of beta is a group, with its weight in the penalty. Solutions are kept as later starts."""
+    """Solutions are kept as later starts. `tolerance` is on the optimality gaps, for standardised columns."""
 
     def __init__(
-        self, loss: Loss, penalty_at: Callable[[float], Penalty], weights: Floats, is_ridge: bool = False
+        self, loss: Loss, penalty_at: Callable[[float], Penalty], groups: Groups, tolerance: float
     ) -> None:
-        self._loss, self._penalty_at = loss, penalty_at
-        self._Z, self._weights, start = loss.Z, weights, loss.start
+        self._loss, self._penalty_at, self._tolerance = loss, penalty_at, tolerance
+        self._Z, self._groups, start = loss.Z, groups, loss.start
+        self._given_groups = groups
         self._rotation: Floats | None = None
+        is_ridge, weights = penalty_at(1.0) == ElasticNet(0, 1), groups.by_row(groups.weights[0])
         if is_ridge and np.count_nonzero(weights) > loss.Z.shape[2] and len(loss.Z) == 1:
-            self._rotation, self._weights = _narrowing_rotation(loss.Z[0], weights)
+            self._rotation, self._groups = _narrowing_rotation(loss.Z[0], weights)
             self._Z, start = self._rotation.T @ loss.Z, self._rotation.T @ start
-        self._working: Mask = np.zeros(len(self._weights), dtype=bool)
+        self._working: Mask = np.zeros(len(self._groups.sizes), dtype=bool)
+        self._working_groups = self._groups
         self._hessian: Floats = np.zeros((0, 0))  # of the working set
         self._solutions: dict[float, Solution] = {}
         self._lock = Lock()
         self._empty = self._minimise(start, PROHIBITIVE)  # the free columns alone
 
     def largest_lambda(self) -> float:
-        gradient = self._loss.evaluate(self._loss.Z, self._unrotated(self._empty.beta))[1]
-        return float(np.linalg.norm(gradient, axis=2).max()) * self._loss.outcome_scale
+        gradient, groups = (
+            self._loss.evaluate(self._loss.Z, self._unrotated(self._empty.beta))[1],
+            self._given_groups,
+        )
+        pulls = groups.lengths(gradient) / np.where(groups.free, np.inf, groups.weights)
+        return float(pulls.max()) * self._loss.outcome_scale
+
+    def first_groups(self, count: int) -> Mask:
+        """Of those that enter between two lambdas, the larger came first."""
+        groups = self._groups
+        first, going = np.zeros(groups.weights.shape, dtype=bool), np.ones(len(self._Z), dtype=bool)
+        for lam in self.largest_lambda() * COARSE_GRID:
+            with self._lock:
+                lengths = groups.lengths(self._solve(lam).beta) * ~groups.free
+            places = np.argsort(np.where(first & (lengths > 0), -np.inf, -lengths)).argsort()
+            first[going] = ((lengths > 0) & (places < count))[going]
+            going = first.sum(1) < min(count, (~groups.free).sum())
+            if not going.any():
+                break
+        return first[:, 1:]
 
     def coefficients(self, lambdas: Floats) -> Floats:
         """By row set and lambda."""
@@ -83,30 +104,32 @@ class ProximalNewton:
         # pass over the data, and finds the coefficients that enter or leave.
         lagrange = [prod((lam - b) / (a - b) for b in above if b != a) for a in above]
         beta, gradient = np.tensordot(lagrange, [self._solutions[a][:2] for a in above], 1)
-        return self._step(beta * self._working[:, None], gradient, penalty, np.zeros(len(beta))).beta
+        return self._step(
+            beta * self._groups.by_row(self._working)[:, None], gradient, penalty, np.zeros(len(beta))
+        ).beta
 
     def _minimise(self, beta: Floats, penalty: Penalty) -> Solution:
         loss, gradient, fitted = self._loss.evaluate(self._Z, beta)
-        last_gap = np.full(len(beta), np.inf)
+        last_gap, tolerance = np.full(len(beta), np.inf), self._tolerance
         for _ in range(MAX_STEPS):
-            gaps = optimality_gaps(penalty, self._weights, beta, gradient)
-            gap, by_column = gaps.max(1), gaps.max(0)
-            if gap.max() < TOLERANCE:
+            gaps = optimality_gaps(penalty, self._groups, beta, gradient)
+            gap, by_group = gaps.max(1), gaps.max(0)
+            if gap.max() < tolerance:
                 return Solution(beta, gradient)
             # The Hessian is the costly part: keep it while it covers what moves and converges fast.
-            inside = beta.any((0, 2)) | (self._weights == 0)
-            moving = inside | (by_column > TOLERANCE)
-            is_slow = gap > np.maximum(FAST_CONVERGENCE * last_gap, TOLERANCE)
+            inside = self._groups.lengths(beta).any(0) | self._groups.free
+            moving = inside | (by_group > tolerance)
+            is_slow = gap > np.maximum(FAST_CONVERGENCE * last_gap, tolerance)
             if is_slow.any() or (moving & ~self._working).any():
-                self._renew_working_set(inside, by_column, fitted)
+                self._renew_working_set(inside, by_group, fitted)
             proposal = self._step(beta, gradient, penalty, gap)
-            if gap.max() < LAST_STEP:
+            if gap.max() < LAST_STEP * tolerance:
                 return proposal
-            allowed = loss + total_penalties(penalty, self._weights, beta) + ROUNDING
+            allowed = loss + total_penalties(penalty, self._groups, beta) + ROUNDING
             candidate = proposal.beta
             for _ in range(MAX_HALVINGS):
                 loss, gradient, fitted = self._loss.evaluate(self._Z, candidate)
-                fell = loss + total_penalties(penalty, self._weights, candidate) <= allowed
+                fell = loss + total_penalties(penalty, self._groups, candidate) <= allowed
                 if fell.all():
                     break
                 candidate = np.where(fell[:, None, None], candidate, (beta + candidate) / 2)
@@ -114,21 +137,19 @@ class ProximalNewton:
         return Solution(beta, gradient, converged=False)
 
     def _renew_working_set(self, inside: Mask, gaps: Floats, fitted: Floats) -> None:
-        """The columns in any set's model, and those that are nearest to entering one."""
-        nearest = np.argsort(-np.where(inside, np.inf, gaps))[: 2 * inside.sum() + SPARE_COLUMNS]
+        """The groups in any set's model, and those that are nearest to entering one."""
+        nearest = np.argsort(-np.where(inside, np.inf, gaps))[: 2 * inside.sum() + SPARE_GROUPS]
         self._working = np.zeros_like(inside)
         self._working[nearest] = True
-        self._hessian = self._loss.hessian(
-            self._Z if self._working.all() else self._Z[:, self._working], fitted
-        )
+        self._working_groups = self._groups.only(self._working)
+        Z = self._Z if self._working.all() else self._Z[:, self._groups.by_row(self._working)]
+        self._hessian = self._loss.hessian(Z, fitted)
 
     def _step(self, beta: Floats, gradient: Floats, penalty: Penalty, gap: Floats) -> Solution:
         """To the minimum of the penalised quadratic, with the quadratic's gradient there."""
-        working, step = self._working, Solution(beta.copy(), gradient.copy())
-        start, tolerances = beta[:, working], np.maximum(INNER_SHARE * gap, INNER_TOLERANCE)
-        moved = descend(
-            self._hessian, gradient[:, working], start, penalty, self._weights[working], tolerances
-        )
+        working, step = self._groups.by_row(self._working), Solution(beta.copy(), gradient.copy())
+        start, tolerances = beta[:, working], np.maximum(OF_GAP * gap, OF_TOLERANCE * self._tolerance)
+        moved = descend(self._hessian, gradient[:, working], start, penalty, self._working_groups, tolerances)
         step.beta[:, working] = moved
         step.gradient[:, working] += np.matvec(self._hessian, (moved - start).reshape(len(beta), -1)).reshape(
             moved.shape
@@ -139,10 +160,11 @@ class ProximalNewton:
         return beta if self._rotation is None else self._rotation @ beta
 
 
-def _narrowing_rotation(Z: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Ridge does not mind a rotation, and this one leaves no more columns than rows. With their weights."""
+def _narrowing_rotation(Z: Floats, weights: Floats) -> tuple[Floats, Groups]:
+    """Ridge does not mind a rotation, and this one leaves no more columns than rows, of equal weight."""
     free, n = np.flatnonzero(weights == 0), Z.shape[1]
     rotation = np.zeros((len(Z), len(free) + n))
     rotation[free, np.arange(len(free))] = 1
-    rotation[weights > 0, len(free) :] = np.linalg.qr(Z[weights > 0])[0]
-    return rotation, np.r_[np.zeros(len(free)), np.ones(n)]
+    scale = weights[weights > 0, None] ** -0.5
+    rotation[weights > 0, len(free) :] = scale * np.linalg.qr(scale * Z[weights > 0])[0]
+    return rotation, Groups(np.ones(len(free) + n, dtype=int), np.r_[np.zeros(len(free)), np.ones(n)][None])

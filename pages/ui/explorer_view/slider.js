@@ -175,7 +175,16 @@ class Slider {
     const known = this.evidenceAt(value);
     this.variables.drawStability(known.stability, data.knob.sparser * value);
     if (frame !== this.frame || known !== this.known) this.drawFigures(frame, index, known);
-    this.range.setAttribute("aria-valuetext", `${data.knob.name} ${short(value)}: ${this.spoken}`);
+    const promise = this.drawPromise(frame.promise, value);
+    this.range.setAttribute("aria-valuetext", `${data.knob.name} ${short(value)}: ${this.spoken}${promise && `. ${promise}`}`);
+  }
+
+  // Its figure may go with the knob, and so change within a frame.
+  drawPromise([words, fixed, perKnob] = ["", 0, 0], value) {
+    const node = this.find(".promise"), sentence = words.replace("{}", short(fixed + perKnob * value, 2));
+    node.hidden = !sentence;
+    write(node, sentence);
+    return sentence;
   }
 
   // A value between two frames has evidence of its own, for which the server must be asked.
