@@ -4,7 +4,17 @@ import os
 import subprocess
 import sys
 
-PARTS = ("engine", "routes", "interface", "figures", "classroom", "visitors", "partitions", "false_picks")
+PARTS = (
+    "engine",
+    "routes",
+    "interface",
+    "figures",
+    "classroom",
+    "visitors",
+    "partitions",
+    "false_picks",
+    "coverage",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description="Print the performance tables.")

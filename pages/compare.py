@@ -12,6 +12,7 @@ from pages.ui.visitors import workspace
 
 
 def accuracy(study: Study, result: Comparison) -> None:
+    show.chart(charts.error_against_size(result), "error-size")
     show.table(export.accuracy_table(result, truth=study.truth), "comparison", height="content")
     repeated = f", repeated {result.repeats} times" if result.repeats > 1 else ""
     st.caption(
@@ -20,7 +21,12 @@ def accuracy(study: Study, result: Comparison) -> None:
         "median of those standard errors, or 1%. A point that you set by hand stays fixed, which flatters it "
         "if you chose it by its error."
     )
-    show.chart(charts.error_against_size(result), "error-size")
+    if optimism := study.optimism(result):
+        st.caption(f"{show.safe(study.problem.grouping)} {show.safe(optimism)}")
+    for label, note in result.table.note.items():
+        if note:
+            name = "the full model" if label == "full" else show.literal(label)
+            st.caption(f"Not shown: {name}. {show.safe(note)}")
 
 
 def kept(study: Study, result: Comparison) -> None:
@@ -71,21 +77,13 @@ def main() -> None:
     is_in_doubt = any(notice.kind == grouping.QUESTION for notice in study.notices())
     verdict = "If the rows are independent: " * is_in_doubt + show.safe(result.verdict)
     (st.info if is_in_doubt else st.success)(verdict, icon=":material/balance:")
-    if optimism := study.optimism(result):
-        st.caption(f"{show.safe(study.problem.grouping)} {show.safe(optimism)}")
-    for label, note in result.table.note.items():
-        if note:
-            st.caption(
-                f"Not shown: {'the full model' if label == 'full' else show.literal(label)}. "
-                f"{show.safe(note)}"
-            )
     show.notices(
         replace(notice, message=f"{label}: {notice}")
         for label, model in result.models.items()
         for notice in model.notices
         if notice.kind == "not_proven"
     )
-    panels = {"Accuracy": accuracy, "What each kept": kept, "Predictions": out_of_fold}
+    panels = {"Errors": accuracy, "What each kept": kept, "Predictions": out_of_fold}
     if result.test is not None:
         panels["Test set"] = on_test_set
     widgets.tabs({label: partial(panel, study, result) for label, panel in panels.items()}, "compare-tabs")

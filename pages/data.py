@@ -46,16 +46,14 @@ def correlations(study: Study) -> None:
 
 def full_model(study: Study) -> None:
     model = study.remember("full", lambda: study.problem.full, "Fitting the full model")
-    if not model.outcome.is_plain:
-        st.markdown(show.safe(model.outcome.description))
     family = model.family
     headline = "concordance" if family.concordance_name else "r2"
-    figures = {headline: family.headline_name, "adj_r2": family.criteria["adj_r2"], **OTHER_FIGURES}
-    with st.container(horizontal=True):
-        for key, label in figures.items():
-            if key in model.stats:
-                st.metric(label[0].upper() + label[1:], formatting.number(round(model.stats[key], 9), 4))
-    show.table(export.full_model_table(study.problem), "full-model")
+    names = {headline: family.headline_name, "adj_r2": family.criteria["adj_r2"], **OTHER_FIGURES}
+    figures = {key: round(model.stats[key], 9) for key in names if key in model.stats}
+    show.figures({names[key]: formatting.number(value, 4) for key, value in figures.items()})
+    table = study.remember("full table", lambda: export.paper_table(model))
+    show.paper_table(table)
+    show.paper_downloads(table)
 
 
 def preview(table: Table) -> None:

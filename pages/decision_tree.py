@@ -2,6 +2,7 @@ import streamlit as st
 
 from core import charts
 from pages.ui.explorer import explore
+from pages.ui.panels import with_steps
 from pages.ui.point import Point
 
 
@@ -10,4 +11,4 @@ def tree(point: Point) -> None:
     st.caption(charts.tree_caption(point.model))
 
 
-explore("tree", panels={"Tree": tree})
+explore("tree", panel=("Tree", with_steps(tree)))

@@ -2,4 +2,4 @@ from core import SEARCHES
 from pages.ui import panels
 from pages.ui.explorer import explore
 
-explore(*SEARCHES, panels={"Candidates": panels.candidates})
+explore(*SEARCHES, panel=("Candidates", panels.with_steps(panels.candidates)))

@@ -1,4 +1,4 @@
 from pages.ui import panels
 from pages.ui.explorer import explore
 
-explore("pac", panels={"Steps": panels.steps, "Candidates": panels.candidates})
+explore("pac", panel=("Steps", panels.steps_and_candidates))

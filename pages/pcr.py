@@ -18,4 +18,4 @@ def components(point: Point) -> None:
         show.chart(charts.loadings_chart(point.path), "loadings")
 
 
-explore("pcr", "pls", panels={"Components": components})
+explore("pcr", "pls", panel=("Components", components))

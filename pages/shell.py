@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from core import export
 from pages.ui import intake, links, news, sharing, show, sidebar, tab, widgets, work
 from pages.ui.visitors import workspace
 from pages.ui.workspace import Workspace
@@ -40,6 +41,8 @@ def draw(space: Workspace) -> None:
         st.session_state.has_acted = False
     links.publish_data(space, st.session_state.open_method)
     st.session_state.open_method = None
+    with st.container(key="take-away"):
+        st.html(f"<script>{export.TAKE_AWAY.script}</script>", unsafe_allow_javascript=True)
     top, body = st.container(gap="xsmall", key="news"), st.container(gap="xsmall")
     with st.sidebar:
         controls, status = st.container(), st.empty()
@@ -60,6 +63,7 @@ def draw(space: Workspace) -> None:
 st.set_page_config(page_icon=str(UI / "icon.svg"), layout="wide", initial_sidebar_state=236)
 st.logo(str(UI / "logo.svg"), icon_image=str(UI / "icon.svg"))
 st.html(UI / "page.css")
+st.html(f"<style>{export.TAKE_AWAY.style}</style>")
 page = st.navigation(
     {
         section: [

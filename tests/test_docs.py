@@ -56,7 +56,10 @@ def test_the_example_of_a_new_method_works_everywhere(monkeypatch):
     assert vs.stability(problem("pima"), "screening", resamples=5).inclusion["Gluc"] == 1
     visitor = Visitor("compare", sample="prostate")
     assert "Screening" in set(visitor.app.dataframe[0].value.model)
-    assert "“Screening”" in visitor.open("predict").set("selectbox", "Model", "Screening").tab("Export").text
+    assert (
+        "the method “Screening”"
+        in visitor.open("predict").set("selectbox", "Model", "Screening").tab("Export").text
+    )
 
 
 def example(name):

@@ -9,11 +9,11 @@ import pandas as pd
 
 from ..inspection import guess_target
 from ..path import Option
+from ..path.resampling import HALF_SAMPLES
 from ..problem import PARTNER_ROLES, Problem
 from ..reading import Habits, Source, Table, table_from
 from ..support.errors import Notice, Remedy, VarsiftError, quote, with_more
 from ..support.files import read_content, write_text
-from ..validation.evidence import HALF_SAMPLES
 from . import analysis_file, columns, skipping
 from .recipe import Recipe
 
@@ -50,6 +50,7 @@ class Analysis:
     resamples: int = HALF_SAMPLES
     resampling: str = "halves"
     seed: int = 0  # of the resamples
+    bootstraps: int | None = None  # behind the paper table's intervals; by default, as many as are quick
 
     other_outcomes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # what was set for each
 

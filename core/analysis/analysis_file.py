@@ -7,10 +7,10 @@ from typing import Any
 from ..families import FAMILIES
 from ..families.outcome import MAX_CLASSES
 from ..methods import METHODS
+from ..path.resampling import MAX_RESAMPLES, RESAMPLINGS
 from ..problem import GAP_WAYS, PARTNER_ROLES, ROLES
 from ..support.errors import VarsiftError, quote
 from ..terms.product import MAX_DEGREE
-from ..validation.stability import MAX_RESAMPLES, RESAMPLINGS
 from .recipe import Recipe
 
 FORMAT, VERSION = "varsift-analysis", 1
@@ -121,6 +121,7 @@ def _schema() -> Schema:
         removed=names,
         folds=_whole(2, 10**9),
         resamples=_whole(2, MAX_RESAMPLES),
+        bootstraps=_whole(2, MAX_RESAMPLES),
         resampling={"enum": list(RESAMPLINGS)},
         seed=_whole(0, 2**63),
         other_outcomes=_mapping(text, _record(options=options, points=points, pins=pins)),

@@ -1,6 +1,7 @@
 """An analysis on a table. The pages, the report, the script and the command all draw on this."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -10,9 +11,11 @@ import numpy as np
 from .. import export
 from ..models import Model
 from ..path import Path
+from ..path.resampling import HALF_SAMPLES
 from ..problem import Problem
 from ..reading import Table
 from ..support.caching import cached_property
+from ..support.errors import VarsiftError
 from ..support.progress import stage
 from ..validation import (
     BASELINES,
@@ -25,7 +28,6 @@ from ..validation import (
     select,
     stability,
 )
-from ..validation.evidence import HALF_SAMPLES
 from .analysis import Analysis
 from .lineup import Lineup
 from .recipe import Recipe
@@ -107,6 +109,23 @@ class Results:
             return model
 
         return self.remember(("predicting", recipe), work, "Cross-validating for the intervals")
+
+    def paper_table(self, recipe: Recipe) -> export.PaperTable:
+        """With the stability that the slider shows."""
+        path, at, count = self.path(recipe), self.point(recipe), self.analysis.bootstraps
+
+        def work() -> export.PaperTable:
+            model, stability = path.at(at), None
+            if not path.own_selections and model.regression and self.evidence(recipe).halves.is_exact_at(at):
+                with suppress(VarsiftError):
+                    stability = self.halves(recipe).run().kept(at).mean(0)
+            return export.paper_table(model, count, stability)
+
+        return self.at_point(("paper", count), recipe, work, "Bootstrapping the selection")
+
+    def at_point(self, key: object, recipe: Recipe, work: Callable[[], T], doing: str = "") -> T:
+        """For a result that holds at one point of a path."""
+        return self.remember((key, recipe), work, doing)
 
     @cached_property
     def compared(self) -> dict[str, Recipe]:
@@ -200,6 +219,7 @@ class Results:
             compared,
             test_code,
             self.truth,
+            self.analysis.bootstraps,
         )
 
     def _is_among(self, recipe: Recipe, pins: list[Recipe]) -> bool:

@@ -12,7 +12,8 @@ from .methods import (
     variance_explained,
     winners_map,
 )
-from .models import curve, fit_charts, prediction_chart
+from .models import confusion_map, curve, fit_charts, prediction_chart
+from .paper import calibration, forest
 from .paths import coefficient_path, cv_curve, score_trace
 from .resamples import effect_spread, inclusion_along, inclusion_bars
 from .scale import PathView
@@ -24,15 +25,18 @@ __all__ = [
     "PathView",
     "Slider",
     "agreement_grid",
+    "calibration",
     "candidate_thresholds",
     "caption",
     "coefficient_path",
+    "confusion_map",
     "correlation_map",
     "curve",
     "cv_curve",
     "effect_spread",
     "error_against_size",
     "fit_charts",
+    "forest",
     "importance_in_projection",
     "inclusion_along",
     "inclusion_bars",

@@ -89,7 +89,7 @@ def error_against_size(comparison: Comparison) -> go.Figure:
     points = dots(sizes, shown, colours, 11, error_y=error_bars(middle, lower, upper), **hover(tips))
     points["marker"]["symbol"] = np.where(middle > top, "triangle-up", "circle")
 
-    height = max(340, 90 + 20 * len(table))
+    height = max(320, 90 + 18 * len(table))
     largest = max(sizes.max(), 1.0)
     leaders, labels = _method_labels(table.index, sizes, shown, largest, (low, high), height)
     how = (

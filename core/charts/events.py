@@ -19,12 +19,12 @@ def observed_against_expected(scored: Scored, family: Family) -> go.Figure:
     expected, observed = scored.predicted[shown], scored.actual[shown]
     top = np.sqrt(expected.max())
     tips = [
-        f"{g.rows:,} rows: {g.observed:.3g} observed, {g.expected:.3g} expected" for g in groups.itertuples()
+        f"{g.rows:,} rows: {g.observed:.3g} observed, {g.predicted:.3g} expected" for g in groups.itertuples()
     ]
     traces = [
         line([0, top], [0, top], GREY, 1, "dash"),
         dots(np.sqrt(expected), np.sqrt(observed), GREY, 5, 0.45),
-        dots(np.sqrt(groups.expected), np.sqrt(groups.observed), ACCENT, 10, **hover(tips)),
+        dots(np.sqrt(groups.predicted), np.sqrt(groups.observed), ACCENT, 10, **hover(tips)),
     ]
     how = (
         "Small dots are rows, and large ones the means of rows with like expectations, which should lie on "
@@ -34,7 +34,7 @@ def observed_against_expected(scored: Scored, family: Family) -> go.Figure:
     y_axis = axis(
         f"observed {text(family.outcome.name, 30)}", **_root_ticks(max(observed.max(), expected.max()))
     )
-    return figure(traces, how, x_axis, y_axis)
+    return figure(traces, how, x_axis, y_axis, 340)
 
 
 def _root_ticks(largest: float) -> dict[str, list[float] | list[str]]:

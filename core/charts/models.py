@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from scipy import special
 
 from ..families import Family, Scored
-from ..inspection import confusion, fitted_curve, roc_curves
+from ..inspection import confusion, fitted_curve, hits_sentence, roc_curves
 from ..models import Model
 from ..support.arrays import Floats
 from .events import observed_against_expected, survival_by_risk
@@ -79,21 +79,21 @@ def predicted_against_actual(scored: Scored, family: Family) -> go.Figure:
 
 def roc(scored: Scored, family: Family) -> go.Figure:
     traces = [line([0, 1], [0, 1], GREY, 1, "dash", showlegend=False)]
-    for i, (position, (false_rate, true_rate, area)) in enumerate(roc_curves(scored).items()):
+    for i, (position, (false_rate, true_rate)) in enumerate(roc_curves(scored).items()):
         shown = np.unique(np.linspace(0, len(false_rate) - 1, CURVE_POINTS).astype(int))
-        name = f"{text(family.classes[position], 16)}: AUC {area:.3f}"
+        name = text(family.classes[position], 16)
         traces.append(line(false_rate[shown], true_rate[shown], PALETTE[i % len(PALETTE)], name=name))
-    how = "The nearer the top left corner, the better the model ranks the rows. The diagonal is chance."
-    return figure(traces, how, "false positive rate", "true positive rate", showlegend=True)
+    how = (
+        "The ROC curve. The nearer the top left corner, the better the model ranks the rows. The diagonal is "
+        "chance."
+    )
+    return figure(traces, how, "1 − specificity", "sensitivity", 340, showlegend=len(traces) > 2)
 
 
 def confusion_map(scored: Scored, family: Family) -> go.Figure:
     counts = confusion(scored, family)
     shares = counts.div(counts.sum(axis=1).clip(lower=1), axis=0)
-    how = (
-        f"Rows on the diagonal are classified correctly: {np.mean(scored.predicted == scored.actual):.1%} "
-        "of all."
-    )
+    how = f"Each row is given its likeliest class. {hits_sentence(scored, family)}"
     return heat_map(
         shares,
         how,
@@ -112,7 +112,6 @@ SCORED = {
         normal_quantiles,
         predicted_against_actual,
         roc,
-        confusion_map,
         observed_against_expected,
         survival_by_risk,
     )

@@ -42,4 +42,6 @@ def main(arguments: list[str]) -> None:
         if comparison:
             print(f"\n{comparison.verdict}\n{export.accuracy_table(comparison)}")
         source = " ".join([f"{Path(args.data).name}.", *map(str, mismatches)])
-        write_text(args.report, export.html_report(problem, path, by_hand, comparison, stability, source))
+        paper = results.paper_table(recipe)
+        report = export.html_report(problem, path, by_hand, comparison, stability, source, table=paper)
+        write_text(args.report, report)

@@ -3,38 +3,46 @@
 from importlib import import_module
 from typing import Any
 
+from .documents import as_excel, as_html, as_latex, as_markdown, as_word
+from .paper import PaperTable, paper_table
 from .paragraph import methods_paragraph
 from .scripts import python_script, r_bundle, r_script, reading_code
 from .spreadsheets import safe_csv, with_predictions
 from .tables import (
     ResultTable,
     accuracy_table,
-    beside_full_model,
     candidates_table,
     cv_table,
     frequent_models_table,
-    full_model_table,
     inclusion_table,
     kept_table,
-    model_table,
+    performance_figures,
     steps_table,
     substitutes_table,
     term_checks_table,
+    threshold_figures,
 )
+from .take_away import TAKE_AWAY
 
 __all__ = [
+    "TAKE_AWAY",
+    "PaperTable",
     "ResultTable",
     "accuracy_table",
-    "beside_full_model",
+    "as_excel",
+    "as_html",
+    "as_latex",
+    "as_markdown",
+    "as_word",
     "candidates_table",
     "cv_table",
     "frequent_models_table",
-    "full_model_table",
     "html_report",
     "inclusion_table",
     "kept_table",
     "methods_paragraph",
-    "model_table",
+    "paper_table",
+    "performance_figures",
     "python_script",
     "r_bundle",
     "r_script",
@@ -43,6 +51,7 @@ __all__ = [
     "steps_table",
     "substitutes_table",
     "term_checks_table",
+    "threshold_figures",
     "with_predictions",
 ]
 

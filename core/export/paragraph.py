@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import compress
-from typing import Any
 
 from ..models import Model
-from ..path import Option, Path
+from ..path import Path
 from ..problem import Problem
 from ..problem.checks import named_rows
 from ..support.errors import counted, listing, quote
@@ -13,7 +12,6 @@ from ..support.formatting import number
 from ..terms import Merged, Spline
 from ..validation.comparison import Comparison
 from ..validation.stability import Stability
-from .tables import beside_full_model
 
 MOST_LISTED = 30
 GAP_SENTENCES = {
@@ -33,9 +31,22 @@ def methods_paragraph(
     stability: Stability | None = None,
 ) -> str:
     """`at` is a point that was set by hand. Without it, the method chose its own."""
-    model = path.default if at is None else path.at(at)
-    sentences = [data_sentence(problem), _selection_sentence(path, at, model)]
+    sentences = [data_sentence(problem), method_sentences(problem, path, at)]
+    if comparison:
+        repeated = f", repeated {comparison.repeats} times" if comparison.repeats > 1 else ""
+        sentences.append(
+            f"Methods were compared by {comparison.folds}-fold cross-validation{repeated}, with the same "
+            "folds for all and with selection and any automatic tuning repeated inside each training set."
+        )
+    if stability:
+        sentences.append(f"The selection was repeated on {stability.repeats}. {stability.summary}")
+    return " ".join([*sentences, "The analysis was made with varsift."])
+
+
+def method_sentences(problem: Problem, path: Path, at: float | None) -> str:
     point = path.reached(path.default_knob if at is None else at)
+    model = path.at(point)
+    sentences = [_selection_sentence(path, at, model)]
     if promise := path.promise(point):
         sentences.append(promise.at(point))
     sentences += [str(notice) for notice in model.notices if notice.kind == "not_proven"]
@@ -48,19 +59,10 @@ def methods_paragraph(
         problem.dropped.way == "mark" or problem.options.keys() & {"merge_rare", "splines"}
     ):
         sentences.append("The tree itself used no indicators of gaps, splines or merged levels.")
-    if comparison:
-        repeated = f", repeated {comparison.repeats} times" if comparison.repeats > 1 else ""
+    if model.regression and not problem.rows.wide and model.link == model.family.link:
         sentences.append(
-            f"Out-of-sample accuracy was estimated by {comparison.folds}-fold cross-validation{repeated}, "
-            "with the same folds for all methods and with selection and any automatic tuning repeated inside "
-            "each training set."
-        )
-    if stability:
-        sentences.append(f"The selection was repeated on {stability.repeats}. {stability.summary}")
-    if beside_full_model(model, problem):
-        sentences.append(
-            "The coefficients' intervals and p-values are those of the full model, because selection biases "
-            "those of a selected one."
+            "Because selection biases a model's own tests, p-values are those of the full model, and the "
+            "selected model's intervals come from bootstrapping the whole selection (Heinze et al., 2018)."
         )
     return " ".join(sentences)
 
@@ -119,7 +121,8 @@ def _rows_sentences(problem: Problem) -> list[str]:
         sentences.append(f"Rows were weighted by {quote(problem.weights)}.")
     if problem.rows.grouped:
         sentences.append(
-            "No fold or resample parted a group, and standard errors and tests are the cluster jackknife's, "
+            "No fold or resample parted a group, and standard errors and tests are the cluster jackknife's "
+            "(MacKinnon et al., 2023), "
             f"on {problem.rows.n_groups - 1:,} degrees of freedom."
         )
     elif problem.weights:
@@ -135,21 +138,5 @@ def kept_terms(model: Model) -> str:
 
 def _selection_sentence(path: Path, at: float | None, model: Model) -> str:
     point = path.reached(path.default_knob if at is None else at)
-    used = path.settings(point)
-    settings = "; ".join(_setting(o, used[o.name]) for o in path.offers(path.family) if o.name in used)
-    method = quote(path.label) + (f" ({settings})" if settings else "")
-    chosen = f", chosen by {path.default_rule}" if at is None and path.default_rule else ""
-    return (
-        f"Variables were selected in varsift with the method {method} at {path.knob.name} = {point:.6g}"
-        f"{chosen}, which kept {kept_terms(model)}."
-    )
-
-
-def _setting(option: Option, value: Any) -> str:
-    if option.choices:
-        value = option.choices.get(value, "custom")
-    elif isinstance(option.default, bool):
-        value = "yes" if value else "no"
-    else:
-        value = f"{value:g}"
-    return f"{option.label.lower()}: {value}"
+    chosen = f" That point was chosen by {path.default_rule}." if at is None and path.default_rule else ""
+    return f"Variables were selected by {path.in_words(point)}.{chosen} This kept {kept_terms(model)}."

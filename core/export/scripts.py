@@ -31,6 +31,7 @@ def python_script(
     compared: Mapping[str, Any] | None = None,
     test_source: str = "test_rows",
     truth: Collection[str] | None = None,
+    resamples: int | None = None,
 ) -> str:
     """`source` is the code that gives the table. `compared` holds keyword arguments for `compare`.
 
@@ -50,7 +51,7 @@ def python_script(
         "print(model.description, model.outcome.description, sep='\\n')",
         *(["print(problem.grouping)"] if problem.grouping else []),
         "print(vs.export.steps_table(path, at))",
-        "print(vs.export.model_table(model, problem))",
+        f"print({_call('vs.export.paper_table', ['model'], {'resamples': resamples} if resamples else {})})",
     ]
     if compared:
         scoring = {} if truth is None else {"truth": list(truth)}
@@ -74,13 +75,18 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
     names = [*outcome, *encoding.variable_names]
     *columns, weight, group = r_identifiers([*names, "weight", "group"])
     y, variables = columns[: len(outcome)], columns[len(outcome) :]
+    marked = [variable.expects_gaps for variable in encoding.variables]
+    values = np.where(marked, rows.raw.values, rows.values)  # the script itself marks and fills those gaps
+    cells = zip([*columns, weight, group], [*outcome.values(), *values.T, rows.raw.weights, rows.raw.groups])
+    data = pd.DataFrame({name.strip("`"): column for name, column in cells if column is not None})
     identifiers = dict(zip(encoding.variable_names, variables))
     setup = [line for term in encoding.terms for line in term.r_setup(identifiers)]
     formula = " + ".join(term.r_term(identifiers) for term in encoding.terms) or "1"
     script = [
         f"# Refits a model chosen with varsift. {R_DATA} holds the rows used, with categories numbered from "
         "0.",
-        f'd <- read.csv("{R_DATA}", fileEncoding = "UTF-8-BOM")',
+        f'd <- read.csv("{R_DATA}", skip = 1, header = FALSE)',
+        f"names(d) <- {r_strings(data)}",
         f"original_names <- setNames({r_strings(names)}, names(d)[1:{len(names)}])",
         *dict.fromkeys(setup),
         *family.r_setup(y[0]),
@@ -91,15 +97,9 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
             "# The chosen model is not an ordinary regression. This is the ordinary fit of its variables."
         )
     script.append(f"fit <- {family.r_call.format(family.r_formula(y, formula))}")
-    marked = [variable.expects_gaps for variable in encoding.variables]
-    values = np.where(marked, rows.raw.values, rows.values)  # the script itself marks and fills those gaps
-    data = pd.DataFrame(dict(zip(columns, [*outcome.values(), *values.T])))
     if rows.weighted:
-        data[weight] = rows.raw.weights
         # With large weights, glm starts so far out that it diverges.
         script.append(f"fit <- update(fit, weights = {weight} / mean({weight}))")
-    if rows.grouped:
-        data[group] = rows.groups
     script += _summary(model) if rows.are_exchangeable else _robust_errors(group if rows.grouped else None)
     script += family.r_ending()
     if not model.is_ordinary_fit and model.coefficients is not None:

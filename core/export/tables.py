@@ -7,17 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..inspection import Performance
 from ..methods.search import SearchPath
-from ..models import Model
 from ..path import Path
-from ..problem import Problem
-from ..support.formatting import number, p_text
+from ..support.formatting import number, p_for_paper, p_text
 from ..validation.comparison import Comparison
 from ..validation.stability import Stability
 from .spreadsheets import safe_csv
 
 Format = Callable[[Any], str]
-PERCENT = "% change in the outcome"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,25 +43,38 @@ def _digits(count: int) -> Format:
     return lambda value: number(value, count)
 
 
-def _decimals(value: float) -> str:
-    return number(value) if np.isnan(value) else f"{round(value, 3) + 0.0:.3f}".replace("-", "−")
+def _decimals(value: float, count: int = 3) -> str:
+    return number(value) if np.isnan(value) else f"{round(value, count) + 0.0:.{count}f}".replace("-", "−")
 
 
 def _percent(share: float) -> str:
     return number(share) if np.isnan(share) else f"{share:.1%}"
 
 
-def _estimate(value: float) -> str:
-    if np.isnan(value):
-        return "redundant"
-    return "separates" if np.isinf(value) else number(value, 4)
-
-
 # How measures are shown, where that is not to four digits.
 MEASURE_FORMATS: dict[str, Format] = {
-    **dict.fromkeys(("r2", "correlation", "log_loss", "auc", "concordance"), _decimals),
-    **dict.fromkeys(("accuracy", "abstained"), _percent),
+    **dict.fromkeys(("r2", "correlation", "log_loss", "auc", "brier", "concordance"), _decimals),
+    **dict.fromkeys(("accuracy", "balanced_accuracy", "abstained"), _percent),
 }
+
+
+def performance_figures(performance: Performance) -> dict[str, str]:
+    """By name, as they are shown."""
+    measures = performance.measures.items()
+    figures = {name: MEASURE_FORMATS.get(key, _digits(3))(value) for key, (name, value) in measures}
+    if len(performance.calibrations) == 1:
+        figures["calibration slope"] = _decimals(performance.calibrations[0].slope, 2)
+    return figures
+
+
+def threshold_figures(
+    performance: Performance, position: int, threshold: float
+) -> dict[str, tuple[str, str]]:
+    """By name: the share, and its rows of how many."""
+    return {
+        name: ("–" if np.isnan(share) else f"{share:.0%}", f"{right:,} of {total:,}")
+        for name, (share, right, total) in performance.at_threshold(position, threshold).items()
+    }
 
 
 def steps_table(path: Path, at: float) -> ResultTable:
@@ -104,76 +115,12 @@ def cv_table(path: Path) -> ResultTable:
     return ResultTable(pd.DataFrame({path.knob.name: curve.knob, **shown}))
 
 
-def model_table(model: Model, problem: Problem) -> ResultTable:
-    """Each coefficient beside the full model's, which no selection has touched. For a tree, its shares."""
-    if model.coefficients is None:
-        return ResultTable(model.importance.rename_axis("variable").reset_index(name="share explained"))
-    table = model.table()[["estimate"]].rename(columns={"estimate": "this model"})
-    if model.outcome.logged:
-        table = table.join(_percentages(model))
-    if model.family.ratio_name:
-        table[model.family.ratio_name] = model.table().ratio
-    if beside_full_model(model, problem):
-        table = table.join(_tests(problem.full, "full model", "its "))
-    return _coefficients(table, model)
-
-
-def _percentages(model: Model) -> pd.DataFrame:
-    """A logged outcome's coefficients as changes in it. A curved or interacting variable's is not one."""
-    encoding, estimates = model.encoding, model.table().estimate
-    entangled = {parent.name for term in encoding.derived for parent in term.parents}
-    steps: dict[str, tuple[float, str]] = {}  # by design column: how far it moves, and what that means
-    for variable, start in zip(encoding.variables, encoding.starts):
-        own = (
-            encoding.columns[1 + start : 1 + start + variable.width] if variable.name not in entangled else ()
-        )
-        steps |= dict.fromkeys(own, (1.0, "against the baseline" if variable.levels else "if missing"))
-        if own and not variable.levels:
-            steps[own[0]] = (np.log(1.1), "for 10% more") if variable.is_logged else (1.0, "for 1 more")
-    table = pd.DataFrame.from_dict(steps, "index", columns=["step", "when"]).reindex(estimates.index)
-    with np.errstate(over="ignore"):
-        percent = 100 * np.expm1(estimates * table.step.astype(float))
-    return pd.DataFrame({PERCENT: percent, "when": table.when.fillna("")})
-
-
-def full_model_table(problem: Problem) -> ResultTable:
-    return _coefficients(_tests(problem.full, "coefficient", ""), problem.full)
-
-
 def term_checks_table(checks: pd.DataFrame) -> ResultTable:
     """`inspection.term_checks`."""
     names = {"term": "variable", "statistic": "chi-squared", "p": "p-value"}
     return ResultTable(
-        checks.reset_index().rename(columns=names), {"chi-squared": _digits(3), "p-value": p_text}
+        checks.reset_index().rename(columns=names), {"chi-squared": _digits(3), "p-value": p_for_paper}
     )
-
-
-def beside_full_model(model: Model, problem: Problem) -> bool:
-    """Whether there is a full model whose coefficients are on this model's scale."""
-    return model.coefficients is not None and not problem.rows.wide and model.link == problem.full.link
-
-
-def _tests(full: Model, estimate: str, prefix: str) -> pd.DataFrame:
-    table = full.table()
-    if full.family.ratio_name:
-        estimate = f"full model's {full.family.ratio_name}" if prefix else full.family.ratio_name
-        with np.errstate(over="ignore"):
-            table = table.assign(**np.exp(table.filter(["estimate", "lower", "upper"])))
-    names = {"lower": "lower 95%", "upper": "upper 95%", "p": "p-value"}
-    names = {"estimate": estimate} | {key: prefix + name for key, name in names.items()}
-    return table.reindex(columns=list(names)).rename(columns=names)
-
-
-def _coefficients(table: pd.DataFrame, model: Model) -> ResultTable:
-    """With the class that each coefficient speaks of, so that the table can stand by itself."""
-    outcome, table = model.outcome, table.reset_index()
-    if "class" not in table and outcome.event is not None:
-        table.insert(1, "class", outcome.event)
-    if "class" in table:
-        table["class"] = table["class"].map(outcome.class_name)
-    formats = dict.fromkeys(("this model", "full model", "coefficient"), _estimate)
-    formats[PERCENT] = lambda value: "" if np.isnan(value) else f"{'+' * (value > 0)}{number(value)}%"
-    return ResultTable(table, formats | dict.fromkeys(("p-value", "its p-value"), p_text))
 
 
 def accuracy_table(
@@ -184,7 +131,7 @@ def accuracy_table(
     measures = comparison.test if on_test and comparison.test is not None else ran
     table = pd.DataFrame({"variables": ran["size"].astype(int)})
     family, formats = comparison.problem.outcome_family, {}
-    for key, name in family.measure_names.items():
+    for key, name in family.shown_measures(comparison.problem.rows).items():
         if key != "abstained" or measures[key].any():
             table[name], formats[name] = measures[key], MEASURE_FORMATS.get(key, _digits(4))
     if not on_test:

@@ -1,16 +1,17 @@
 """What the logistic and the multinomial family share. A row's outcome is its class's position."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from ..fitting import Fitter
 from ..reading.codes import Level
 from ..rows import Outcomes, Rows
 from ..splitting import WithinClasses
-from ..support.arrays import Floats, Ints, Mask
+from ..support.arrays import Floats, Ints, Mask, exponentials
 from ..support.errors import Notice, counted, quote
 from ..support.r_code import r_factor
 from .family import Family
@@ -20,6 +21,7 @@ from .scored import Scored, averaged_within
 
 CLIP = 1e-5  # as in glmnet: one confident mistake must not make an average infinite
 RARE_CLASS, VERY_RARE_CLASS = 10, 5  # rows
+UNEVEN = 0.5  # of an equal share of the rows: a class with less is rare enough to make accuracy mislead
 
 
 class Classes(LikelihoodFamily):
@@ -35,11 +37,13 @@ class Classes(LikelihoodFamily):
     unitless_criteria = ("adj_r2", "aic", "loo")
     measure_names: ClassVar = {
         "log_loss": "log loss",
-        "accuracy": "accuracy",
         "auc": "AUC",
+        "brier": "Brier score",
+        "accuracy": "accuracy",
+        "balanced_accuracy": "balanced accuracy",
         "abstained": "abstained",
     }
-    fit_title, fit_charts, prediction_chart = "ROC and errors", ("roc", "confusion_map"), "confusion_map"
+    fit_charts, prediction_chart = (), "roc"
 
     @classmethod
     def label_columns(cls, target: str) -> list[str]:
@@ -99,9 +103,29 @@ class Classes(LikelihoodFamily):
             "error": pooled.error,
             "log_loss": self.loss(pooled.error),
             "accuracy": pooled.average(pooled.predicted == pooled.actual),
+            "balanced_accuracy": float(np.nanmean(shares_found(pooled))),
+            "brier": np.nan if np.isnan(pooled.error) else _brier(pooled),
             "auc": averaged_within(parts, _mean_auc),
             "abstained": pooled.average(pooled.predicted < 0),
         }
+
+    def shown_measures(self, rows: Rows) -> Mapping[str, str]:
+        """With a rare class, always guessing the others would be accurate."""
+        misleading = "accuracy" if has_rare_class(rows.y) else "balanced_accuracy"
+        return {key: name for key, name in self.measure_names.items() if key != misleading}
+
+    def scores_of(self, means: Floats) -> Floats:
+        return special.logit(means.clip(CLIP, 1 - CLIP))
+
+    @property
+    def estimate_name(self) -> str:
+        return "odds ratio"
+
+    def as_estimate(self, coefficients: Floats) -> Floats:
+        return exponentials(coefficients)
+
+    def events(self, rows: Rows) -> Floats:
+        return self.responses(rows)[1:]
 
     @property
     def equation_names(self) -> list[Any]:
@@ -130,7 +154,7 @@ class Classes(LikelihoodFamily):
         return found, f"separates the classes of {quote(self.outcome.name)} without error"
 
     def notices(self, rows: Rows) -> Iterator[Notice]:
-        half_of_equal_share = rows.n / len(self.classes) / 2
+        half_of_equal_share = UNEVEN * rows.n / len(self.classes)
         for label, count in self.class_sizes(rows).items():
             if count < min(RARE_CLASS, half_of_equal_share):
                 message = (
@@ -146,7 +170,7 @@ def areas_under_roc(scored: Scored) -> dict[int, float]:
 
     A class that these rows lack, or consist of, has none.
     """
-    areas, weights = {}, np.ones(len(scored.actual)) if scored.weights is None else scored.weights
+    areas, weights = {}, scored.row_weights
     for position in [1] if len(scored.means) == 2 else range(len(scored.means)):
         member, means = scored.actual == position, scored.means[position]
         if member.any() and not member.all():
@@ -165,3 +189,23 @@ def areas_under_roc(scored: Scored) -> dict[int, float]:
 def _mean_auc(scored: Scored) -> float:
     areas = list(areas_under_roc(scored).values())
     return float(np.mean(areas)) if areas else np.nan
+
+
+def has_rare_class(y: Floats) -> bool:
+    counts = np.bincount(y.astype(int))
+    return bool(counts.min() < UNEVEN * counts.mean())
+
+
+def shares_found(scored: Scored) -> Floats:
+    """By class: of its rows, those that are predicted as it. NaN if it has none."""
+    actual, weights, count = scored.actual.astype(int), scored.row_weights, len(scored.means)
+    totals = np.bincount(actual, weights, count)
+    return np.bincount(actual, weights * (scored.predicted == actual), count) / np.where(
+        totals > 0, totals, np.nan
+    )
+
+
+def _brier(scored: Scored) -> float:
+    """Brier (1950), halved so that for two classes it is the usual mean squared error of the probability."""
+    members = scored.actual == np.arange(len(scored.means))[:, None]
+    return scored.average(((members - scored.means) ** 2).sum(0)) / 2

@@ -14,9 +14,10 @@ import pandas as pd
 from ..fitting import Fitter
 from ..rows import Outcomes, Rows
 from ..splitting import WithinClasses
-from ..support.arrays import Floats, Mask
+from ..support.arrays import Floats, Mask, exponentials
 from ..support.errors import Notice, Remedy, VarsiftError, listing, quote
 from ..support.formatting import number
+from .calibration import Calibration, tenths
 from .events import Events, non_negative, non_negative_columns
 from .family import Family
 from .outcome import Outcome
@@ -24,7 +25,7 @@ from .partial_likelihood import PartialLikelihood, risk_sets_of
 from .proportional_hazards import proportional_hazards
 from .scored import Scored, averaged_within
 from .status import is_in_doubt, is_status
-from .survival import Baseline
+from .survival import Baseline, chance_by
 
 TIME_NAME = re.compile(
     r"time(?!s|r)|duration|surv|tenure|follow.?up|lenfol|days|weeks|months"
@@ -37,7 +38,7 @@ MAX_SEARCHED = 100  # columns
 class Cox(Events):
     name = "cox"
     title = "Time to event (Cox)"
-    regression = "a Cox proportional hazards regression, with Efron's method for tied times"
+    regression = "a proportional hazards regression (Cox, 1972), with Efron's method for tied times"
     r_call = "coxph({}, d, control = coxph.control(eps = 1e-11, iter.max = 100, timefix = FALSE))"
     partner_role, ratio_name = "status", "hazard ratio"
     splitter = WithinClasses()
@@ -47,11 +48,11 @@ class Cox(Events):
     loss_name = error_name = scatter_name = "Cox deviance"
     criteria: ClassVar = {**Family.criteria, "adj_r2": "likelihood ratio less slopes"}
     measure_names: ClassVar = {"error": error_name, "concordance": concordance_name}
-    fit_title, fit_charts, prediction_chart = "Survival", ("survival_by_risk",), "survival_by_risk"
+    fit_charts, prediction_chart = (), "survival_by_risk"
     mean_title = "relative risk"
     term_checks_meaning = (
-        "Grambsch and Therneau's test of proportional hazards. A small p-value says that the variable's "
-        "hazard ratio changes over time, so that the model's is only an average."
+        "The test of proportional hazards (Grambsch and Therneau, 1994). A small p-value says that the "
+        "variable's hazard ratio changes over time, so that the model's is only an average."
     )
 
     @classmethod
@@ -102,7 +103,7 @@ class Cox(Events):
 
     def tally(self, rows: Rows) -> str:
         status, events = self._status, int(rows.y.sum())
-        text = f"Of {rows.n:,} rows, {events:,} had the event ({quote(status.name)} is {quote(status.event)})"
+        text = f"In all, {events:,} had the event ({quote(status.name)} is {quote(status.event)})"
         if events == rows.n:
             return f"{text}, and none was censored."
         return f"{text}, and {rows.n - events:,} were censored ({listing(status.others)})."
@@ -130,8 +131,10 @@ class Cox(Events):
         return scores
 
     def in_own_units(self, values: Floats) -> Floats:
-        with np.errstate(over="ignore"):  # only far outside the training range, which is flagged
-            return np.exp(values)
+        return exponentials(values)
+
+    def scores_of(self, means: Floats) -> Floats:
+        return means
 
     def observed(self, rows: Rows) -> None:
         return None
@@ -180,6 +183,22 @@ class Cox(Events):
     def measures(self, parts: Sequence[Scored]) -> dict[str, float]:
         concordance = averaged_within(parts, _concordance)
         return {"error": Scored.pooled(parts).error, "concordance": concordance}
+
+    def calibrations(self, parts: Sequence[Scored]) -> list[Calibration]:
+        """Of the chance of the event by about the median time of events, against Kaplan and Meier's."""
+        pooled, baselines = Scored.pooled(parts), [part.baseline for part in parts if part.baseline]
+        assert pooled.exposure is not None
+        time = min(
+            float(f"{np.median(pooled.exposure[pooled.actual > 0]):.2g}"), *(b.last_time for b in baselines)
+        )
+        survival = [baseline.survival(part.means[0], time) for baseline, part in zip(baselines, parts)]
+        predicted = 1 - np.concatenate(survival)[:, 0]
+        groups, rows = tenths(predicted), []
+        for own in (groups == group for group in range(groups.max() + 1)):
+            observed = chance_by(time, pooled.exposure[own], pooled.actual[own], pooled.row_weights[own])
+            rows.append((own.sum(), np.average(predicted[own], weights=pooled.row_weights[own]), *observed))
+        table = pd.DataFrame(rows, columns=["rows", "predicted", "observed", "se"])
+        return [Calibration(f"chance of the event by {time:.10g}", table, self.calibration_slope(pooled))]
 
     @property
     def brief_error_name(self) -> str:

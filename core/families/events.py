@@ -10,7 +10,7 @@ import pandas as pd
 from ..fitting import Fitter
 from ..reading.codes import as_numbers, is_date, is_number
 from ..rows import Rows
-from ..support.arrays import Floats, Mask
+from ..support.arrays import Floats, Mask, exponentials
 from ..support.errors import Notice, VarsiftError, counted, listing, quote
 from ..support.formatting import number
 from ..terms import Category
@@ -28,6 +28,12 @@ class Events(LikelihoodFamily):
 
     def linearised(self, rows: Rows) -> list[Rows]:
         return [rows.with_outcome(self.null_residuals(rows))]
+
+    def as_estimate(self, coefficients: Floats) -> Floats:
+        return exponentials(coefficients)
+
+    def events(self, rows: Rows) -> Floats:
+        return rows.y[None]
 
     def effective_rows(self, rows: Rows) -> tuple[int, str]:
         events = int(rows.y.sum())

@@ -22,16 +22,19 @@ from ..fitting.losses import Loss
 from ..fitting.separation import COMPLETE
 from ..fitting.tails import UPPER_TAIL, log_p_chi2
 from ..reading.codes import Level
-from ..rows import Rows, Stack
+from ..rows import LoadedRows, Rows, Stack
 from ..splitting import AtRandom, Splitter
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, VarsiftError, listing, quote
 from ..support.formatting import number
+from ..terms import Encoding
+from .calibration import Calibration, mean_by_tenths
 from .outcome import Outcome
 from .scored import Scored, averaged_within
 from .survival import Baseline
 
 LEAKING_R2 = 0.99
+TINY_MEAN = 1e-300
 
 
 @dataclass(frozen=True)
@@ -227,9 +230,8 @@ class Family(ABC):
     criteria: ClassVar[Mapping[str, str]] = {"adj_r2": "adjusted deviance R²", "aic": "AIC", "bic": "BIC"}
     unitless_criteria: ClassVar[tuple[str, ...]] = ("adj_r2", "aic")  # a percentage of these has a meaning
     measure_names: ClassVar[Mapping[str, str]] = {"error": "mean deviance", "correlation": "correlation"}
-    fit_title: ClassVar[str] = "Residuals"
-    fit_charts: ClassVar[tuple[str, ...]] = ("residuals",)  # names in `charts.SCORED`
-    prediction_chart: ClassVar[str] = "predicted_against_actual"
+    fit_charts: ClassVar[tuple[str, ...]] = ("residuals",)  # of the training rows; names in `charts.SCORED`
+    prediction_chart: ClassVar[str] = "predicted_against_actual"  # of new rows
     residual_titles: ClassVar[tuple[str, str]] = "fitted value", "residual"
     residual_advice: ClassVar[str] = (
         "A shapeless band around zero is good. A curve asks for a spline, and a funnel for the outcome's log."
@@ -273,6 +275,34 @@ class Family(ABC):
         """Of accuracy on some folds, or on a test set. The first is the error."""
         return {"error": Scored.pooled(parts).error, "correlation": averaged_within(parts, _correlation)}
 
+    def shown_measures(self, rows: Rows) -> Mapping[str, str]:
+        """Those of `measure_names` that would not mislead on these rows."""
+        return self.measure_names
+
+    def calibrations(self, parts: Sequence[Scored]) -> list[Calibration]:
+        """Of the folds' predictions together: one, or one for each of several classes."""
+        pooled = Scored.pooled(parts)
+        exposure = np.ones(len(pooled.actual)) if pooled.exposure is None else pooled.exposure
+        groups = mean_by_tenths(pooled.means[-1], pooled.actual / exposure, exposure * pooled.row_weights)
+        return [Calibration(self.calibration_title, groups, self.calibration_slope(pooled))]
+
+    @property
+    def calibration_title(self) -> str:
+        return self.mean_title
+
+    def calibration_slope(self, scored: Scored) -> float:
+        """Of the outcome on the predictions' scores (Cox, 1958). Below 1, they are too extreme."""
+        scores = self.scores_of(scored.means[-1])[:, None]
+        rows = LoadedRows(
+            Encoding.of_numbers(["score"]), scores, scored.actual, scored.weights, None, scored.exposure
+        )
+        fit = self.fitter(rows).fit(np.ones(1, dtype=bool))
+        return float(fit.coefficients[1, 0]) if fit.rank and not fit.separation else np.nan
+
+    def scores_of(self, means: Floats) -> Floats:
+        """The link itself."""
+        return np.log(np.maximum(means, TINY_MEAN)) if self.link == "log" else means
+
     @property
     def equation_names(self) -> list[Any]:
         return [self.outcome.name]
@@ -285,6 +315,18 @@ class Family(ABC):
     def mean_title(self) -> str:
         """What an axis of its means is called."""
         return self.outcome.name
+
+    @property
+    def estimate_name(self) -> str:
+        """What its field reports of a coefficient."""
+        return self.ratio_name or "coefficient"
+
+    def as_estimate(self, coefficients: Floats) -> Floats:
+        return coefficients
+
+    def events(self, rows: Rows) -> Floats | None:
+        """By equation and row, if the outcome is of events."""
+        return None
 
     def observed(self, rows: Rows) -> Floats | None:
         """Each row's outcome on that axis, if it can be shown there."""

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..support.arrays import Floats
+from ..support.arrays import Floats, exponentials
 from ..support.formatting import number
 from .linear import Linear
 from .scored import Scored
@@ -27,8 +27,18 @@ class LogLinear(Linear):
         return Linear.error_name
 
     def in_own_units(self, values: Floats) -> Floats:
-        with np.errstate(over="ignore"):  # only far outside the training range, which is flagged
-            return np.exp(values)
+        return exponentials(values)
+
+    @property
+    def estimate_name(self) -> str:
+        return "percentage change"
+
+    def as_estimate(self, coefficients: Floats) -> Floats:
+        return 100 * (exponentials(coefficients) - 1)
+
+    @property
+    def calibration_title(self) -> str:
+        return f"log of {self.outcome.name}"
 
     def smearing(self, training: Scored) -> float:
         """Duan (1983), "Smearing estimate": the mean of the exponentiated residuals."""

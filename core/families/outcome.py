@@ -98,8 +98,8 @@ class Outcome:
         if self.logged:
             return (
                 f"The outcome {name} is modelled by its natural logarithm, and selection and "
-                "cross-validation work on that scale. Predictions are means in its own units, by Duan's "
-                "smearing."
+                "cross-validation work on that scale. Predictions are means in its own units, by "
+                "smearing (Duan, 1983)."
             )
         if not self.levels:
             return f"The outcome {name} is modelled as a quantity."

@@ -130,8 +130,7 @@ class Poisson(Events):
     partner_role, ratio_name = "exposure", "rate ratio"
     tree_criterion, impurity_name = "poisson", "Poisson deviance"
     measure_names: ClassVar = {"error": "mean deviance", "mae": "MAE", "r2": "deviance R²"}
-    fit_title, prediction_chart = "Observed and expected", "observed_against_expected"
-    fit_charts = "observed_against_expected", "residuals"
+    prediction_chart = "observed_against_expected"
     residual_titles = "expected count", "Pearson residual"
     residual_advice = (
         "A band of even width around zero is good. One much wider than ±2 is overdispersion, which the tests "

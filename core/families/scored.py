@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..support.arrays import Floats, Ints
+from .survival import Baseline
 
 
 class Scored(NamedTuple):
@@ -18,11 +19,16 @@ class Scored(NamedTuple):
     weights: Floats | None = None
     exposure: Floats | None = None
     smearing: float = 1.0  # of a logged outcome: from the exponential of a prediction to the mean
+    baseline: Baseline | None = None  # of the training rows, if survival is to be calibrated
 
     @property
     def size(self) -> float:
         """Its rows, or their total weight."""
         return len(self.actual) if self.weights is None else float(self.weights.sum())
+
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self.actual)) if self.weights is None else self.weights
 
     def average(self, by_row: Any) -> float:
         return float(np.average(by_row, weights=self.weights))

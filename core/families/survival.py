@@ -22,6 +22,12 @@ def kaplan_meier(times: Floats, status: Floats, weights: Floats | None = None) -
     return pd.Series(np.cumprod(1 - np.bincount(place, weights * status) / at_risk), distinct)
 
 
+def chance_by(time: float, times: Floats, status: Floats, weights: Floats) -> tuple[float, float]:
+    """Of the event, from that curve; with Peto's standard error."""
+    survival = float(np.r_[1.0, kaplan_meier(times, status, weights).loc[:time]][-1])
+    return 1 - survival, survival * ((1 - survival) / max((times >= time).sum(), 1)) ** 0.5
+
+
 @dataclass(frozen=True, eq=False)
 class Baseline:
     """The cumulative hazard of a row whose score is 0. It steps up at each time of events."""

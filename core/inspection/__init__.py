@@ -4,6 +4,7 @@ from .diagnostics import (
     classifier_workings,
     confusion,
     fitted_curve,
+    hits_sentence,
     residual_checks,
     roc_curves,
     term_checks,
@@ -21,9 +22,11 @@ from .overview import (
     partner_choices,
     test_markers,
 )
+from .performance import Performance
 from .series import series_of
 
 __all__ = [
+    "Performance",
     "class_levels",
     "classifier_workings",
     "confusion",
@@ -34,6 +37,7 @@ __all__ = [
     "event_choices",
     "fitted_curve",
     "guess_target",
+    "hits_sentence",
     "influential_rows",
     "partner_choices",
     "residual_checks",

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 
 from ..families import Family, Scored
-from ..families.classes import areas_under_roc
+from ..families.classes import areas_under_roc, has_rare_class
+from ..fitting import Fit, Fitter, SelfConcordant
 from ..models import Model
 from ..models.classifiers import Classifier
 from ..rows import LoadedRows
 from ..support.arrays import Floats
-from ..support.errors import VarsiftError, quote
+from ..support.errors import VarsiftError, counted, quote
 
 FAR_FROM_ZERO = 1e3  # standard deviations: statsmodels would lose such a column, a timestamp for one
 CURVE_POINTS = 200
+MOST_NAMED = 3  # classes
 
 
 def textbook_summary(model: Model) -> str:
@@ -28,7 +30,13 @@ def textbook_summary(model: Model) -> str:
         )
     encoding, fitter = rows.encoding, model.family.fitter(rows)
     fit = fitter.fit(encoding.with_parents(kept))
+    preface = ""
     if fit.separation:
+        fitter = _without_certain_rows(model.family, fitter, fit)
+        left_out, rows = rows.n - fitter.n, fitter.rows
+        fit = fitter.fit(encoding.with_parents(kept))
+        preface = f"Without {counted(left_out, 'row')} that a separating term predicts with certainty.\n\n"
+    if fit.separation or not fitter.null_deviance:
         raise VarsiftError(
             "These variables separate the outcome, so the textbook summary would be meaningless."
         )
@@ -46,7 +54,18 @@ def textbook_summary(model: Model) -> str:
     start = fit.coefficients[used]
     start[0] -= (fitter.centre - shift)[fit.estimable] @ start[1:]
     with warnings.catch_warnings(action="ignore"):  # it remarks on small samples
-        return model.family.textbook_summary(fitter, X, start, names)
+        return preface + model.family.textbook_summary(fitter, X, start, names)
+
+
+def _without_certain_rows(family: Family, fitter: Fitter, fit: Fit) -> Fitter:
+    """The other rows give the other coefficients just the same. If too few are left, it is all the rows."""
+    assert fit.separation is not None
+    likelihood, rows = fit.separation.likelihood, fitter.rows
+    if not isinstance(likelihood, SelfConcordant):
+        return fitter
+    scores = (fit.coefficients[0] + (rows.X - fitter.centre) @ fit.coefficients[1:]).T
+    uncertain = np.flatnonzero(likelihood.uncertain_rows(likelihood.evaluate(scores)[1]))
+    return family.fitter(rows.sample(uncertain)) if len(uncertain) > rows.n / 2 else fitter
 
 
 def residual_checks(model: Model) -> dict[str, float]:
@@ -81,8 +100,8 @@ def classifier_workings(model: Model, row: int) -> tuple[pd.DataFrame, str]:
     )
     sentences += [
         f"{decision}; the row is {quote(classes[int(one.y[0])])}.",
-        f"On the training rows it is right for {model.stats['accuracy']:.1%} and abstains for "
-        f"{model.stats['abstained']:.1%}.",
+        f"On the training rows it abstains for {model.stats['abstained']:.1%}.",
+        hits_sentence(model.in_sample(), model.family),
     ]
     return equations.reset_index(names="", allow_duplicates=True), " ".join(sentences)
 
@@ -122,14 +141,24 @@ def confusion(scored: Scored, family: Family) -> pd.DataFrame:
     return table if counts[:, -1].any() else table.iloc[:, :-1]
 
 
-def roc_curves(scored: Scored) -> dict[int, tuple[Floats, Floats, float]]:
-    """For the event, or for each class against the rest: false and true positive rates, and the area."""
+def hits_sentence(scored: Scored, family: Family) -> str:
+    """How many are classified rightly: by class if one is rare, since the total would then flatter."""
+    if not has_rare_class(scored.actual):
+        return f"It classifies {scored.average(scored.predicted == scored.actual):.1%} of the rows rightly."
+    counts = confusion(scored, family).to_numpy()
+    rarest_first = np.argsort(counts.sum(1), kind="stable")[:MOST_NAMED]
+    found = (f"{counts[i, i]:,} of the {counts[i].sum():,} {quote(family.classes[i])}" for i in rarest_first)
+    return f"It finds {', and '.join(found)}."
+
+
+def roc_curves(scored: Scored) -> dict[int, tuple[Floats, Floats]]:
+    """For the event, or for each class against the rest: false and true positive rates."""
     from sklearn.metrics import roc_curve
 
     curves = {}
-    for position, area in areas_under_roc(scored).items():
+    for position in areas_under_roc(scored):
         false, true, _ = roc_curve(
             scored.actual == position, scored.means[position], sample_weight=scored.weights
         )
-        curves[position] = false, true, area
+        curves[position] = false, true
     return curves

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import combinations
 from math import comb
 from time import thread_time
-from typing import Any
 
 import numpy as np
 
@@ -31,6 +30,7 @@ class BestSubsets(SubsetPath):
     title = "Best subsets"
     summary = "For each size, the best of all possible models."
     knob = Knob("size", "The number of variables. A category counts as one.", -1, "whole")
+    is_quick = False
 
     @classmethod
     def offers(cls, family: Family) -> Sequence[Option]:
@@ -79,9 +79,8 @@ class BestSubsets(SubsetPath):
     def score(self, kept: Mask) -> float:
         return self.criterion.of(kept)
 
-    def settings(self, knob: float) -> dict[str, Any]:
-        """The criterion only picks the default size, and the time limit matters only if it was met."""
-        return {} if self.proven else {"time_limit": self._time_limit}
+    def in_words(self, knob: float) -> str:
+        return f"best subsets, as the model of {counted(int(knob), 'term')} with the least deviance"
 
     @property
     def default_rule(self) -> str:

@@ -15,7 +15,7 @@ from ..models.fit_notices import UNBOUNDED
 from ..path import Option, Path, Run
 from ..support.arrays import Floats
 from ..support.caching import cached_property
-from ..support.errors import Notice
+from ..support.errors import Notice, counted
 from ..support.progress import report
 from ..terms import Encoding
 from .shrinkage import Partialled
@@ -31,6 +31,7 @@ class Components(NamedTuple):
 
 class ComponentPath(Path):
     tuning = "min"
+    full_name: ClassVar[str]
     prefix: ClassVar[str]  # of a component's name
     aim: ClassVar[str]  # how the components are chosen, and what follows
 
@@ -61,6 +62,10 @@ class ComponentPath(Path):
     @property
     def knobs(self) -> Floats:
         return np.arange(len(self._coefficients), dtype=float)
+
+    def in_words(self, knob: float) -> str:
+        scaled = "standardised" if self.options.get("scale", True) else "unscaled"
+        return f"{self.full_name} on {counted(int(knob), 'component')} of the {scaled} variables"
 
     def predictor(self, knobs: Floats) -> Predictor:
         counts = knobs.clip(max=self.knobs[-1]).astype(int)

@@ -10,6 +10,7 @@ from ..models import LINKS, LinearPredictor, Predictor
 from ..path import Knob, Option, Path, Run
 from ..support.arrays import Floats
 from ..support.errors import Notice, VarsiftError, quote
+from ..support.formatting import number
 from .shrinkage import Partialled, interpolated
 
 EXACT_FIT = 1e-6  # a shorter residual, as wide data leaves, is rounding and correlates with nothing
@@ -51,6 +52,10 @@ class Lars(Path):
 
     def reached(self, knob: float) -> float:
         return min(knob, float(self.knobs[-1]))
+
+    def in_words(self, knob: float) -> str:
+        modified = ", with the lasso modification" * bool(self.options.get("lasso"))
+        return f"least angle regression (Efron et al., 2004) at step {number(knob, 4)}{modified}"
 
     def prepare(self) -> None:
         """The homotopy is the whole path."""

@@ -17,6 +17,7 @@ from ..rows import Rows, RowSets
 from ..support.arrays import Floats
 from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
+from ..support.formatting import number
 from .penalised import EXACT, ROUGH, Penalised, stack_size, stacks
 
 # The default grid is glmnet's: so many lambdas, down to this share of the largest.
@@ -97,6 +98,20 @@ class Lasso(Path):
         name = {1.0: "lasso", 0.0: "ridge"}.get(options.get("l1_ratio", 1.0), "elastic net")
         kinds = [kind for kind in ("relaxed", "adaptive") if options.get(kind)]
         return " ".join([*kinds, name]).capitalize()
+
+    def in_words(self, knob: float) -> str:
+        name = {1.0: "lasso (Tibshirani, 1996)", 0.0: "ridge penalty (Hoerl and Kennard, 1970)"}.get(
+            self.l1_ratio, f"elastic net (Zou and Hastie, 2005), {self.l1_ratio:.0%} of it the lasso's,"
+        )
+        clauses = [f"the {name} at λ = {number(knob, 4)}"]
+        if self.adaptive:
+            clauses.append("with adaptive weights (Zou, 2006)")
+        if (self.rows.encoding.widths > 1).any():
+            whole = "with each term of several columns penalised whole (Yuan and Lin, 2006)"
+            clauses.append(whole if self._whole_terms else "with each dummy penalised by itself")
+        if self.relaxed:
+            clauses.append("and then refitted without the penalty")
+        return ", ".join(clauses)
 
     @cached_property
     def knobs(self) -> Floats:

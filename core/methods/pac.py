@@ -10,6 +10,7 @@ from ..fitting import Batch
 from ..path import Knob, Option, Run
 from ..support.arrays import Floats, Mask
 from ..support.errors import Notice, quote
+from ..support.formatting import number
 from .criteria import FromDeviance, UserCriterion, UserFunction, named_criterion, short_name
 from .exploration import Choices, Exploration, at_terms, single_move
 from .search import SearchPath
@@ -109,6 +110,16 @@ class Pac(SearchPath):
     def limits(self, knobs: Floats) -> Floats:
         baselines = np.array([self._baseline(kept) for kept in self.subsets(knobs)])
         return baselines - self.criterion.sign * knobs * np.abs(baselines)
+
+    def in_words(self, knob: float) -> str:
+        order = "mattered least" if self.against_full else "had the smallest coefficient"
+        baseline = "the full model's" if self.against_full else "the last model's"
+        share = f"{number(100 * abs(knob))}%"
+        limit = f"within {share} of" if knob >= 0 else f"at least {share} better than"
+        return (
+            f"PAC deletion, which removed the term that {order} for as long as the {self.score_name} stayed "
+            f"{limit} {baseline}"
+        )
 
     def stop_reason(self, knob: float) -> str:
         kept = self._kept_at(knob)

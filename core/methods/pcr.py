@@ -17,7 +17,7 @@ class Pcr(ComponentPath):
     knob = Knob(
         "components", "How many of the directions in which the variables vary most are used.", -1, "whole"
     )
-    prefix = "PC"
+    full_name, prefix = "principal components regression", "PC"
     aim = (
         "Components are chosen to explain the variables. They explain the outcome only if it lies along them."
     )

@@ -32,7 +32,7 @@ class Pls(ComponentPath):
     title = "PLS"
     summary = "Regress on a few components that are chosen to go with the outcome. Every variable stays."
     knob = Knob("components", "How many blends of the variables are used.", -1, "whole")
-    prefix = "LV"
+    full_name, prefix = "partial least squares (Wold et al., 2001)", "LV"
     aim = "Components are chosen to go with the outcome, so they explain it sooner than PCR's do."
 
     @classmethod

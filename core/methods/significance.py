@@ -10,12 +10,14 @@ from ..families import Family
 from ..fitting import Batch
 from ..fitting.robust import Tests
 from ..fitting.tails import p_value
+from ..fitting.term_tests import term_tests
 from ..models.fit_notices import untestable_notices
 from ..path import Option, Promise, Run
 from ..path.promise import few_false
 from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
 from ..support.errors import Notice
+from ..support.formatting import number
 from .exploration import Choices, single_move
 from .search import SearchPath
 from .stepwise import ALPHA
@@ -50,6 +52,14 @@ class Significance(SearchPath):
     @property
     def move_score_name(self) -> str:
         return "p-value" if self.adjust == "none" else "adjusted p-value"
+
+    def in_words(self, knob: float) -> str:
+        level = {
+            "none": "a significance level of {}",
+            "holm": "a family-wise error rate of {} (Holm, 1979)",
+            "fdr": "a false discovery rate of {} (Benjamini and Hochberg, 1995)",
+        }[self.adjust]
+        return f"their tests in the full model, at {level.format(number(knob))}"
 
     def promise(self, knob: float) -> Promise:
         forced = self.rows.forced
@@ -90,17 +100,7 @@ class Significance(SearchPath):
 
     @cached_property
     def _full_tests(self) -> Tests:
-        """Whole-term Wald tests; but a term that separates has none, so it gets the likelihood ratio."""
-        if not self.rows.are_exchangeable:
-            return super().tests(self._batch(self._origin))
-        statistic, df, log_p = self.fitter.wald_tests(self._origin, np.arange(len(self._origin)))
-        wald = Tests(statistic[None], df[None], log_p[None])
-        separating = self.fitter.separating(self._origin)[None]
-        if not separating.any():
-            return wald
-        estimable = self.rows.encoding.by_term(self.fitter.fit(self._origin).estimable)
-        ratio = self._batch(estimable).tests(separating, best_only=False)
-        return Tests(*(np.where(separating, a, b) for a, b in zip(ratio, wald)))
+        return term_tests(self.fitter, self._origin)
 
 
 def adjusted(p: Floats, way: str) -> Floats:

@@ -12,7 +12,7 @@ from ..path import Knob, Option, Promise, Run, Selections, SubsetPath
 from ..path.promise import few_false
 from ..problem import Problem
 from ..rows import DrawnSets, Rows
-from ..splitting import ByGroup, seeded
+from ..splitting import seeded
 from ..support.arrays import Floats, Ints, Mask
 from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError, counted
@@ -33,7 +33,7 @@ class StabilitySelection(SubsetPath):
     knob = Knob(
         "threshold", "The share of the half-samples that must pick a variable.", 1, "smooth", LOWEST, 1.0
     )
-    from_full = True
+    from_full, is_quick = True, False
 
     @classmethod
     def offers(cls, family: Family) -> Sequence[Option]:
@@ -102,8 +102,11 @@ class StabilitySelection(SubsetPath):
     def default_rule(self) -> str:
         return "the rule that at most one false pick is to be expected"
 
-    def settings(self, knob: float) -> dict[str, int]:
-        return {"q": self.q}
+    def in_words(self, knob: float) -> str:
+        return (
+            "stability selection (Meinshausen and Bühlmann, 2010; Shah and Samworth, 2013), which kept those "
+            f"that were among the lasso's first {self.q:,} in at least {knob:.0%} of {HALVES} half-samples"
+        )
 
     def _notices_at(self, knob: float) -> list[Notice]:
         picks = int(((self.shares >= self.preferred) & ~self.rows.forced).sum())
@@ -128,9 +131,8 @@ class StabilitySelection(SubsetPath):
         return np.vstack(each(lambda sets: self._first_terms(list(sets)), batches)) | rows.forced
 
     def _halves(self) -> list[Ints]:
-        rows, splitter = self.rows, self.family.splitter
-        splitter = ByGroup(splitter) if rows.grouped else splitter
-        firsts = islice(splitter.half_samples(rows, seeded(self._run.folds.seed), False), PAIRS)
+        rows, folds = self.rows, self._run.folds
+        firsts = islice(folds.splitter.half_samples(rows, seeded(folds.seed), False), PAIRS)
         return [half for first in firsts for half in (first, np.delete(np.arange(rows.n), first))]
 
     def _first_terms(self, halves: list[Rows]) -> Mask:

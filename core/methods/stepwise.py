@@ -12,8 +12,8 @@ from ..fitting.tails import p_value
 from ..models.fit_notices import untestable_notices
 from ..path import Knob, Option, Run
 from ..support.arrays import Floats, Ints, Mask
-from ..support.errors import Notice, quote
-from ..support.formatting import SMALLEST_P
+from ..support.errors import Notice, counted, quote
+from ..support.formatting import SMALLEST_P, number
 from .criteria import Aic, Bic, named_criterion
 from .exploration import STOP, Choices, at_terms
 from .search import SearchPath
@@ -88,15 +88,16 @@ class _Stepping(SearchPath):
     def score(self, kept: Mask) -> float:
         return self.criterion.of(kept)
 
-    def settings(self, knob: float) -> dict[str, Any]:
-        settings = super().settings(knob)
-        if not self.by_p:
-            settings.pop("alpha_exit", None)
-            if knob != self.preferred:  # any other penalty is neither AIC nor BIC
-                del settings["criterion"]
-        elif "alpha_exit" in settings:
-            settings["alpha_exit"] = max(self.alpha_exit, knob)
-        return settings
+    def in_words(self, knob: float) -> str:
+        if self.by_p:
+            rule = f"at a significance level of {number(knob)}"
+            rule += f" to enter and {number(self.alpha_exit)} to leave" * (self.alpha_exit > knob)
+        elif knob == self.preferred:
+            rule = f"on {self.score_name}"
+        else:
+            rule = f"with a penalty of {number(knob)} for each parameter"
+        limit = f", up to {counted(self._max_terms, 'term')}" * (self._max_terms < len(self._origin))
+        return f"{self.title.lower()} {rule}{limit}"
 
     @property
     def needs_only_deviances(self) -> bool:

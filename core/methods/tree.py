@@ -11,7 +11,7 @@ from ..path import Knob, Option, Path, Run
 from ..problem import Problem
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
-from ..support.errors import Notice, VarsiftError, quote
+from ..support.errors import Notice, VarsiftError, counted, quote
 
 QUICK_CELLS = 100_000  # nested cross-validation grows over a hundred trees
 BULK_ROWS = 500  # enough to find a column's quartiles
@@ -52,7 +52,8 @@ class Tree(Path):
                 f"{self.family.name} family, where some times are censored. Use PAC deletion or the lasso, "
                 "with splines or interactions for what a tree would find."
             )
-        self._nodes = _grow(self.family, self.rows, int(min_leaf), int(max_leaves))
+        self._min_leaf = int(min_leaf)
+        self._nodes = _grow(self.family, self.rows, self._min_leaf, int(max_leaves))
         self._splits = _prune(self._nodes)[::-1]
 
     @property
@@ -62,6 +63,12 @@ class Tree(Path):
     def predictor(self, knobs: Floats) -> Predictor:
         splits = self._splits[self.knobs.searchsorted(knobs, "right") - 1]
         return Trees.of(self.family, self._nodes, splits, len(self.rows.forced))
+
+    def in_words(self, knob: float) -> str:
+        return (
+            f"a decision tree (Breiman et al., 1984) with at least {counted(self._min_leaf, 'row')} in each "
+            f"leaf, pruned to a size of {knob:.0f}"
+        )
 
     def _model(self, knob: float, **fields: Any) -> Model:
         return TreeModel.of_rule(self.rows, self.predictor(np.array([knob])), **fields)

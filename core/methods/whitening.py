@@ -90,7 +90,7 @@ def _block(rows: Rows, term: int) -> _Block:
     orthonormal = np.zeros_like(recipes)
     orthonormal[:, :rank] = recipes @ directions[:rank].T / spread[:rank]
     varies = moments.lengths[sources] > 0
-    in_own_units = orthonormal * (varies / moments.sd[sources])[:, None]
+    in_own_units: Floats = orthonormal * (varies / moments.sd[sources])[:, None]
     if term in encoding.levels:
         in_own_units = _with_absent_levels_at_the_mean(in_own_units, moments.mean[own])
     return _Block(own, sources, in_own_units)

@@ -21,6 +21,7 @@ class Indicator(LinearPredictor):
 
     link = "indicator"
     regression = "a least-squares fit of the class's 0/1 indicator"
+    estimate_name = "change in probability"
 
     def predict(self, rows: Rows) -> Floats:
         probability = self.scores(rows).clip(0, 1)

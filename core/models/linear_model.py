@@ -12,6 +12,7 @@ from ..fitting import Fitter
 from ..fitting.aliasing import Relations
 from ..fitting.robust import Jackknifed
 from ..fitting.tails import critical_t, log_p_t, p_value
+from ..fitting.term_tests import term_tests
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
@@ -20,8 +21,7 @@ from .classifiers import CLASSIFIERS, LINKS, least_squares_classifier
 from .fit_notices import fit_notices, untestable_notices
 from .linear_predictor import LinearPredictor
 from .model import Model
-
-CANCELLED = 1e-3  # in the data's units, the slopes' separation may cancel the intercept's down to this
+from .paper import PaperRows
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +122,7 @@ class LinearModel(Model):
     def table(self) -> pd.DataFrame:
         table = self._table().iloc[0 if self.family.has_intercept else 1 :]
         if self.family.ratio_name:
-            with np.errstate(over="ignore"):
-                table = table.assign(ratio=np.exp(table.estimate))
+            table = table.assign(ratio=self.family.as_estimate(table.estimate.to_numpy()))
         return table
 
     def _table(self) -> pd.DataFrame:
@@ -141,6 +140,36 @@ class LinearModel(Model):
         log_p, critical = self._reference(statistic, self.uncertainty.df)
         p, margin = p_value(log_p), critical * se
         return table.assign(se=se, statistic=statistic, p=p, lower=estimate - margin, upper=estimate + margin)
+
+    def paper_table(self, resamples: int | None = None, stability: Floats | None = None) -> pd.DataFrame:
+        rows, kept = self.training()
+        kept = rows.encoding.with_parents(kept)
+        table = PaperRows(rows, self.predictor, np.ones_like(kept) if self.repeats else kept)
+        if not self.repeats:
+            return table.of_fixed_model(self._slopes(kept), self._term_p())
+        full = None
+        if self.link == self.family.link and not rows.wide:
+            full = LinearModel.of_fit(self.family, self.family.fitter(rows), np.ones_like(kept))
+        table.add_selected(self._slopes(kept)[..., 0], kept, self.repeats, resamples, stability)
+        return table.beside(full._slopes(np.ones_like(kept)), full._term_p()) if full else table.alone()
+
+    def _slopes(self, kept: Mask) -> Floats:
+        """By design column of the problem, and equation: the estimate and the ends of its interval."""
+        own = np.dstack([self._estimates, *np.full((2, *self._estimates.shape), np.nan)])
+        if self.uncertainty:
+            own = self._table()[["estimate", "lower", "upper"]].to_numpy().reshape(own.shape)
+        columns = kept[self.training()[0].encoding.term_of]
+        slopes = np.zeros((len(columns), *own.shape[1:]))
+        slopes[columns] = own[1:]
+        return slopes
+
+    def _term_p(self) -> Floats:
+        """By term of the problem."""
+        rows, kept = self.training()
+        if self.uncertainty is None:
+            return np.full(len(kept), np.nan)
+        statistic, df, log_p = (part[0] for part in term_tests(self.family.fitter(rows), kept))
+        return np.where(np.isnan(statistic) | (df == 0), np.nan, p_value(log_p))
 
     def as_classifier(self, kind: str, abstain: bool = False) -> Model:
         return LinearModel.classifier_of(self, kind, abstain)
@@ -185,11 +214,8 @@ class LinearModel(Model):
 
     @cached_property
     def _estimates(self) -> Floats:
-        centre = self.predictor.centre
-        estimates = self.encoding.in_data_units(centre, self.predictor.coefficients[0])
-        if self.uncertainty:
-            direction = self.encoding.in_data_units(centre, self.uncertainty.separation)
-            direction[0, np.abs(direction[0]) < CANCELLED] = 0
-            estimates = np.where(direction == 0, estimates, np.copysign(np.inf, direction))
-            estimates[self.uncertainty.aliased] = np.nan
+        if self.uncertainty is None:
+            return self.predictor.in_data_units(self.encoding)
+        estimates = self.predictor.in_data_units(self.encoding, self.uncertainty.separation)
+        estimates[self.uncertainty.aliased] = np.nan
         return estimates

@@ -13,6 +13,8 @@ from ..support.arrays import Floats, Ints, Mask
 from ..terms import Encoding
 from .predictor import Predictor
 
+CANCELLED = 1e-3  # in the data's units, the slopes' separation may cancel the intercept's down to this
+
 
 @dataclass(frozen=True, eq=False)
 class LinearPredictor(Predictor):
@@ -54,6 +56,24 @@ class LinearPredictor(Predictor):
     @property
     def has_signs(self) -> bool:
         return self.coefficients.shape[2] == 1
+
+    @property
+    def estimate_name(self) -> str:
+        return self.family.estimate_name if self.link == self.family.link else "coefficient"
+
+    def as_estimate(self, coefficients: Floats) -> Floats:
+        return self.family.as_estimate(coefficients) if self.link == self.family.link else coefficients
+
+    def in_data_units(self, encoding: Encoding, direction: Floats | None = None) -> Floats:
+        """The first rule's coefficients. They are infinite along its separation, or along that direction."""
+        estimates = encoding.in_data_units(self.centre, self.coefficients[0])
+        if direction is None and self.separations and self.separations[0]:
+            direction = self.separations[0].direction
+        if direction is None:
+            return estimates
+        direction = encoding.in_data_units(self.centre, direction)
+        direction[0, np.abs(direction[0]) < CANCELLED] = 0
+        return np.where(direction == 0, estimates, np.copysign(np.inf, direction))
 
     def scores(self, rows: Rows) -> Floats:
         """The equations' values, by rule, equation and row."""

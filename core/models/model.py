@@ -21,6 +21,7 @@ from ..support.files import write_text
 from ..terms import Encoding
 from . import model_file
 from .new_rows import NewRows
+from .paper import Repeats
 from .predictor import Predictor
 
 STEP_COLUMNS = ["knob", "action", "term", "size", "score"]
@@ -46,6 +47,7 @@ class Model(ABC):
     relations: Relations | None = None  # that new rows must keep, if its columns depend on one another
     typical: Floats | None = None  # `typical_values`, once the rows are gone
     baseline: Baseline | None = None  # if it predicts survival
+    repeats: Repeats | None = None  # if the terms were selected; never saved
 
     @classmethod
     def of(cls, rows: Rows, predictor: Predictor, stats: Mapping[str, float], **fields: Any) -> Self:
@@ -89,6 +91,14 @@ class Model(ABC):
         """A row per coefficient. A maximum-likelihood fit adds Wald tests and 95% intervals.
 
         They hold only as if these variables had been chosen in advance.
+        """
+
+    @abstractmethod
+    def paper_table(self, resamples: int | None = None, stability: Floats | None = None) -> pd.DataFrame:
+        """A row for each variable and level, in the field's own unit. docs/python.md describes the columns.
+
+        A selected model's intervals are from so many bootstrap samples, or with 0 from none. `stability`, by
+        term, spares the half-samples if it is known.
         """
 
     @abstractmethod
@@ -220,7 +230,7 @@ class Model(ABC):
 
     def without_rows(self) -> Self:
         """With nothing that holds the training rows, and so without intervals from cross-validation."""
-        return replace(self, rows=None, find_margin=None, typical=self.typical_values)
+        return replace(self, rows=None, find_margin=None, repeats=None, typical=self.typical_values)
 
     def to_json(self) -> str:
         return model_file.write(self._stored())

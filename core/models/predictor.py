@@ -63,7 +63,8 @@ class Predictor(ABC):
         predict = cache(self.predict)
         means, error = predict(rows)[0], float(self._errors(predict, rows, training)[0])
         predicted = self.decide(means, rows.exposure)
-        return Scored(rows.y, means, predicted, error, rows.raw.weights, rows.exposure)
+        smearing = self.smearing(training) if training else 1.0
+        return Scored(rows.y, means, predicted, error, rows.raw.weights, rows.exposure, smearing)
 
     def smearing(self, training: Rows) -> float:
         """The first rule's, if the outcome is logged. A partitioned table gives a sample of its rows."""

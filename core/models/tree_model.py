@@ -38,6 +38,9 @@ class TreeModel(Model):
     def table(self) -> pd.DataFrame:
         raise VarsiftError("A tree has no coefficients. See its `importance` instead.")
 
+    def paper_table(self, resamples: int | None = None, stability: Floats | None = None) -> pd.DataFrame:
+        return self.table()
+
     def as_classifier(self, kind: str, abstain: bool = False) -> Model:
         return LinearModel.classifier_of(self, kind, abstain)
 

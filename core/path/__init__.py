@@ -3,7 +3,19 @@
 from .knob import Knob, Option
 from .path import Method, Path, Run, steps_frame
 from .promise import Promise
+from .resampling import Resampling
 from .selections import Selections
 from .subsets import SubsetPath
 
-__all__ = ["Knob", "Method", "Option", "Path", "Promise", "Run", "Selections", "SubsetPath", "steps_frame"]
+__all__ = [
+    "Knob",
+    "Method",
+    "Option",
+    "Path",
+    "Promise",
+    "Resampling",
+    "Run",
+    "Selections",
+    "SubsetPath",
+    "steps_frame",
+]

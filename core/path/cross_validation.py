@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from math import ceil
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..families import Scored
 from ..models import Predictor
 from ..rows import Rows, RowSets
 from ..splitting import Folds, mean_and_se
@@ -17,6 +19,7 @@ from ..support.threads import one_thread
 
 Refit = Callable[[Rows], Predictor]  # the whole method, from training rows to its models at some points
 RefitMany = Callable[[RowSets, Floats], Iterator[Predictor]]  # likewise for each set, at those points
+T = TypeVar("T")
 COVERAGE = 0.95
 
 
@@ -47,6 +50,18 @@ def error_curve(
     return curve
 
 
+def out_of_fold(refit: RefitMany, folds: Folds, knob: float, at_once: int) -> list[Scored]:
+    def scored(predictor: Predictor, train: Rows, test: Rows) -> Scored:
+        family = predictor.family
+        baseline = family.baseline(predictor.scored(train)) if family.outcome.partner else None
+        return predictor.scored(test, train)._replace(baseline=baseline)
+
+    def on_folds(ids: list[int], trains: list[Rows], tests: list[Rows]) -> list[Scored]:
+        return list(map(scored, refit(RowSets(trains), np.array([knob])), trains, tests))
+
+    return _on_folds(on_folds, folds, at_once, known={})
+
+
 def interval_margin(refit: Refit, folds: Folds) -> float:
     """How far from its prediction a new outcome lies at most, 95 times in 100. NaN if no fold can tell.
 
@@ -75,11 +90,11 @@ def interval_margin(refit: Refit, folds: Folds) -> float:
 
 @one_thread()
 def _on_folds(
-    judge: Callable[[list[int], list[Rows], list[Rows]], list[Floats]],
+    judge: Callable[[list[int], list[Rows], list[Rows]], list[T]],
     folds: Folds,
     at_once: int,
-    known: dict[int, Floats],
-) -> list[Floats]:
+    known: dict[int, T],
+) -> list[T]:
     """`judge` gets so many folds, their training rows and their own rows, and answers for each."""
     if len(folds.ids) < 2:
         raise VarsiftError("Tuning inside the folds needs at least 3 of them.")

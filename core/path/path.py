@@ -10,21 +10,23 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..families import Family
+from ..families import Family, Scored
 from ..fitting import Fitter
 from ..models import LinearModel, Model, Predictor
 from ..models.fit_notices import fit_notices
 from ..models.model import STEP_COLUMNS
 from ..problem import Problem
 from ..rows import Rows, RowSets
-from ..splitting import Folds
+from ..splitting import ByGroup, Folds
 from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError, listing, quote
+from ..support.formatting import number
 from ..support.threads import one_thread
-from .cross_validation import error_curve, interval_margin
+from .cross_validation import error_curve, interval_margin, out_of_fold
 from .knob import Knob, Option
 from .promise import Promise
+from .repeats import Repeats
 from .selections import Selections
 
 SHORT_PATH, PARTS_OF_A_STEP = 25, 4
@@ -61,7 +63,8 @@ class Method:
                 f"The outcome {quote(self.family.outcome.name)} is constant in a fold or resample: it varies "
                 "in too few rows."
             )
-        folds = folds or Folds(rows, self.family.splitter)
+        splitter = self.family.splitter
+        folds = folds or Folds(rows, ByGroup(splitter) if rows.grouped else splitter)
         return self.kind(Run(self, rows, folds, wants_cv), **self.settings)
 
     def refit(self, knobs: Floats, rows: Rows) -> Predictor:
@@ -88,6 +91,7 @@ class Path(ABC):
     summary: ClassVar[str]
     knob: Knob
     from_full: ClassVar[bool] = False  # whether it works from the largest model down
+    is_quick: ClassVar[bool] = True  # whether a run costs about as much as a few fits
     honours_keep: ClassVar[bool] = True
     tuning: Literal["min", "1se"] | None = None  # how cross-validation picks the default point
     preferred: float  # the default point, for a method without tuning
@@ -230,6 +234,7 @@ class Path(ABC):
             description=f"{self.label} at {self.knob.name} = {knob:.4g}",
             trace=self.trace(knob),
             find_margin=partial(interval_margin, refit, self._run.folds),
+            repeats=Repeats(self, self._run.folds.splitter, knob, self.is_quick),
         )
         return replace(model, notices=(*model.notices, *self._notices_at(knob)))
 
@@ -243,9 +248,9 @@ class Path(ABC):
     def label(self) -> str:
         return self.label_for(self.options)
 
-    def settings(self, knob: float) -> dict[str, Any]:
-        """The options that shaped the model at a value of the knob, as they took effect."""
-        return {name: value for name, value in self._run.method.settings.items() if value is not None}
+    def in_words(self, knob: float) -> str:
+        """How variables were selected at a value of the knob, to follow “Variables were selected by”."""
+        return f"the method {quote(self.label)} at {self.knob.name} = {number(knob, 4)}"
 
     @property
     def default_rule(self) -> str | None:
@@ -275,6 +280,10 @@ class Path(ABC):
     def grid_cv(self) -> pd.DataFrame:
         """The same, all over the grid."""
         return error_curve(self.predictors, self._run.folds, self.grid, self.sets_at_once, self._fold_errors)
+
+    def out_of_fold(self, knob: float) -> list[Scored]:
+        """By fold: its rows, as predicted by the whole method on the other folds."""
+        return out_of_fold(self.predictors, self._run.folds, self.reached(knob), self.sets_at_once)
 
     def cv_at(self, knobs: Floats) -> pd.DataFrame:
         return error_curve(self.predictors, self._run.folds, knobs, self.sets_at_once, {})

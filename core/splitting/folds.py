@@ -23,12 +23,12 @@ class Folds:
     """The rows are assigned to folds only when that is first needed."""
 
     def __init__(self, rows: Rows, splitter: Splitter, folds: FoldSpec | None = None, seed: int = 0) -> None:
-        self._rows, self._splitter, self._spec, self.seed = rows, splitter, folds, seed
+        self._rows, self.splitter, self._spec, self.seed = rows, splitter, folds, seed
         self._held_out: dict[int, Rows] = {}
 
     @cached_property
     def assignment(self) -> FoldAssignment:
-        return self._splitter.folds(self._rows, self._spec, self.seed)
+        return self.splitter.folds(self._rows, self._spec, self.seed)
 
     @cached_property
     def ids(self) -> list[int]:

@@ -11,6 +11,7 @@ __all__ = [
     "fixed",
     "listing",
     "number",
+    "p_for_paper",
     "p_text",
     "quote",
     "significant_digits",
@@ -50,6 +51,12 @@ def significant_digits(value: float, spread: float, digits: int) -> int:
 
 def p_text(p: float) -> str:
     return f"< {SMALLEST_P:g}" if p <= SMALLEST_P else number(p, 2)
+
+
+def p_for_paper(p: float) -> str:
+    if isnan(p):
+        return "–"
+    return "< 0.001" if p < 0.001 else f"{p:.{3 if p < 0.1 else 2}f}"
 
 
 def change(value: float, baseline: float) -> str:

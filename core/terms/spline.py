@@ -11,6 +11,7 @@ import numpy as np
 
 from ..support.arrays import Floats
 from ..support.errors import VarsiftError, listing, quote
+from ..support.r_code import r_suffixed
 from .term import Share, Term, Values, Variable, names_in
 
 QUANTILES = 0.05, 0.35, 0.65, 0.95
@@ -85,11 +86,14 @@ class Spline(Term):
         ]
 
     def r_term(self, identifiers: Mapping[str, str]) -> str:
-        return f"bend({self.variable.r_value(identifiers)}, {identifiers[self.variable.name]}.knots)"
+        return f"bend({self.variable.r_value(identifiers)}, {self._r_knots(identifiers)})"
 
     def r_setup(self, identifiers: Mapping[str, str]) -> list[str]:
-        knots = f"{identifiers[self.variable.name]}.knots <- c({', '.join(map(repr, self.knots))})"
+        knots = f"{self._r_knots(identifiers)} <- c({', '.join(map(repr, self.knots))})"
         return ["\n".join(R_BASIS), knots]
+
+    def _r_knots(self, identifiers: Mapping[str, str]) -> str:
+        return r_suffixed(identifiers[self.variable.name], "knots")
 
     def stored(self) -> dict[str, Any]:
         return super().stored() | {"variable": self.variable.name}

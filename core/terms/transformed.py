@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..support.arrays import Floats, Mask
 from ..support.errors import quote
+from ..support.r_code import r_suffixed
 from .number import Number
 from .term import GAP, Values
 
@@ -51,9 +52,9 @@ class Transformed(Number):
         return doubtful, np.where(no_log[doubtful], *reasons).astype(object)
 
     def r_term(self, identifiers: Mapping[str, str]) -> str:
-        return self.r_value(identifiers) + f" + {identifiers[self.name]}.gap" * self.marked
+        return self.r_value(identifiers) + f" + {r_suffixed(identifiers[self.name], 'gap')}" * self.marked
 
     def r_setup(self, identifiers: Mapping[str, str]) -> list[str]:
-        column = f"d${identifiers[self.name]}"
+        column, gap = f"d${identifiers[self.name]}", f"d${r_suffixed(identifiers[self.name], 'gap')}"
         mean = f"exp(mean(log({column}), na.rm = TRUE))" if self.logged else f"mean({column}, na.rm = TRUE)"
-        return [f"{column}.gap <- is.na({column})", f"{column}[{column}.gap] <- {mean}"] * self.marked
+        return [f"{gap} <- is.na({column})", f"{column}[{gap}] <- {mean}"] * self.marked

@@ -1,9 +1,9 @@
 """Running methods on other rows than they were fitted to: cross-validation, comparison and stability."""
 
+from ..path.resampling import RESAMPLINGS, Resampling
 from .assessment import BASELINES, assess, repeated_folds
 from .comparison import Comparison, compare
 from .evidence import Evidence
-from .resampling import RESAMPLINGS, Resampling
 from .selection import select
 from .stability import Stability, stability
 

@@ -82,7 +82,7 @@ def assess(problem: Problem, repeats: Sequence[Folds], method: str, options: Map
             inner = (folds.without(fold) for folds, fold in places)
             predictors = (fitted.predictor for fitted in map(procedure, trains, inner))
         return [
-            (_scored(rule, train, new), rule.kept[0].sum())
+            (rule.scored(new, train), rule.kept[0].sum())
             for rule, train, new in zip(predictors, trains, held_out)
         ]
 
@@ -100,13 +100,7 @@ def assess(problem: Problem, repeats: Sequence[Folds], method: str, options: Map
             raise
         return Assessment(note=str(error))
     by_repeat, mean_size = [list(scored[i : i + count]) for i in range(0, len(scored), count)], np.mean(sizes)
-    return Assessment(
-        model, by_repeat, float(mean_size), _scored(predictor, all_rows, test) if test else None
-    )
-
-
-def _scored(predictor: Predictor, training: Rows, new: Rows) -> Scored:
-    return predictor.scored(new, training)._replace(smearing=predictor.smearing(training))
+    return Assessment(model, by_repeat, float(mean_size), predictor.scored(test, all_rows) if test else None)
 
 
 def _selection(

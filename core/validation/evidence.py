@@ -5,13 +5,12 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from ..path import Path, Selections
+from ..path import Path, Resampling, Selections
+from ..path.resampling import HALF_SAMPLES
 from ..splitting import Splitter
 from ..support.errors import VarsiftError
 from ..support.progress import stage
-from .resampling import Resampling
 
-HALF_SAMPLES = 100
 CV_SHARE = 0.15  # of the work
 
 

@@ -12,8 +12,9 @@ import pandas as pd
 
 from ..methods import configure
 from ..models import Model
-from ..path import Method, Path, Selections
+from ..path import Method, Path, Resampling, Selections
 from ..path.knob import check_choice, checked_number
+from ..path.resampling import MAX_RESAMPLES, RESAMPLINGS
 from ..problem import Problem
 from ..splitting import Folds, seeded
 from ..support.arrays import Floats, Mask
@@ -21,7 +22,6 @@ from ..support.caching import cached_property
 from ..support.errors import VarsiftError, listing
 from ..support.progress import Progress, each, reporting, standing_at
 from ..support.threads import one_thread
-from .resampling import MAX_RESAMPLES, RESAMPLINGS, Resampling
 from .selection import select
 
 MAX_KNOBS = 60  # points of the path in `along`
@@ -41,7 +41,7 @@ class Stability:
     find_effects: Callable[[], Floats]
 
     @classmethod
-    def of(cls, resampling: Resampling, at: float) -> "Stability":
+    def of(cls, resampling: Resampling[Path], at: float) -> "Stability":
         path, selections = resampling.path, resampling.run()
         kept = pd.DataFrame(selections.kept(at), columns=path.rows.encoding.names)
         failed = len(resampling.failures)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core import Sample, export
 
-from . import show
+from . import show, widgets
 from .study import Study
 
 
@@ -44,18 +44,24 @@ def offer(study: Study) -> None:
     )
     source = study.space.source
     results = study.for_report(whole)  # now, with progress, and not while the report downloads
+    table = study.paper_table(study.in_hand)
     credit = study.space.name + (f". Data: {source.credit}." if isinstance(source, Sample) else "")
     with report:
-        about = "One HTML file that opens offline: data notes, charts, comparison, stability and methods."
+        about = "One HTML file that opens offline, and prints: data, method, table, performance and cautions."
         _button(
             "Report",
             "varsift-report.html",
-            lambda: export.html_report(*results, credit, study.truth),
+            lambda: export.html_report(*results, credit, study.truth, table),
             about,
             True,
         )
     st.subheader("Methods paragraph", anchor=False)
-    st.code(export.methods_paragraph(*results), None, wrap_lines=True)
+    show.text(export.methods_paragraph(*results), "paragraph")
+    st.subheader("Table", anchor=False)
+    show.paper_table(table)
+    show.paper_downloads(table)
+    widgets.folded("Show the Python script", "python-box", lambda: show.text(script, "python", "python"))
+    widgets.folded("Show the R script", "r-box", lambda: show.text(export.r_script(model)[0], "r", "r"))
 
 
 def _button(

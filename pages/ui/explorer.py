@@ -1,6 +1,6 @@
 """The page that every method shares."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
@@ -13,7 +13,7 @@ from core import METHODS, Analysis, Option, Recipe, VarsiftError, charts
 
 from . import links, show, slider, widgets
 from .feed import feed, watch
-from .panels import Panel, standard_panels
+from .panels import Panel, panels
 from .point import Point
 from .study import Study
 from .visitors import workspace
@@ -24,8 +24,8 @@ CURSORS = ("trace", "coefficient-path", "cv-curve")  # the charts that follow th
 PATIENCE = 0.8  # seconds that the slider waits for cross-validation to choose its point
 
 
-def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Panel] | None = None) -> None:
-    """The visitor picks one of the methods. `chart` replaces the trace, and `panels` lead the tabs."""
+def explore(*methods: str, chart: Chart | None = None, panel: tuple[str, Panel] | None = None) -> None:
+    """The visitor picks one of the methods. `chart` replaces the trace, and `panel` is the first tab."""
     space = workspace()
     top, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
@@ -75,8 +75,9 @@ def explore(*methods: str, chart: Chart | None = None, panels: Mapping[str, Pane
     if refusal:
         st.error(show.safe(refusal), icon=":material/error:")
     show.notices(point.model.notices)
-    shown = {**(panels or {}), **standard_panels(point.model)}
-    widgets.tabs({label: partial(panel, point) for label, panel in shown.items()}, f"tabs-{methods[0]}")
+    widgets.tabs(
+        {label: partial(show_tab, point) for label, show_tab in panels(panel).items()}, f"tabs-{methods[0]}"
+    )
 
 
 def _choose_method(space: Workspace, methods: tuple[str, ...]) -> str:

@@ -1,16 +1,37 @@
 """The tabs under the explorer. Only the open one is drawn."""
 
 from collections.abc import Callable
+from functools import partial
 
 import plotly.graph_objects as go
 import streamlit as st
 
-from core import Model, charts, export, formatting, inspection
+from core import charts, export, formatting, inspection
 
-from . import links, show, steering, widgets
+from . import links, model_tab, performance_tab, show, steering, widgets
 from .point import Point
 
 Panel = Callable[[Point], None]
+
+
+def panels(own: tuple[str, Panel] | None) -> dict[str, Panel]:
+    """A method may have a first tab of its own."""
+    label, first = own or ("Steps", steps)
+    return {
+        label: first,
+        "Model": model_tab.draw,
+        "New rows": performance_tab.draw,
+        steering.TAB: checks,
+        "Code": code,
+    }
+
+
+def with_steps(panel: Panel) -> Panel:
+    def draw(point: Point) -> None:
+        panel(point)
+        widgets.folded("The steps that led here", "steps", partial(steps, point))
+
+    return draw
 
 
 def steps(point: Point) -> None:
@@ -25,6 +46,11 @@ def steps(point: Point) -> None:
         show.table(export.steps_table(path, point.at), "steps")
     if reason := path.stop_reason(point.at):
         st.markdown(show.safe(reason))
+
+
+def steps_and_candidates(point: Point) -> None:
+    steps(point)
+    widgets.folded("Every variable's test, at any step", "candidates-box", partial(candidates, point))
 
 
 def candidates(point: Point) -> None:
@@ -49,80 +75,26 @@ def candidates(point: Point) -> None:
         show.table(export.candidates_table(point.path, table), "candidates")
 
 
-def model_table(point: Point) -> None:
-    model, problem = point.model, point.study.problem
-    if not model.outcome.is_plain:
-        st.markdown(show.safe(model.outcome.description))
-    table = point.remember("coefficients", lambda: export.model_table(model, problem))
-    show.table(table, "importance" if model.coefficients is None else "coefficients")
-    if model.coefficients is None:
-        return
-    if model.link == "indicator":
-        st.caption(
-            "Coefficients are changes in probability for one unit of the data. The full logistic model's "
-            "are log odds, so its intervals do not apply here."
-        )
-        return
-    ratios = ""
-    if model.family.ratio_name:
-        ratios = f" A {model.family.ratio_name} is for one unit more, or for a level against its baseline."
-    st.caption(
-        f"Coefficients are in the data's units.{ratios} Selection makes p-values look too good, so any "
-        "intervals and p-values here are the full model's, which no selection has touched."
-    )
-    textbook = st.expander(
-        "Textbook summary, as if these variables had been chosen in advance",
-        key="textbook",
-        on_change="rerun",
-    )
-    if textbook.open:
-        with textbook, show.refusals("textbook"):
-            st.code(point.remember("textbook", lambda: inspection.textbook_summary(model)), None)
-
-
-def cross_validation(point: Point) -> None:
-    path, space = point.study.validated(point.recipe), point.study.space
-
-    def go_to(at: float) -> None:
-        is_default = at == path.default_knob
-        space.do(space.analysis.with_point(point.recipe.method, None if is_default else at))
-
-    show.chart(charts.cv_curve(point.view), "cv-curve")
-    with st.container(horizontal=True):
-        for rule, words in {"min": "Least error", "1se": "Simplest within one standard error"}.items():
-            choice = path.cv_choice(rule)
-            label = f"{words}: {path.knob.name} = {formatting.number(choice)}"
-            st.button(label, key=f"cv-{rule}", on_click=go_to, args=[choice])
-    st.caption(
-        "The whole method is run again on each of 10 training sets. The lowest point flatters itself a "
-        "little, because it was picked for being lowest: the Compare page allows for that."
-    )
-    show.csv_button(export.cv_table(path).csv, "cross-validation")
-
-
-def fit(point: Point) -> None:
+def checks(point: Point) -> None:
+    """On the rows that the model was fitted to."""
     family, scored = point.model.family, point.remember("scored", point.model.in_sample)
     figures = charts.fit_charts(scored, family)
-    by_term = point.remember("term checks", lambda: inspection.term_checks(point.model))
-    columns = st.columns(len(figures) + (by_term is not None))
-    if by_term is not None:
-        with columns[-1]:
-            st.caption(family.term_checks_meaning)
-            show.table(export.term_checks_table(by_term), "term-checks")
-    for column, figure, name in zip(columns, figures, family.fit_charts):
+    for column, figure, name in zip(st.columns(len(figures) or 1), figures, family.fit_charts):
         with column:
             if name == "residuals":
                 _residuals(point, figure)
             else:
                 show.chart(figure, name)
-    tests = ""
-    for name, p in point.remember("checks", lambda: inspection.residual_checks(point.model)).items():
-        relation = "= " if p > formatting.SMALLEST_P else ""  # the text of a smaller one has its own
-        tests += f" Test of {name}: p {relation}{formatting.p_text(p)}."
-    st.caption(
-        "These are the rows that the model was fitted to, so it looks better here than it will on new "
-        f"ones.{tests}"
-    )
+    if tests := point.remember("checks", lambda: inspection.residual_checks(point.model)):
+        results = (f"{name}, {formatting.p_for_paper(p)}" for name, p in tests.items())
+        st.caption(
+            f"p-values against: {'; '.join(results)}. With many rows, harmless faults are significant too."
+        )
+    if (by_term := point.remember("term checks", lambda: inspection.term_checks(point.model))) is not None:
+        st.caption(family.term_checks_meaning)
+        show.table(export.term_checks_table(by_term), "term-checks", width="content")
+    st.markdown("**Influential rows**")
+    steering.influential_rows(point)
 
 
 def _residuals(point: Point, figure: go.Figure) -> None:
@@ -136,60 +108,5 @@ def _residuals(point: Point, figure: go.Figure) -> None:
         st.caption("Click a dot to see which row it is.")
 
 
-def fitted_curve(point: Point) -> None:
-    if not point.model.selected:
-        st.write("This model has no variables, so its prediction is flat.")
-        return
-    variables = list(point.model.encoding.variable_names)
-    bent = [term.parents[0].name for term in point.model.encoding.derived if len(set(term.parents)) == 1]
-    strongest = (
-        variables.index(bent[0])
-        if bent
-        else int(point.model.importance.reindex(variables, fill_value=0).argmax())
-    )
-    variable = st.selectbox("Variable", variables, strongest, key="curve-variable", width=300, **show.KEPT)
-    show.chart(charts.curve(point.model, variable), "curve")
-
-
-def classifier(point: Point) -> None:
-    """Least squares on the selected variables, used to classify."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        kinds = {"membership": "One regression per class", "pairwise": "Pairwise regressions and a vote"}
-        kind = st.selectbox(
-            "Classifier", list(kinds), 0, kinds.__getitem__, key="classifier", width=280, **show.KEPT
-        )
-        about = (
-            "To win outright is to have a membership above one half, or to beat every other class in its "
-            "pair."
-        )
-        abstain = st.toggle("Abstain when no class wins outright", key="abstain", help=about)
-        row = st.number_input(
-            "Row", 1, point.study.problem.n_rows, key=f"row-{point.study.problem.n_rows}", width=130
-        )
-    voter = point.remember(("classifier", kind, abstain), lambda: point.model.as_classifier(kind, abstain))
-    equations, verdict = inspection.classifier_workings(voter, row - 1)
-    show.table(export.ResultTable(equations), "equations")
-    target = (
-        "1 for its class and 0 for the rest; the largest value wins"
-        if kind == "membership"
-        else "+1 for the first class and −1 for the second; its sign casts a vote"
-    )
-    st.caption(f"Each column is a least-squares equation, fitted to {target}.")
-    st.markdown(show.safe(verdict))
-
-
 def code(point: Point) -> None:
-    st.code(point.study.code(point.recipe), "python")
-
-
-def standard_panels(model: Model) -> dict[str, Panel]:
-    return {
-        "Steps": steps,
-        "Model": model_table,
-        "Cross-validation": cross_validation,
-        model.family.fit_title: fit,
-        "Fitted curve": fitted_curve,
-        steering.TAB: lambda point: steering.influential_rows(point),
-        **({"Regression as a classifier": classifier} if model.family.classifiers else {}),
-        "Code": code,
-    }
+    show.text(point.study.code(point.recipe), "code", "python")

@@ -3,8 +3,9 @@
 import mimetypes
 import re
 import secrets
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -18,6 +19,10 @@ from .visitors import workspace
 from .work import Stopped
 
 MAX_OPEN_NOTICES = 4
+ONLY_SAVING = {
+    "modeBarButtons": [["toImage"]],
+    "displaylogo": False,
+}  # that button is hidden, and ours use it
 KEPT: dict[str, Any] = {"persist_state": "session"}  # for a widget whose value outlasts a change of page
 
 
@@ -84,11 +89,45 @@ def picked_in(figure: go.Figure, key: str) -> list[int]:
 
 
 def _plotted(figure: go.Figure, key: str, **settings: Any) -> Any:
-    with st.container(gap=None):
+    with st.container(gap=None, key=f"chart-{key}"):
         how = charts.caption(figure)
-        event = st.plotly_chart(figure, key=key, config={"displayModeBar": False}, alt=how, **settings)
-        st.caption(how)
+        event = st.plotly_chart(figure, key=key, config=ONLY_SAVING, alt=how, **settings)
+        st.html(export.TAKE_AWAY.save_buttons)
+        st.caption(safe(how))
     return event
+
+
+def text(words: str, key: str, language: str | None = None) -> None:
+    """Code or a paragraph, with a button that copies it."""
+    with st.container(gap=None, key=f"text-{key}"):
+        st.code(words, language, wrap_lines=language is None)
+        st.html(export.TAKE_AWAY.copy_button)
+
+
+def figures(named: Mapping[str, str | tuple[str, str]]) -> None:
+    """A row of figures by their names. One may have a remark beneath it."""
+    with st.container(horizontal=True, gap="large"):
+        for name, figure in named.items():
+            value, remark = (figure, None) if isinstance(figure, str) else figure
+            label = name[0].upper() + name[1:]
+            st.metric(label, value, remark, delta_color="off", delta_arrow="off", width="content")
+
+
+def paper_table(table: export.PaperTable) -> None:
+    st.html(f"<div class='varsift-scroll' tabindex='0'>{export.as_html(table)}</div>")
+
+
+def paper_downloads(table: export.PaperTable) -> None:
+    files: dict[str, tuple[str, Callable[[export.PaperTable], str | bytes]]] = {
+        "Word": ("docx", export.as_word),
+        "Excel": ("xlsx", export.as_excel),
+        "LaTeX": ("tex", export.as_latex),
+        "Markdown": ("md", export.as_markdown),
+        "CSV": ("csv", lambda own: export.safe_csv(own.values)),
+    }
+    with st.container(horizontal=True, gap="medium"):
+        for label, (ending, write) in files.items():
+            download(label, partial(write, table), f"varsift-table.{ending}", type="tertiary")
 
 
 def bars(heights: Sequence[float], summary: str) -> None:
@@ -103,8 +142,8 @@ def frame(rows: pd.DataFrame, **settings: Any) -> None:
 
 def table(result: export.ResultTable, name: str, bars: Sequence[str] = (), **settings: Any) -> None:
     """With its download, which `name` names. `bars` are columns of shares, which are drawn as such."""
-    figures = result.values.select_dtypes("number")
-    columns: dict[str, Any] = {column: st.column_config.Column(alignment="right") for column in figures}
+    numbers = result.values.select_dtypes("number")
+    columns: dict[str, Any] = {column: st.column_config.Column(alignment="right") for column in numbers}
     columns |= dict.fromkeys(
         bars, st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
     )

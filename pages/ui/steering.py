@@ -11,7 +11,7 @@ from . import show
 from .point import Point
 from .workspace import Workspace
 
-TAB = "Influential rows"
+TAB = "Checks"
 SCROLL_HERE = "<script>document.querySelector('.st-key-steering')?.scrollIntoView({block: 'center'})</script>"
 
 

@@ -29,5 +29,6 @@ def recover(space: Workspace) -> bool:
         space.become(earlier)
         if is_other_link:
             space.go(linked)
+            state.link = dict(link)  # its tab, for one, was set in the workspace that has just been replaced
     st.rerun()  # to tell the tab, which then keeps the new token
     return False

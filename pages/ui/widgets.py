@@ -73,6 +73,14 @@ def tabs(panels: Panels, key: str) -> None:
         panels[label]()
 
 
+def folded(label: str, key: str, draw: Callable[[], object]) -> None:
+    """What few need. It is worked out only while it is open."""
+    box = st.expander(label, key=key, on_change="rerun")
+    if box.open:
+        with box, show.refusals(key):
+            draw()
+
+
 def uploader(label: str, name: str, received: Callable[[Upload], object], **settings: Any) -> None:
     """Hands over the file and empties itself, so that Streamlit keeps no copy."""
     key = f"{name}-{st.session_state.get(name, 0)}"

@@ -106,7 +106,7 @@ def test_slow_figures_fill_in_and_can_be_stopped_without_moving_anything(page):
 
 
 def test_a_click_on_a_residual_names_its_row_and_leaves_it_out(page):
-    visit(page, "/pac?sample=mtcars&tab=Residuals")
+    visit(page, "/pac?sample=mtcars&tab=Checks")
     dot = page.locator("[class*=st-key-residuals] .point >> nth=16")
     dot.scroll_into_view_if_needed()
     settle(page)

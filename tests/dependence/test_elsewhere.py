@@ -21,7 +21,7 @@ def test_dask_gives_the_same_weighted_and_grouped_curve():
     here, there = (vs.select(problem, "pac", folds=10) for problem in problems)
     assert there.cv.error.tolist() == pytest.approx(here.cv.error.tolist())
     assert there.at(0.01).coefficients.tolist() == pytest.approx(here.at(0.01).coefficients.tolist())
-    assert "x0" in str(vs.export.model_table(there.at(0), problems[1]))
+    assert "x0" in str(vs.export.paper_table(there.at(0)))
     with pytest.raises(vs.VarsiftError, match="partition"):
         vs.select(problems[1], "pac", folds=np.arange(147) % 3)
     with pytest.raises(vs.VarsiftError, match="partition"):

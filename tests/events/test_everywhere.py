@@ -4,6 +4,7 @@ import io
 import json
 import pickle
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,8 @@ def test_every_method_fits_saves_and_predicts_or_names_one_that_does(family, met
     assert model.predict(frame).prediction.gt(0).all()
     result = vs.compare(task, [method], folds=3, repeats=1)
     assert result.test.error[method] < result.test.error["intercept"]
-    assert model.outcome.description in vs.export.html_report(task, path, None, result)
+    table = vs.export.paper_table(model, 3, np.ones(len(task.terms)))
+    assert model.outcome.description in vs.export.html_report(task, path, None, result, table=table)
 
 
 def test_the_tree_is_scikit_learns_with_poisson_splits():
@@ -153,7 +155,7 @@ def test_one_button_sets_an_upload_up_and_the_script_repeats_it(name, button, ta
     monkeypatch.chdir(sample.file.parent)
     monkeypatch.setitem(sys.modules, "varsift", vs)
     exec(script, {})
-    assert sample.problem().outcome_family.ratio_name in capsys.readouterr().out
+    assert sample.problem().outcome_family.ratio_name in capsys.readouterr().out.lower()
     visitor.open("data").set("selectbox", "Treat it as", "linear")
     assert not visitor.errors and not visitor.analysis.options.keys() & vs.PARTNER_ROLES.keys()
 
@@ -171,6 +173,7 @@ def test_every_tab_of_every_page_keeps_names_as_text(family):
         Visitor().upload(frame).set("selectbox", "Outcome", NASTY[4]).set("selectbox", "Treat it as", family)
     )
     visitor.set("selectbox", vs.FAMILIES[family].partner_role.capitalize(), NASTY[2])
+    visitor.space.do(replace(visitor.analysis, bootstraps=5))
     for page in ("data", "pac", "pcr", "compare", "stability", "predict"):
         for shown in visitor.open(page).every_tab():
             labels = " ".join(

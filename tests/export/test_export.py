@@ -70,6 +70,34 @@ def test_the_r_script_of_a_penalised_model_has_its_coefficients(tmp_path):
     assert refit_in_r(model, tmp_path, "chosen") == approx(model.coefficients.tolist())
 
 
+def test_the_r_script_keeps_names_in_any_script_readable(tmp_path):
+    names = {"x0": "возраст (лет)", "x1": "体重", "x2": "आयु", "group": "ομάδα", "y": "résultat"}
+    frame = random_frame(0, p=3).rename(columns=names)
+    frame.loc[:5, "体重"] = np.nan
+    model = vs.Problem(frame, "résultat", missing="mark", splines=["आयु"]).full
+    assert "`résultat` ~ `возраст_лет` + `ομάδα` + `体重`" in export.r_script(model)[0]
+    assert refit_in_r(model, tmp_path, "AIC(fit)") == approx([model.stats["aic"]])
+
+
+def test_the_r_script_fits_many_classes(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.standard_normal((600, 50))).add_prefix("x").assign(y=rng.permutation(600) % 20)
+    model = vs.Problem(frame, "y", family="multinomial").full
+    assert refit_in_r(model, tmp_path, "deviance(fit)") == approx([model.stats["deviance"]], rel=1e-4)
+
+
+@pytest.mark.parametrize("method", vs.METHODS)
+def test_the_report_speaks_as_a_statistician_and_lists_what_it_cites(method):
+    problem = vs.SAMPLES["prostate"].problem(categorical=["gleason"])
+    path = vs.select(problem, method)
+    report = export.html_report(problem, path, table=export.paper_table(path.default, 4))
+    prose = re.sub(r"<(script|style).*?</\1>|<[^>]*>", " ", report, flags=re.DOTALL)
+    assert not re.search(r"True|False|None|\bnan\b|: (yes|no)\b|\de-\d|\w_\w|the method “", prose)
+    text, _, references = prose.partition(" References ")
+    cited = set(re.findall(r"([A-Z]\w+)(?: and \w+| et al\.)?, (\d{4})", text))
+    assert cited and all(re.search(rf"{name} [^(]*\({year}\)", references) for name, year in cited)
+
+
 @pytest.mark.parametrize(("method", "options"), [("pac", {}), ("tree", {"cut": 3}), ("lasso", {"test": 0.2})])
 def test_the_report_is_whole_and_inert(method, options):
     problem = vs.Problem(nasty_frame(), NASTY[-1], **options)
@@ -86,10 +114,17 @@ def test_the_report_is_whole_and_inert(method, options):
     assert not [
         tag for tag, attributes in tags if tag in ("b", "img", "a") or {"src", "href"} & attributes.keys()
     ]
-    assert {"Result", "Data", "Comparison", "Stability", "Methods", NASTY[1], comparison.verdict} <= set(
-        words
-    )
-    assert sum(tag == "figure" for tag, _ in tags) >= 8
+    assert {
+        "Summary",
+        "Data",
+        "Method",
+        "Stability",
+        "Cautions",
+        "References",
+        NASTY[1],
+        comparison.verdict,
+    } <= set(words)
+    assert sum(tag == "figure" for tag, _ in tags) >= 6
 
 
 def test_the_methods_paragraph_claims_only_what_the_method_did():

@@ -25,7 +25,7 @@ def test_a_csv_holds_the_screens_table_as_numbers(family):
     task = vs.Problem(random_frame(2, family, n=200), "y", test=0.3)
     path, comparison = vs.select(task), vs.compare(task, ["pac"], folds=4)
     tables = [export.accuracy_table(comparison, on_test, ["x0"]) for on_test in (False, True)]
-    tables += [export.model_table(path.default, task), export.steps_table(path, 0.5)]
+    tables += [export.steps_table(path, 0.5)]
     report = export.html_report(task, path, 0.5, comparison, truth=["x0"])
     for table in tables:
         saved = from_csv(table)
@@ -37,7 +37,6 @@ def test_a_csv_holds_the_screens_table_as_numbers(family):
                 saved[name].tolist(), rel=0.05, abs=1e-3
             )
     assert all(escape(str(cell)) in report for cell in tables[0].text.to_numpy().ravel())
-    assert {"its lower 95%", "its upper 95%", "its p-value"} <= set(from_csv(tables[2]))
     assert {"hits, of 1", "false picks"} <= set(from_csv(tables[0]))
 
 
@@ -53,7 +52,7 @@ def test_differences_and_curves_are_in_the_measure_that_they_are_named_for():
 def test_slopes_on_the_probability_scale_do_not_stand_beside_log_odds():
     task = problem("pima")
     path = vs.select(task, "lars")
-    assert list(export.model_table(path.default, task).values) == ["column", "class", "this model"]
+    assert "full_estimate" not in path.default.paper_table(0)
     assert "full model" not in export.methods_paragraph(task, path)
 
 
@@ -79,20 +78,20 @@ def test_a_point_set_by_hand_is_never_said_to_be_chosen():
 @pytest.mark.parametrize(
     ("method", "options", "at", "true", "false"),
     [
-        ("stepwise", {"criterion": "aic", "alpha_exit": 0.3}, None, "judge by: AIC", "exit"),
-        ("stepwise", {"criterion": "aic"}, 5, "penalty = 5", "AIC"),
-        ("stepwise", {"alpha_exit": 0.01}, 0.1, "exit level: 0.1", "0.01"),
-        ("pcr", {}, 99, "components = 10", "99"),
-        ("lars", {}, 99, "step = 10", "99"),
-        ("best_subsets", {}, 99, "size = 10", "99"),
-        ("tree", {"max_leaves": 8}, 99, "leaves = 8", "99"),
-        ("lasso", {"l1_ratio": 0}, 1, "“Ridge”", "“Lasso”"),
+        ("stepwise", {"criterion": "aic", "alpha_exit": 0.3}, None, "on AIC", "to leave"),
+        ("stepwise", {"criterion": "aic"}, 5, "penalty of 5", "AIC"),
+        ("stepwise", {"alpha_exit": 0.01}, 0.1, "level of 0.1.", "0.01"),
+        ("pcr", {}, 99, "10 components", "99"),
+        ("lars", {}, 99, "step 10", "99"),
+        ("best_subsets", {}, 99, "model of 10 terms", "99"),
+        ("tree", {"max_leaves": 8}, 99, "size of 8", "99"),
+        ("lasso", {"l1_ratio": 0}, 1, "ridge", "lasso"),
     ],
 )
 def test_the_paragraph_gives_the_settings_that_took_effect(method, options, at, true, false):
     task = problem("diabetes")
     paragraph = export.methods_paragraph(task, vs.select(task, method, folds=None, **options), at)
-    assert true in paragraph and false not in paragraph
+    assert true in paragraph and false not in paragraph.replace("1996", "")
 
 
 @pytest.mark.parametrize(
@@ -118,10 +117,10 @@ def test_every_output_names_the_class_and_its_cut_point(target, options, flags, 
     assert json.loads(outputs[1])["event"] == path.default.outcome.event
     outputs += [
         export.methods_paragraph(task, path),
-        export.html_report(task, path).rpartition("<h2>Result")[2],
+        export.html_report(task, path).rpartition("<h2>Summary")[2],
         export.r_script(path.default)[0],
-        export.model_table(path.default, task).csv().decode(),
-        export.full_model_table(task).csv().decode(),
+        str(export.paper_table(path.default, 0)),
+        export.as_markdown(export.paper_table(task.full)),
         export.safe_csv(export.with_predictions(path.default, table)).decode(),
     ]
     assert [words in output for output in outputs] == [True] * 8

@@ -1,6 +1,8 @@
 """Drives the pages without a browser, so no JavaScript runs."""
 
 import json
+import re
+from html import unescape
 
 from streamlit.testing.v1 import AppTest
 
@@ -52,6 +54,22 @@ class Visitor:
     def every_tab(self):
         for label in [tab.label for tab in self.app.tabs]:
             yield self.tab(label)
+            for key in [box.key for box in self.app.expander if box.key]:
+                yield self.unfold(key)
+
+    def unfold(self, key):
+        self.app.session_state[key] = True
+        return self.run()
+
+    @property
+    def paper_rows(self):
+        """The cells of the table for a paper."""
+        html = next(e.proto.body for e in self.app.get("html") if "<tbody>" in e.proto.body)
+        rows = html.partition("<tbody>")[2].split("</tr>")[:-1]
+        return [
+            [unescape(cell).replace("\xa0", " ") for cell in re.findall("<td[^>]*>(.*?)</td>", row)]
+            for row in rows
+        ]
 
     def widget(self, kind, label):
         return next(widget for widget in getattr(self.app, kind) if widget.label == label)

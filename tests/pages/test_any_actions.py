@@ -75,8 +75,9 @@ def test_link_file_undo_and_script_agree_after_any_actions(seed, wheel, monkeypa
             assert visitor.click("Redo").analysis == after
     assert changes >= STEPS / 3
 
-    screens = [visitor.open("compare").tab("Accuracy").app.dataframe[0].value]
-    screens.append(visitor.open("pac").tab("Model").app.dataframe[0].value)
+    screen = visitor.open("compare").tab("Errors").app.dataframe[0].value
+    visitor.space.do(replace(visitor.analysis, bootstraps=20))
+    paper = visitor.open("pac").tab("Model").paper_rows
     downloads = {}
     monkeypatch.setattr(
         "pages.ui.show.download", lambda label, make, *_, **__: downloads.update({label: make})
@@ -89,4 +90,5 @@ def test_link_file_undo_and_script_agree_after_any_actions(seed, wheel, monkeypa
     printed = subprocess.run(
         command, cwd=wheel, env=environment, capture_output=True, check=True
     ).stdout.decode()
-    assert [screen for screen in screens if screen.to_string(index=False) not in printed] == []
+    assert screen.to_string(index=False) in printed
+    assert all(" ".join(" ".join(row).split()) in " ".join(printed.split()) for row in paper)

@@ -40,7 +40,7 @@ def test_every_tab(sample, page):
     analysis = visitor.analysis
     if (sample, page) == ("wine", "best_subsets"):  # a minute's work on all the variables
         analysis = analysis.with_options(exclude=vs.SAMPLES[sample].problem().terms[5:])
-    visitor.space.do(replace(analysis, resamples=50, folds=5))
+    visitor.space.do(replace(analysis, resamples=50, folds=5, bootstraps=5))
     visitor.open(page)
     assert visitor.app.tabs or (sample, page) == ("wine", "lars")
     for shown in visitor.every_tab():
@@ -51,7 +51,7 @@ def test_every_tab(sample, page):
 def test_hard_cases_give_no_traceback(name):
     visitor = Visitor().upload((HERE / "cases" / f"{name}.csv").read_bytes())
     assert visitor.analysis.target == TARGETS[name]
-    visitor.space.do(replace(visitor.analysis, resamples=50, folds=5))
+    visitor.space.do(replace(visitor.analysis, resamples=50, folds=5, bootstraps=5))
     for page in ["data", *METHOD_PAGES, *RESULT_PAGES]:
         visitor.open(page)
         for shown in visitor.every_tab() if page in ("data", "pac", "compare") else [visitor]:
@@ -93,8 +93,9 @@ def test_k_survives_a_change_of_options_but_a_penalty_does_not():
 
 
 def test_cross_validation_offers_its_k():
-    visitor = Visitor("pac", sample="diabetes").tab("Cross-validation")
-    visitor.run(visitor.app.button(key="cv-1se").click())
+    visitor = Visitor("pac", sample="diabetes").tab("New rows").unfold("cv-box")
+    visitor.app.button(key="cv-1se").click()
+    visitor.unfold("cv-box")
     assert visitor.slider["value"] == vs.select(vs.SAMPLES["diabetes"].problem()).cv_choice("1se")
 
 

@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -73,22 +74,24 @@ def test_another_visitors_cross_validation_changes_nothing_that_i_see():
 
     size = vs.select(vs.SAMPLES["diabetes"].problem(), "best_subsets").cv_choice("1se")
     before = mine()
-    Visitor("best_subsets", sample="diabetes").tab("Cross-validation")
+    Visitor("best_subsets", sample="diabetes").tab("New rows").unfold("cv-box")
     assert mine() == before and "chosen by" not in before[1]
 
 
 @pytest.mark.parametrize("link", [{"sample": "pima"}, {"simulation": '{"rows":60}'}])
 def test_the_script_prints_the_screens_tables(link, monkeypatch, capsys):
     visitor = Visitor("compare", **link).set("multiselect", "Methods", ["PAC deletion"])
-    screens = [visitor.app.dataframe[0].value, visitor.open("pac").tab("Model").app.dataframe[0].value]
-    assert ("false picks" in screens[0]) == ("simulation" in link)
+    visitor.space.do(replace(visitor.analysis, bootstraps=50))
+    screen, paper = visitor.app.dataframe[0].value, visitor.open("pac").tab("Model").paper_rows
+    assert ("false picks" in screen) == ("simulation" in link)
     scripts = []
     monkeypatch.setattr("pages.ui.show.download", lambda label, make, *_, **__: scripts.append((label, make)))
     visitor.open("predict").tab("Export")
     monkeypatch.setitem(sys.modules, "varsift", vs)
     exec(dict(scripts)["Python script"](), {})
     printed = capsys.readouterr().out
-    assert all(screen.to_string(index=False) in printed for screen in screens)
+    assert screen.to_string(index=False) in printed
+    assert all(" ".join(" ".join(row).split()) in " ".join(printed.split()) for row in paper)
 
 
 def test_new_rows_offer_their_own_reading_options():

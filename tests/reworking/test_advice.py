@@ -103,11 +103,7 @@ def test_the_row_that_steers_is_named_with_what_is_selected_without_it():
 
 def test_a_row_is_left_out_only_when_asked_and_can_be_brought_back():
     visitor = (
-        Visitor()
-        .upload(with_a_steering_row())
-        .set("selectbox", "Outcome", "y")
-        .open("pac")
-        .tab("Influential rows")
+        Visitor().upload(with_a_steering_row()).set("selectbox", "Outcome", "y").open("pac").tab("Checks")
     )
     assert "120 of 120" in visitor.sidebar
     assert visitor.click("Leave it out").analysis.options == {"skip_rows": [40]}
@@ -147,7 +143,7 @@ def test_no_remedy_is_offered_that_would_do_nothing_or_harm():
 
 
 def test_leaving_a_row_out_gives_what_was_promised():
-    visitor = Visitor("lasso", sample="hitters", tab="Influential rows")
+    visitor = Visitor("lasso", sample="hitters", tab="Checks")
     problem = vs.SAMPLES["hitters"].problem()
     omissions = vs.inspection.influential_rows(problem, vs.select(problem, "lasso"), visitor.slider["value"])
     promised = next(omission for omission in omissions if len(omission.positions) == 1)

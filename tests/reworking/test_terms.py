@@ -221,13 +221,11 @@ def test_a_later_table_loses_no_other_row_in_place_of_one_that_was_skipped():
 
 def test_a_logged_outcomes_effects_read_as_percentages():
     problem = vs.Problem(houses(), "y", **ALL)
-    table, slopes = (
-        vs.export.model_table(problem.full, problem).values.set_index("column"),
-        problem.full.coefficients,
-    )
-    percent = table["% change in the outcome"]
-    assert percent["log(area)"] == approx(100 * (1.1 ** slopes["log(area)"] - 1)) and np.isnan(percent["age"])
-    assert percent["zone=north"] == approx(100 * np.expm1(slopes["zone=north"]))
+    table, slopes = vs.export.paper_table(problem.full), problem.full.coefficients
+    percent = table.values.set_index(["term", "level"]).estimate
+    assert percent["area", "per doubling"] == approx(100 * (2 ** slopes["log(area)"] - 1))
+    assert percent["zone", "north"] == approx(100 * np.expm1(slopes["zone=north"]))
+    assert {row[0] for row in table.rows if "§" in row[3]} >= {"age", "bend(age)"}
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,50 @@
 """A method repeated on resamples of the rows. The work can be stopped, and taken up again."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from ..path import Path, Selections
-from ..path.knob import check_choice, checked_number
-from ..rows import DrawnSets, RowSets
+from ..models import Predictor
+from ..rows import DrawnSets, Rows, RowSets
 from ..splitting import Splitter, seeded
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import VarsiftError
 from ..support.progress import stage
 from ..support.threads import one_thread
+from .knob import check_choice, checked_number
+from .selections import Selections
 
 MAX_RESAMPLES = 100_000
 RESAMPLINGS = {"halves": "half-samples", "bootstrap": "bootstrap samples"}
+HALF_SAMPLES = 100  # behind the stability that stands beside a variable
 
 
-class Resampling:
+class Repeatable(Protocol):
+    """What is needed of a Path, which describes each."""
+
+    rows: Rows
+
+    @property
+    def edges(self) -> Floats | None: ...
+    @property
+    def grid(self) -> Floats: ...
+    @property
+    def sets_at_once(self) -> int: ...
+    @property
+    def own_selections(self) -> Selections | None: ...
+    def needs_full_model(self, rows: Rows) -> bool: ...
+    def selections(self, sets: RowSets, knobs: Floats | None) -> Selections: ...
+    def predictors(self, sets: RowSets, knobs: Floats) -> Iterator[Predictor]: ...
+    def refitted(self, rows: Rows, knob: float, kept: Mask) -> Predictor: ...
+
+
+P = TypeVar("P", bound=Repeatable)
+T = TypeVar("T")
+
+
+class Resampling(Generic[P]):
     """`selections` are those of the resamples so far, which is all of them once `run` has returned.
 
     They are exact at `knobs`, by default the path's grid; and if the path has intervals, everywhere.
@@ -26,7 +52,7 @@ class Resampling:
 
     def __init__(
         self,
-        path: Path,
+        path: P,
         splitter: Splitter,
         count: int,
         kind: str = "halves",
@@ -55,7 +81,7 @@ class Resampling:
         while self.done < self.count:
             positions = list(islice(draws, self.path.sets_at_once))
             with stage(self.done / self.count, (self.done + len(positions)) / self.count):
-                self._parts += self._select(positions, self.done)
+                self._parts += self._tried(self._select, positions, self.done)
                 self.done += len(positions)
         if selections := self.selections:
             return selections
@@ -71,15 +97,32 @@ class Resampling:
                     effects.append(self.path.refitted(rows, point, kept[len(effects)]).effects(rows)[0])
         return np.array(effects)
 
-    def _select(self, positions: list[Ints], first: int) -> list[Selections]:
+    @one_thread()
+    def each_model(self, point: float, work: Callable[[Rows, Predictor], T]) -> list[T]:
+        """`work` on the rows and the model of each resample on which the method can run."""
+
+        def on_sets(sets: RowSets) -> list[T]:
+            own = list(sets)
+            return list(map(work, own, self.path.predictors(RowSets(own), np.array([point]))))
+
+        draws, at_once, results = islice(self._draws(), self.count), self.path.sets_at_once, list[T]()
+        for first in range(0, self.count, at_once):
+            with stage(first / self.count, min(first + at_once, self.count) / self.count):
+                results += chain.from_iterable(self._tried(on_sets, list(islice(draws, at_once)), first))
+        return results
+
+    def _select(self, sets: RowSets) -> Selections:
+        return self.path.selections(sets, self._knobs)
+
+    def _tried(self, work: Callable[[RowSets], T], positions: list[Ints], first: int) -> list[T]:
         """If the method cannot run on one of the resamples, each is tried by itself."""
         try:
-            return [self.path.selections(self._sets(positions), self._knobs)]
+            return [work(self._sets(positions))]
         except VarsiftError as error:
             if len(positions) == 1:
                 self.failures[first] = error.with_traceback(None)
                 return []
-        return [part for i, own in enumerate(positions, first) for part in self._select([own], i)]
+        return [part for i, own in enumerate(positions, first) for part in self._tried(work, [own], i)]
 
     def _draws(self) -> Iterator[Ints]:
         rows, rng = self.path.rows, seeded(self._seed)
