@@ -69,7 +69,7 @@ def settle(page: Page) -> None:
 
 
 def go_to(page: Page, title: str) -> None:
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title, exact=True).click()
 
 
 def slide(page: Page, share: float, track: str = "input[type=range]") -> None:

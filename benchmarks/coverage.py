@@ -21,7 +21,7 @@ METHODS: dict[str, tuple[str, dict[str, Any]]] = {
     "PAC": ("pac", {}),
     "Backward by AIC": ("backward", {"criterion": "aic"}),
     "Backward at 0.05": ("backward", {}),
-    "Lasso": ("lasso", {}),
+    "Lasso, refitted": ("lasso", {}),
 }
 
 
@@ -48,4 +48,5 @@ def _problem(rng: np.random.Generator, family: str, truth: np.ndarray) -> vs.Pro
 def _covered(problem: vs.Problem, truth: np.ndarray, method: str, options: dict[str, Any]) -> pd.Series:
     model = vs.select(problem, method, **options).default
     table, estimates = model.paper_table(BOOTSTRAPS, stability=truth), model.family.as_estimate(truth)
-    return (table.lower <= estimates) & (estimates <= table.upper)
+    own = "refit_" if "refit_lower" in table else "" if model.is_ordinary_fit else "full_"
+    return (table[f"{own}lower"] <= estimates) & (estimates <= table[f"{own}upper"])

@@ -38,19 +38,22 @@ def forest(model: LinearModel, table: pd.DataFrame) -> go.Figure:
     table = table[~table.reference & table.get("selected", True)]
     count, table = len(table), table[:MAX_ROWS]
     is_ratio = model.predictor.as_estimate(np.zeros(1))[0] == 1
-    models = {"": ("selected model" if "selected" in table else "this model", ACCENT, 0.0)}
+    own, label = "", "selected model" if "selected" in table else "this model"
+    if "refit_estimate" in table:
+        own, label = "refit_", "selected model, refitted"
+    models = {own: (label, ACCENT, 0.0)}
     if "full_estimate" in table:
-        models = {"full_": ("full model", GREY, -APART), "": ("selected model", ACCENT, APART)}
+        models = {"full_": ("full model", GREY, -APART), own: (label, ACCENT, APART)}
     figures = {prefix: _on_one_scale(model, table, prefix) for prefix in models}
-    estimates = np.abs([own[0] for own in figures.values()])
+    estimates = np.abs([three[0] for three in figures.values()])
     limit = WIDEST * (estimates.max(initial=0, where=np.isfinite(estimates)) or 1)
     everything = np.r_[0, np.ravel(list(figures.values()))].clip(-limit, limit)
     low, high = np.nanmin(everything), np.nanmax(everything)
     ends = [low - 0.04 * (high - low or 1), high + 0.04 * (high - low or 1)]
 
     traces = [line([0, 0], [-1, len(table)], GREY, 1, "dash", showlegend=False)]
-    has_none = ~np.isfinite(figures[""][0])
-    figures[""][:, has_none] = np.nan
+    has_none = ~np.isfinite(figures[own][0])
+    figures[own][:, has_none] = np.nan
     notes = [
         note(0, place, "no finite estimate", xanchor="left", xshift=6)
         for place in np.flatnonzero(has_none).tolist()

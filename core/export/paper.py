@@ -105,7 +105,12 @@ class _Text:
             return pd.DataFrame(columns)
         if "full_estimate" in values:
             columns[FULL, f"{name} (95% CI)"], columns[FULL, "p"] = self._estimates("full_"), p
-        columns[SELECTED, name + " (95% bootstrap)" * bool(values.attrs["bootstraps"])] = self._estimates("")
+        interval = " (95% bootstrap)" * bool(values.attrs["bootstraps"])
+        if "refit_estimate" in values:
+            columns[SELECTED, name] = self._estimates("")
+            columns[SELECTED, f"Refitted{interval}"] = self._estimates("refit_")
+        else:
+            columns[SELECTED, name + interval] = self._estimates("")
         if values.stability.notna().any():
             columns[SELECTED, "Stability"] = values.stability.map("{:.0%}".format).where(is_first, "")
         return pd.DataFrame(columns)
@@ -113,7 +118,9 @@ class _Text:
     def _estimates(self, prefix: str) -> list[str]:
         values = self._values
         in_model = (
-            values.selected if "selected" in values and not prefix else np.ones(len(values), dtype=bool)
+            values.selected
+            if "selected" in values and prefix != "full_"
+            else np.ones(len(values), dtype=bool)
         )
         entangled = set[str]().union(*(self._parts.get(term, ()) for term in values.term[in_model]))
         figures = values[[f"{prefix}{name}" for name in ("estimate", "lower", "upper")]].to_numpy()
@@ -129,7 +136,8 @@ class _Text:
     def _decimals(self) -> list[int]:
         """By row: enough for two digits of its interval, or without one for three of its estimate."""
         values, no_effect = self._values, self._predictor.as_estimate(np.zeros(1))[0]
-        widths = values.filter(like="upper").to_numpy() - values.filter(like="lower").to_numpy()
+        with np.errstate(invalid="ignore"):  # both ends may be infinite
+            widths = values.filter(like="upper").to_numpy() - values.filter(like="lower").to_numpy()
         scales = np.c_[widths[:, ::-1] / 2, np.abs(values.estimate - no_effect) / 10, np.ones(len(values))]
         first_usable = [row[np.isfinite(row) & (row > 0)][0] for row in scales]
         return [1 - int(np.floor(np.log10(scale))) for scale in first_usable]
@@ -172,13 +180,13 @@ def _notes(model: LinearModel, values: pd.DataFrame, text: pd.DataFrame) -> Iter
     if count := values.attrs.get("bootstraps"):
         yield (
             f"The selected model's intervals are percentiles from {count:,} bootstrap samples, on each of "
-            "which the selection was repeated. Where a variable was dropped, it counts as having no effect."
+            "which the selection was repeated. Where a variable was dropped, it counts as having no effect, "
+            "so a weak effect that is seldom selected may lie outside its interval."
         )
-        if not model.is_ordinary_fit:
-            yield (
-                "Its estimates are shrunk toward no effect, and so are its intervals, which may miss the "
-                "truth."
-            )
+    if "selected" in values and not model.is_ordinary_fit:
+        yield "The selected model's own estimates are shrunk toward no effect, so they have no intervals."
+    if "refit_estimate" in values:
+        yield "Refitted is the ordinary fit of the selected variables, with no shrinkage."
     if "stability" in values and values.stability.notna().any():
         yield "Stability is the share of half-samples of the rows on which the variable was selected."
     if model.family.has_intercept and "class" not in values:

@@ -63,6 +63,9 @@ def method_sentences(problem: Problem, path: Path, at: float | None) -> str:
         sentences.append(
             "Because selection biases a model's own tests, p-values are those of the full model, and the "
             "selected model's intervals come from bootstrapping the whole selection (Heinze et al., 2018)."
+            if model.is_ordinary_fit
+            else "Because selection and shrinkage bias a model's own tests, p-values are those of the full "
+            "model (Heinze et al., 2018), and the shrunken estimates have no intervals."
         )
     return " ".join(sentences)
 

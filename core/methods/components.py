@@ -45,9 +45,10 @@ class ComponentPath(Path):
         self._separations: dict[int, Separation] = {}  # by number of components
         self._basis = basis = Partialled(self.rows)
         self._lengths = np.ones(len(basis.vectors)) if scale else basis.lengths[:-1]
+        self._are_additive = self.family.least_squares  # orthogonal components each add their own part
         self._components = self._find(basis.vectors * self._lengths[:, None])
         recipes = self._components.recipes * (self._lengths * basis.vectors.any(1))  # a constant gets nothing
-        if self.family.least_squares:  # orthogonal components each add their own part
+        if self._are_additive:
             parts = recipes * (self._components.scores @ basis.y)[:, None]
             self._coefficients = basis.coefficients(
                 np.vstack([np.zeros(len(self._lengths)), parts]).cumsum(0)

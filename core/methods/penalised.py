@@ -45,10 +45,11 @@ def stack_size(family: Family, rows: Rows, penalty: Penalty, whole_terms: bool) 
     The exact path takes one, and wide sets would share few of their columns. For least squares a set's own
     deviation is the unit of any ridge part, so only the pure lasso's can share a penalty.
     """
-    has_own_unit = family.least_squares and penalty != lasso_penalty(1.0)
-    if rows.wide or has_own_unit or is_piecewise_linear(family, rows, penalty, whole_terms):
+    if rows.wide or is_piecewise_linear(family, rows, penalty, whole_terms):
         return 1
-    return sets_at_once(rows, family.equations, from_moments=family.least_squares)
+    if not family.least_squares:
+        return sets_at_once(rows, family.equations)
+    return sets_at_once(rows, 1, from_moments=True) if penalty == lasso_penalty(1.0) else 1
 
 
 def stacks(sets: Sequence[Rows]) -> list[range]:

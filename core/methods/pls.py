@@ -51,7 +51,7 @@ class Pls(ComponentPath):
     def _find(self, vectors: Floats) -> Components:
         most, varies = self._basis.rank, np.asarray(self._basis.vectors.any(1))[:, None]
         scores, (recipes, weights) = np.zeros((most, vectors.shape[1])), np.zeros((2, most, len(vectors)))
-        covariances_after = self._of_least_squares if self.family.least_squares else self._of_likelihood()
+        covariances_after = self._of_least_squares if self._are_additive else self._of_likelihood()
         least = None
         for count in range(most + 1):
             checkpoint()

@@ -18,7 +18,7 @@ from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError, counted
 from ..support.progress import each
 from .false_picks import PAIRS, false_picks
-from .penalised import ROUGH, Penalised, lasso_penalty, stack_size, stacks
+from .penalised import ROUGH, Penalised, is_piecewise_linear, lasso_penalty, stack_size, stacks
 
 HALVES = 2 * PAIRS
 LOWEST = 0.3  # threshold. Below a half there is hardly a bound, but the near misses show
@@ -124,7 +124,8 @@ class StabilitySelection(SubsetPath):
         from .solvers import screening
 
         rows, halves = self.rows, self._halves()
-        if self.family.least_squares and screening.suits(rows, self.q):
+        is_exact = is_piecewise_linear(self.family, rows, lasso_penalty(1.0), whole_terms=True)
+        if is_exact and screening.suits(rows, self.q):
             return screening.first_columns(rows, halves, self.q)
         at_once = stack_size(self.family, rows, lasso_penalty(1.0), whole_terms=True)
         batches = [DrawnSets(rows, halves[i : i + at_once]) for i in range(0, HALVES, at_once)]

@@ -1,6 +1,7 @@
 """A model with coefficients."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,12 +17,16 @@ from ..fitting.term_tests import term_tests
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
+from ..support.errors import VarsiftError
+from ..support.progress import stage
 from ..support.stored import with_arrays
 from .classifiers import CLASSIFIERS, LINKS, least_squares_classifier
 from .fit_notices import fit_notices, untestable_notices
 from .linear_predictor import LinearPredictor
 from .model import Model
 from .paper import PaperRows
+
+HALVES_SHARE = 0.15  # of the work for a paper's table
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,8 +155,27 @@ class LinearModel(Model):
         full = None
         if self.link == self.family.link and not rows.wide:
             full = LinearModel.of_fit(self.family, self.family.fitter(rows), np.ones_like(kept))
-        table.add_selected(self._slopes(kept)[..., 0], kept, self.repeats, resamples, stability)
+        count = self.repeats.usual_bootstraps if resamples is None else resamples
+        is_resampled = count > 0 and rows.in_memory
+        if is_resampled and stability is None:
+            with stage(0, HALVES_SHARE), suppress(VarsiftError):
+                stability = self.repeats.stability()
+        table.add_selected(self._slopes(kept)[..., 0], kept, stability)
+        if is_resampled and (unshrunk := self._unshrunk()):
+            with stage(HALVES_SHARE, 1):
+                prefix = "" if unshrunk is self else "refit_"
+                table.add_bootstrapped(prefix, unshrunk._slopes(kept)[..., 0], self.repeats, count)
         return table.beside(full._slopes(np.ones_like(kept)), full._term_p()) if full else table.alone()
+
+    def _unshrunk(self) -> "LinearModel | None":
+        """The ordinary fit of its terms, unless that is the full model, of another kind, or saturated."""
+        if self.is_ordinary_fit:
+            return self
+        rows, kept = self.training()
+        is_saturated = self.encoding.n_columns >= rows.n - 1
+        if kept.all() or self.link != self.family.link or is_saturated:
+            return None
+        return LinearModel.of_fit(self.family, self.family.fitter(rows), kept)
 
     def _slopes(self, kept: Mask) -> Floats:
         """By design column of the problem, and equation: the estimate and the ends of its interval."""

@@ -1,11 +1,11 @@
 """The table for a paper: a row for each variable and level, with estimates in the field's own unit.
 
 The full model and the selected one each have their own intervals, and the selected model's come from
-bootstrapping the whole selection (Heinze, Wallisch and Dunkler, 2018).
+bootstrapping the whole selection (Heinze, Wallisch and Dunkler, 2018). Percentiles of a shrunken estimate
+seldom hold the truth, so those are given for a refit of the selected terms.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,14 +13,11 @@ import pandas as pd
 
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
-from ..support.errors import VarsiftError
-from ..support.progress import stage
 from ..terms import Category
 from .linear_predictor import LinearPredictor
 
 TAIL = 0.025  # of a 95% interval
 LEAST_USABLE = 0.5  # of the bootstrap samples
-HALVES_SHARE = 0.15  # of the work
 REFERENCE = -1  # in place of a design column
 
 
@@ -50,27 +47,23 @@ class PaperRows:
             for line in _lines(rows, term, None if events is None else events[equation])
         ]
         self._table = pd.DataFrame(lines, columns=_COLUMNS).astype(dict.fromkeys(_POSITIONS, int))
+        self._table.attrs["bootstraps"] = 0
         self._unwanted = ["class"] * (len(predictor.equation_names) == 1) + ["events"] * (events is None)
 
     def of_fixed_model(self, slopes: Floats, p: Floats) -> pd.DataFrame:
         self._add(["estimate", "lower", "upper"], slopes)
         return self._finished(p)
 
-    def add_selected(
-        self, slopes: Floats, kept: Mask, repeats: Repeats, count: int | None, stability: Floats | None
-    ) -> None:
-        """A count of 0 does without any resampling."""
-        count = repeats.usual_bootstraps if count is None else count
-        draws: Floats = np.zeros((0, *slopes.shape))
-        if count and self._rows.in_memory:
-            with stage(0, HALVES_SHARE), suppress(VarsiftError):
-                stability = repeats.stability() if stability is None else stability
-            with stage(HALVES_SHARE, 1):
-                draws = repeats.bootstrap(count).reshape(-1, *slopes.shape)
-        self._add(["estimate", "lower", "upper"], np.dstack([slopes, *_percentiles(draws, count)]))
+    def add_selected(self, slopes: Floats, kept: Mask, stability: Floats | None) -> None:
+        self._add(["estimate", "lower", "upper"], np.dstack([slopes, *np.full((2, *slopes.shape), np.nan)]))
         terms = self._table["_term"]
         self._table["selected"] = kept[terms]
         self._table["stability"] = np.nan if stability is None else stability[terms]
+
+    def add_bootstrapped(self, prefix: str, slopes: Floats, repeats: Repeats, count: int) -> None:
+        draws = repeats.bootstrap(count).reshape(-1, *slopes.shape)
+        names = [prefix + name for name in ("estimate", "lower", "upper")]
+        self._add(names, np.dstack([slopes, *_percentiles(draws, count)]))
         self._table.attrs["bootstraps"] = len(draws) if len(draws) >= LEAST_USABLE * count else 0
 
     def beside(self, full_slopes: Floats, full_p: Floats) -> pd.DataFrame:

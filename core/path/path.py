@@ -234,9 +234,9 @@ class Path(ABC):
             description=f"{self.label} at {self.knob.name} = {knob:.4g}",
             trace=self.trace(knob),
             find_margin=partial(interval_margin, refit, self._run.folds),
-            repeats=Repeats(self, self._run.folds.splitter, knob, self.is_quick),
         )
-        return replace(model, notices=(*model.notices, *self._notices_at(knob)))
+        repeats = Repeats(self, self._run.folds.splitter, knob, not model.is_ordinary_fit, self.is_quick)
+        return replace(model, repeats=repeats, notices=(*model.notices, *self._notices_at(knob)))
 
     def reached(self, knob: float) -> float:
         """The point that a value of the knob stands for: a count of 99 may lie beyond the path's end."""

@@ -20,6 +20,7 @@ class Repeats:
     path: Repeatable
     splitter: Splitter
     point: float
+    is_shrunk: bool  # if so, each sample's terms are refitted
     is_quick: bool  # whether the method costs about as much as a few fits
 
     @property
@@ -39,17 +40,18 @@ class Repeats:
         return np.array(resampling.each_model(self.point, self._slopes))
 
     def _slopes(self, rows: Rows, predictor: Predictor) -> Floats:
-        """Infinite if it separates. NaN where a term is kept, but these rows lack a level or its baseline."""
+        """Infinite if it separates. NaN where these rows lack a level or its baseline."""
         assert isinstance(predictor, LinearPredictor)
         encoding, wanted = rows.encoding, self.path.rows.encoding
+        kept, family = encoding.with_parents(predictor.kept[0]), predictor.family
+        if self.is_shrunk:
+            predictor = LinearPredictor.of_fits(family, family.fitter(rows), [kept])
         slopes = predictor.in_data_units(encoding)[1:]
+        slopes[~kept[encoding.term_of]] = 0.0
         shares = np.add.reduceat(rows.moments.mean[:-1], encoding.starts)
         lacks_baseline = np.isin(np.arange(len(shares)), list(encoding.levels)) & np.isclose(shares, 1)
         unknown = (rows.moments.lengths[:-1] == 0) | lacks_baseline[encoding.term_of]
         slopes[unknown] = np.nan
         if encoding.columns != wanted.columns:  # it has merged other levels
-            slopes = (
-                pd.DataFrame(slopes, encoding.columns[1:]).reindex(wanted.columns[1:]).to_numpy(copy=True)
-            )
-        slopes[~encoding.with_parents(predictor.kept[0])[wanted.term_of]] = 0.0
+            return pd.DataFrame(slopes, encoding.columns[1:]).reindex(wanted.columns[1:]).to_numpy()
         return slopes

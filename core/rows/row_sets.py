@@ -131,6 +131,8 @@ def padded(arrays: Sequence[Floats]) -> Floats:
 
 def sets_at_once(rows: Rows, equations: int, from_moments: bool = False) -> int:
     """How many sets of about these rows, or of just their moments, are worth stacking."""
+    if not rows.in_memory:
+        return 1
     columns = (rows.encoding.n_columns + 1) * equations
     count = STACK_CELLS // ((min(rows.n, columns) if from_moments and not rows.learns else rows.n) * columns)
-    return count if rows.in_memory and count >= LEAST_STACK and columns <= MAX_STACKED_COLUMNS else 1
+    return count if count >= LEAST_STACK and columns <= MAX_STACKED_COLUMNS else 1

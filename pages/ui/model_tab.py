@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from core import Analysis, charts, export, inspection
+from core import Analysis, VarsiftError, charts, export, inspection
 
 from . import show, widgets
 from .point import Point
@@ -49,7 +49,10 @@ def _choose_bootstraps(count: int | None) -> None:
 
 
 def textbook_summary(point: Point) -> None:
-    st.code(point.remember("textbook", lambda: inspection.textbook_summary(point.model)), None)
+    try:
+        st.code(point.remember("textbook", lambda: inspection.textbook_summary(point.model)), None)
+    except VarsiftError as why_not:  # nothing is wrong: such a model just has none
+        st.caption(show.safe(str(why_not)))
 
 
 def fitted_curve(point: Point) -> None:

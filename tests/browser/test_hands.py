@@ -113,7 +113,7 @@ def test_a_click_on_a_residual_names_its_row_and_leaves_it_out(page):
     box = dot.bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
     expect(page.get_by_text("That is row 17")).to_contain_text("Chrysler Imperial")
-    page.get_by_role("button", name="Leave it out").click()
+    page.locator("[class*=st-key-skip-residual]").get_by_role("button", name="Leave it out").click()
     expect(page.get_by_test_id("stSidebarUserContent")).to_contain_text("31 of 32 rows used")
 
 

@@ -14,7 +14,7 @@ from core.cli import main
 
 from ..support import kinds, random_frame
 
-LINEAR = [name for name in vs.METHODS if name != "tree"]
+LINEAR = [name for name in vs.METHODS if name not in ("tree", "stability_selection")]
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +74,7 @@ def test_a_cluster_gives_the_same_results_as_memory(frame, parts, cluster):
         lambda parts: vs.Problem(parts, "y", missing="fill"),
         lambda parts: vs.Problem(parts, "y", degree=2),
         lambda parts: vs.select(vs.Problem(parts, "y"), "tree"),
+        lambda parts: vs.select(vs.Problem(parts, "y"), "stability_selection").default,
         lambda parts: vs.select(vs.Problem(parts, "y"), "pac", criterion="loo"),
         lambda parts: vs.Problem(parts, "y", cut=2, family="linear"),
         lambda parts: vs.compare(vs.Problem(parts, "y"), test=0.2),

@@ -203,7 +203,7 @@ def test_limits(monkeypatch, limit, value):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("sample_data/*.csv")), ids=lambda path: path.stem)
 def test_clean_files_agree_with_pandas_and_raise_no_notice(path):
     table, expected = read_table(path), pd.read_csv(path)
-    assert table.notices == ()
+    assert kinds(table) == ["numeric_header"] * (path.stem == "gasoline")  # its names are wavelengths
     assert list(table.frame) == list(expected)
     pd.testing.assert_frame_equal(
         table.frame.select_dtypes("number"), expected.select_dtypes("number"), check_dtype=False

@@ -103,7 +103,7 @@ def test_weighted_cox_is_coxph(unit):
 @pytest.mark.parametrize("name", ["insurance", "days", "months"])
 def test_the_lasso_and_its_cross_validation_are_glmnets(name):
     task, expected = insurance() if name == "insurance" else gbsg(name), R[name]["lasso"]
-    options = {"lambdas": expected["lambdas"], "folds": np.arange(task.n_rows) % 10}
+    options = {"lambdas": expected["lambdas"], "folds": np.arange(task.n_rows) % 10, "categories": "dummies"}
     for key, l1_ratio in (("net", 0.4), ("coefficients", 1.0)):
         path = vs.select(task, "lasso", l1_ratio=l1_ratio, **options)
         for lam, coefficients in zip(expected["lambdas"], expected[key]):

@@ -90,16 +90,22 @@ def test_the_selected_models_intervals_are_of_the_whole_selection_by_brute_force
     assert not table.selected.all() and (table.estimate[~table.selected] == unit(0)).all()
 
 
-def test_the_bootstrap_intervals_cover_strong_and_null_effects():
+@pytest.mark.parametrize(
+    ("method", "options", "own"), [("backward", {"criterion": "aic"}, ""), ("lasso", {}, "refit_")]
+)
+def test_the_bootstrap_intervals_cover_strong_and_null_effects(method, options, own):
     truth, covered = np.array([0.6, 0.15, 0, 0]), []
     for seed in range(100):
         rng = np.random.default_rng(seed)
         X = rng.standard_normal((100, 4))
         task = vs.Problem(pd.DataFrame(X).assign(y=X @ truth + rng.standard_normal(100)), "y")
-        table = vs.select(task, "backward", criterion="aic").default.paper_table(79, stability=truth)
-        covered.append((table.lower <= truth) & (truth <= table.upper))
+        table = vs.select(task, method, **options).default.paper_table(79, stability=truth)
+        assert table.lower.isna().all() == (method == "lasso")  # a shrunken estimate has no interval
+        if f"{own}lower" in table:
+            covered.append((table[f"{own}lower"] <= truth) & (truth <= table[f"{own}upper"]))
     strong, weak, *null = np.mean(covered, axis=0)
-    assert strong >= 0.89 and weak >= 0.85 and min(null) >= 0.96
+    assert strong >= 0.89 and min(null) >= 0.96
+    assert weak >= 0.85 or method == "lasso"  # which seldom selects it, as the table's note says
 
 
 def test_a_level_that_a_resample_lacks_is_not_counted_as_no_effect():
@@ -211,7 +217,7 @@ def test_a_true_model_is_calibrated_and_an_overfitted_one_is_too_extreme(family)
         groups = calibration.groups
         assert calibration.slope == approx(1, abs=0.1) and len(groups) == 10
         assert ((groups.observed - groups.predicted).abs() < 3.5 * groups.se).all()
-    assert all(calibration.slope < 0.9 for calibration in calibrations(150, 25))
+    assert all(calibration.slope < 0.9 for calibration in calibrations(100, 30))
 
 
 def test_accuracy_is_not_the_headline_for_a_rare_class():

@@ -102,7 +102,8 @@ def test_resamples_are_called_what_they_are(options, words):
     task = problem("diabetes")
     repeats = vs.stability(task, resamples=5, **options)
     paragraph = export.methods_paragraph(task, vs.select(task), stability=repeats)
-    assert f"repeated on 5 {words}" in paragraph and ("bootstrap" in paragraph) == (words == "bootstrap")
+    assert f"repeated on 5 {words}" in paragraph
+    assert ("bootstrap samples" in paragraph) == (words == "bootstrap")
 
 
 @pytest.mark.parametrize(

@@ -45,9 +45,11 @@ def test_the_figures_are_the_apis(page):
         assert float(shown[knob][0].replace("−", "-")) == approx(1 - error / variance, abs=0.0051)
         assert float(shown[knob][2].removeprefix("± ")) == approx(se / variance, abs=0.0051)
     for at in (visitor.slider["value"], frames[1]["knob"]):
-        assert shares(visitor, at) == approx(
-            vs.stability(task, method, at=at, resamples=100).inclusion.to_dict()
-        )
+        if method == "stability_selection":  # its own half-samples already say how stable each is
+            expected = vs.select(task, method).shares
+        else:
+            expected = vs.stability(task, method, at=at, resamples=100).inclusion
+        assert shares(visitor, at) == approx(expected.to_dict())
 
 
 @pytest.mark.parametrize("lam", [3.0, 100.0])

@@ -24,6 +24,7 @@ def test_every_method_page_runs_on_every_sample(sample):
             ("insurance", "lars"),
             ("gbsg", "lars"),
             ("gbsg", "decision_tree"),
+            ("gasoline", "pac"),
         }:
             assert "the lasso" in visitor.errors[0]
             continue
