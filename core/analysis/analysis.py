@@ -87,7 +87,8 @@ class Analysis:
 
     def problem(self, table: Table | pd.DataFrame, test: Table | pd.DataFrame | None = None) -> Problem:
         """On the table that it was made for, or a later one. `test` is the second file, if it has one."""
-        table = Habits(tuple(self.reading.get("missing", ()))).applied(table_from(table))
+        habits = Habits(tuple(self.reading.get("missing", ())), codes=self.reading.get("codes", {}))
+        table = habits.applied(table_from(table))
         if self.target is None:
             raise VarsiftError("This analysis has no outcome yet. Choose one, and save it again.")
         options = columns.applicable(self.options, table, self.target)

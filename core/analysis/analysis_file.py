@@ -100,7 +100,14 @@ def _schema() -> Schema:
         test={"anyOf": [number | {"exclusiveMinimum": 0, "exclusiveMaximum": 1}, marker]},
     )
     reading = _record(
-        separator=text, decimal=text, encoding=text, sheet=text, header=_whole(0, 10**9), missing=names
+        separator=text,
+        decimal=text,
+        encoding=text,
+        sheet=text,
+        header=_whole(0, 10**9),
+        missing=names,
+        codes=_mapping(text, _mapping(text, {"enum": ["missing", "real"]})),
+        numbers=names,
     )
     settings, points = _mapping(text, level), _mapping(method, number)
     pins = _list(_record(method=method, options=settings, at=number) | {"required": ["method", "at"]})

@@ -48,7 +48,7 @@ def read_like(
         return read_table(source, **options)
 
     options = {name: value for name, value in reading.items() if name != "decimal"}
-    layout_free = {name: value for name, value in options.items() if name == "missing"}
+    layout_free = {name: value for name, value in options.items() if name in ("missing", "codes", "numbers")}
     table = None
     if options != layout_free:
         with suppress(VarsiftError):

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from itertools import pairwise
 
 from ..problem import APP_FOLDER
 from ..support.errors import VarsiftError, quote
@@ -15,7 +16,11 @@ def main(arguments: list[str]) -> None:
         epilog="Without the app: varsift select, varsift run and varsift predict. Each has its own --help.",
     )
     parser.add_argument("file", nargs="?", help="a table to start with")
-    own = [word for word in arguments[:1] if word in ("-h", "--help") or not word.startswith("-")]
+    own, passed_on = list[str](), list[str]()
+    for before, word in pairwise(["", *arguments]):
+        is_value = before.startswith("--") and "=" not in before  # as in --server.port 8600
+        is_own = word in ("-h", "--help") or not (word.startswith("-") or is_value)
+        (own if is_own else passed_on).append(word)
     if file := parser.parse_args(own).file:
         if not os.path.isfile(file):
             raise VarsiftError(f"There is no file {quote(file)}. Check its name and folder.")
@@ -23,4 +28,4 @@ def main(arguments: list[str]) -> None:
     from streamlit.web.cli import main as streamlit
 
     sys.modules["core"] = sys.modules[__name__.partition(".")[0]]  # the pages' name for this package
-    streamlit(["run", str(APP_FOLDER / "app.py"), *arguments[len(own) :]], prog_name="varsift")
+    streamlit(["run", str(APP_FOLDER / "app.py"), *passed_on], prog_name="varsift")

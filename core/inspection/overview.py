@@ -37,9 +37,12 @@ def describe_columns(table: Table, labelled: Collection[str] = ()) -> pd.DataFra
     frame, types = table.frame, list(column_types(table).values())
     heights, summaries = zip(*each(lambda name: distribution(frame[name], name in labelled), frame.columns))
     gaps = frame.isna().sum().to_numpy()
-    return pd.DataFrame(
+    described = pd.DataFrame(
         {"column": frame.columns, "type": types, "distribution": heights, "values": summaries, "gaps": gaps}
     )
+    if table.descriptions:
+        described.insert(1, "description", [table.descriptions.get(name, "") for name in frame])
+    return described
 
 
 def guess_target(table: Table) -> str:

@@ -19,10 +19,16 @@ HEAD = 32  # most suspicions are cleared by this many rows, which spares a pass 
 OUTCOME_HEAD = 200  # and this many show most outcomes to be measurements
 MAX_DESIGN_COLUMNS = 20_000
 MAX_DISTINCT = MAX_DESIGN_COLUMNS + 2  # labels that are remembered across partitions: too many for a design
+ENTITIES = (  # which are numbered, not counted
+    "row|case|record|serial|customer|cust|client|patient|subject|participant|respondent|response|student|pupil"
+    "|employee|emp|member|user|account|order|invoice|person|passenger|household|sample|product|item|loan|policy"
+    "|transaction|session|store|school|animal|ticket|movie"
+)
 ID_NAME = re.compile(
     r"(?:^|[\W_])(?i:id|nr\.?)$|^(?i:id)[\W_]|[a-z](?:Id|ID)$"
     r"|^(?i:[pu]id|index|key|nr|no\.?|#|obs|row|serial|unnamed: 0)$"
-    r"|^(?i:(?:row|case|record|serial)[ _.]?(?:names?|no|number))$"
+    r"|^(?i:(?:row|case|record|serial)[ _.]?names?)$"
+    rf"|(?i:(?:^|[\W_])(?:{ENTITIES})[ _.-]?(?:id|no\.?|num|number|#))$"
 )
 
 

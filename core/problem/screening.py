@@ -1,6 +1,7 @@
 """Which columns cannot be predictors by default, and why."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,10 @@ FEW_LEVELS = 10  # are a category, however few the rows
 MOSTLY_EMPTY = "over half of it is empty"  # which marking its gaps would mend
 ROW_NUMBER = "it only counts the rows"
 LEAST_VALUES = 5  # in such a column
+TIME_NAME = re.compile(
+    r"(?i)(?<![a-z])(t|time|year|yr|quarter|month|week|day|date|hour|period|age)s?(?![a-z])"
+)
+FIRST_YEAR, LAST_YEAR = 1600, 2200
 
 
 def unsuitable(census: Census, marks_gaps: bool = False) -> dict[str, str]:
@@ -24,8 +29,7 @@ def unsuitable(census: Census, marks_gaps: bool = False) -> dict[str, str]:
     reasons = census.constants(marks_gaps)
     reasons |= dict.fromkeys(numbers.named(numbers.like_identifier), "it looks like an identifier")
     if n > 2:
-        row_numbers = (numbers.counts_from == 0) | (numbers.counts_from == 1)
-        reasons |= dict.fromkeys(numbers.named(row_numbers), ROW_NUMBER)
+        reasons |= dict.fromkeys(_row_numbers(census), ROW_NUMBER)
     for name, labels in census.labels.items():
         if reason := _label_reason(labels, n - census.gaps.get(name, 0)):
             reasons[name] = reason
@@ -35,6 +39,16 @@ def unsuitable(census: Census, marks_gaps: bool = False) -> dict[str, str]:
         elif gaps > n / 2 and not marks_gaps and reasons.get(name, CONSTANT) == CONSTANT:
             reasons[name] = MOSTLY_EMPTY
     return reasons
+
+
+def _row_numbers(census: Census) -> Iterator[str]:
+    """Columns that rise by one. Unless from 0 or 1, one may be a time, or the only predictor's design."""
+    numbers = census.numbers
+    counts = np.isfinite(numbers.counts_from)
+    for name, first in zip(numbers.named(counts), numbers.counts_from[counts]):
+        is_time = TIME_NAME.search(name) or (first >= FIRST_YEAR and first + census.n <= LAST_YEAR)
+        if first in (0, 1) or not (is_time or len(census.names) == 1):
+            yield name
 
 
 def names_units(reason: str) -> bool:

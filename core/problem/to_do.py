@@ -17,6 +17,8 @@ ORDER = (
     "wide",
     "few_rows",
     "missing",
+    "gap_code",
+    "na_gap",
     "skewed_outcome",
     "few_values",
     "rare_level",

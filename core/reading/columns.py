@@ -11,17 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api.extensions import ExtensionArray
 
-from ..support.errors import Notice, listing
+from ..support.errors import Notice, Remedy, listing, quote
 from . import numbers
 from .cleaning import clean_numbers
-from .dates import read_dates
+from .dates import read_dates, read_durations
 from .grid import Cells
 from .labels import merge_spellings
-from .numbers import GAPS, Convention
+from .numbers import Convention
 
 TypedColumn: TypeAlias = np.ndarray | ExtensionArray
 
 ROW_NAME = "row name"
+_CODE_DIGITS = 3  # fewer may be a month or an hour
 
 # Arrow casts without the interpreter's lock, which repays a few threads on long columns.
 _THREADED_ABOVE_ROWS = 20_000
@@ -83,16 +84,24 @@ def read_column(
 
     If that loses anything, such as the zeros of 007 or the sign of 3+, the cells are left in `written`.
     """
+    convention = convention.of_column(name)
     values = numbers.cast(cells, convention)
     if values is not None:
+        is_zero_led = numbers.has_leading_zeros(cells)
+        if is_zero_led and name not in convention.numbers and numbers.has_leading_zeros(cells, _CODE_DIGITS):
+            written[name] = cells
+            notices.append(_zero_led_notice(name))
+            return read_labels(cells, convention)
         # Until something settles the decimal mark, 2.500 may yet turn out to be thousands.
         may_be_thousands = not convention.settled and pc.any(pc.match_substring(cells, ".")).as_py()
-        if may_be_thousands or numbers.has_leading_zeros(cells):
+        if may_be_thousands or is_zero_led:
             written[name] = cells
         return clean_numbers(name, values, convention, notices)
 
     # The slower rules see each distinct cell only once.
-    distinct, counts, positions = _distinct_cells(cells, convention.missing)
+    distinct, counts, positions = _distinct_cells(cells, convention)
+    if (positions < 0).any():  # a model's training file may have had NA as a label
+        written[name] = cells
     if not distinct:
         return np.full(len(cells), np.nan)
 
@@ -101,6 +110,11 @@ def read_column(
         written[name] = cells
         values = np.append(values, np.nan)[positions]  # position -1 takes the appended NaN
         return clean_numbers(name, values, convention, notices)
+
+    seconds = read_durations(distinct)
+    if seconds is not None:
+        written[name] = cells
+        return np.append(seconds, np.nan)[positions]
 
     dates = read_dates(name, distinct, counts, notices)
     if dates is not None:
@@ -111,20 +125,25 @@ def read_column(
     return pd.array(labels, dtype="str").take(positions, allow_fill=True)
 
 
-def read_labels(cells: Cells, missing: tuple[str, ...]) -> ExtensionArray:
+def _zero_led_notice(name: str) -> Notice:
+    remedy = Remedy("Take it as numbers", reading={"numbers": [name]}, done="Now read as numbers: {}.")
+    message = f"{quote(name)} has leading zeros, as a postcode does, so it was read as labels."
+    return Notice("zero_led", message, (name,), remedy=remedy)
+
+
+def read_labels(cells: Cells, convention: Convention) -> ExtensionArray:
     """The cells as labels, even if they look like numbers or dates."""
-    distinct, counts, positions = _distinct_cells(cells, missing)
+    distinct, counts, positions = _distinct_cells(cells, convention)
     labels = merge_spellings("", distinct, counts, notices=[])
     return pd.array(labels, dtype="str").take(positions, allow_fill=True)
 
 
-def _distinct_cells(cells: Cells, missing: tuple[str, ...]) -> tuple[list[str], list[int], np.ndarray]:
+def _distinct_cells(cells: Cells, convention: Convention) -> tuple[list[str], list[int], np.ndarray]:
     """The distinct trimmed cells, their counts, and each row's position among them (-1 if missing)."""
     encoded = pc.dictionary_encode(cells.fill_null("").combine_chunks())
     trimmed = [trim(cell) for cell in encoded.dictionary.to_pylist()]
     # Beside a plus, a minus is a label.
-    usual_codes = GAPS - {"-", "--"} if "+" in trimmed else GAPS
-    missing_codes = usual_codes.union(missing)
+    missing_codes = convention.gaps - ({"-", "--"} - set(convention.missing) if "+" in trimmed else set())
     distinct = list(dict.fromkeys(cell for cell in trimmed if cell not in missing_codes))
     position_of = {cell: i for i, cell in enumerate(distinct)}
     trimmed_positions = np.array([position_of.get(cell, -1) for cell in trimmed], dtype=int)

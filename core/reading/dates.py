@@ -1,6 +1,7 @@
 """Dates and times of day as people write them."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,10 @@ DATE = re.compile(rf"(?:{_CALENDAR_DATE})(?:[T ,]+{_TIME} ?{_TIME_ZONE}?)?|(?P<t
 # A date that starts with the day and the month, in either order.
 _YEAR_LAST = re.compile(r"(?P<first>\d\d?)(?P<divider>[-/.])(?P<second>\d\d?)[-/.]\d")
 _LAST_MONTH = 12
+
+# A workbook gives 24:30 as half past midnight on the first day of its calendar.
+_DURATION = re.compile(r"(?=.*:|1900)(?:1900-01-(\d\d) ?)?(?:(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?)?")
+_DAY = 86_400
 
 
 def read_dates(
@@ -56,6 +61,16 @@ def read_dates(
         )
         notices.append(Notice("ambiguous_date", message, (name,)))
     return pd.array(dates)
+
+
+def read_durations(cells: list[str]) -> np.ndarray | None:
+    """Seconds, if the cells are hours and minutes and some pass a day, so that they are no times of day."""
+    matches = list(takewhile(bool, map(_DURATION.fullmatch, cells)))
+    parts = [match.groups("0") for match in matches if match]
+    if len(parts) < len(cells) or all(day != "0" for day, *_ in parts):
+        return None
+    seconds = np.array(parts, dtype=float) @ [_DAY, 3600, 60, 1]
+    return seconds if seconds.max() >= _DAY else None
 
 
 def _date_texts(cells: list[str]) -> dict[int, str]:

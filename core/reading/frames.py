@@ -1,13 +1,14 @@
-"""DataFrames, whose cells already have types."""
+"""DataFrames and files whose cells already have types."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ..support.errors import Notice
+from .cleaning import clean_numbers
 from .columns import TypedColumn, read_column, unique_names
 from .grid import Cells, as_text
-from .numbers import find_convention
+from .numbers import Convention, find_convention
 
 _BEYOND_INT64 = 2**63
 
@@ -26,10 +27,31 @@ def clean_frame(frame: pd.DataFrame, notices: list[Notice], written: dict[str, C
             continue
         values = typed_or_text(frame.iloc[:, j])
         if isinstance(values, pa.ChunkedArray):
-            convention = find_convention([values], decimal=None, separator=None, missing=())
+            convention = find_convention([values], Convention(), separator=None)
             values = read_column(frame.columns[j], values, convention, notices, written)
         frame.isetitem(j, values)
     return frame
+
+
+def type_columns(
+    columns: dict[str, pd.Series], asked: Convention, notices: list[Notice], written: dict[str, Cells]
+) -> tuple[dict[str, TypedColumn], Convention]:
+    """A file's columns with our types. Text may hold numbers or dates, as in any other file."""
+    typed = {
+        name: column.array if isinstance(column.dtype, pd.CategoricalDtype) else typed_or_text(column)
+        for name, column in columns.items()
+    }
+    texts = [values for values in typed.values() if isinstance(values, pa.ChunkedArray)]
+    convention = find_convention(texts, asked, separator=None)
+    for name, values in typed.items():
+        if isinstance(values, pa.ChunkedArray):
+            typed[name] = read_column(name, values, convention, notices, written)
+        elif values.dtype.kind in "if":
+            typed[name] = clean_numbers(name, values, convention, notices)
+        elif isinstance(values, pd.Categorical):
+            declared = values.categories.intersection(convention.of_column(name).missing)
+            typed[name] = values.remove_categories(declared)
+    return typed, convention
 
 
 def _new_names(index: pd.Index, notices: list[Notice]) -> list[str] | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ Cells: TypeAlias = pa.ChunkedArray  # one column of strings
 Record = tuple[int, Sequence[str]]  # a row's line in the file, and its cells
 
 _BATCH_CELLS = 500_000  # held as Python strings at a time
+_FEW_RUNS = 8
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def from_records(records: Iterable[Record], max_cells: int | None = None) -> Gri
         if len(batch) * width > _BATCH_CELLS:
             grids.append(_transpose(batch))
             batch = []
-    return stack([*grids, _transpose(batch)])
+    return _stack([*grids, _transpose(batch)])
 
 
 def _transpose(records: list[Record]) -> Grid:
@@ -84,7 +86,7 @@ def _transpose(records: list[Record]) -> Grid:
     return Grid(columns, lines, lengths)
 
 
-def stack(grids: list[Grid]) -> Grid:
+def _stack(grids: list[Grid]) -> Grid:
     width = max(len(grid.columns) for grid in grids)
     column_chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     for grid in grids:
@@ -99,6 +101,23 @@ def stack(grids: list[Grid]) -> Grid:
         np.concatenate([grid.lines for grid in grids]),
         np.concatenate([grid.lengths for grid in grids]),
     )
+
+
+def interleaved(some: list[Cells], others: list[Cells], is_other: np.ndarray) -> list[Cells]:
+    """Two sets of rows as one. A few titles or notes do not cost a copy of the rest."""
+    count = len(some[0])
+    order = np.where(is_other, count + np.cumsum(is_other), np.cumsum(~is_other)) - 1
+    breaks = np.flatnonzero(np.diff(order) != 1) + 1
+    columns = []
+    for j in range(max(len(some), len(others))):
+        parts = (own[j].chunks if j < len(own) else [pa.repeat("", len(own[0]))] for own in (some, others))
+        cells = pa.chunked_array(chain.from_iterable(parts), pa.string())
+        if len(breaks) > _FEW_RUNS:
+            columns.append(cells.take(order))
+        else:
+            slices = (cells.slice(run[0], len(run)).chunks for run in np.split(order, breaks))
+            columns.append(pa.chunked_array(chain.from_iterable(slices), pa.string()))
+    return columns
 
 
 def as_text(value: object) -> str:

@@ -44,7 +44,7 @@ class TopRows:
     """The first rows that hold anything, and what they say about the columns."""
 
     def __init__(self, rows: list[list[str]], lines: list[int], missing: tuple[str, ...]) -> None:
-        self.rows = rows
+        self.rows, self.lines = rows, lines
         self._blank_below = {i for i, (line, next_line) in enumerate(pairwise(lines)) if next_line > line + 1}
 
         # For each row, the columns where it has a number or a date, and those where it has other text.
@@ -78,7 +78,8 @@ class TopRows:
         first_data = next((i for i in indices if self._is_data(i)), None)
         if first_data is None:  # only words: the first row that spans the table
             spanning = (i for i in indices if self._spans_table(i) and not self._is_title(i))
-            return next(spanning, 0), True
+            first = next(spanning, 0)
+            return first, not self._recurs_as_values(first)
 
         candidates = [i for i in range(first_data) if self.word_columns[i] and not self._is_title(i)]
         best = max(candidates, key=self._header_score, default=None)  # of equals, the first wins
@@ -106,6 +107,13 @@ class TopRows:
         # One unknown word may be a stray cell in a row of data, but that row would fill the text columns too.
         has_text_columns = self.width > len(self.numeric_columns)
         return has_text_columns and self.word_columns[i].issubset(self.numeric_columns)
+
+    def _recurs_as_values(self, i: int) -> bool:
+        """Whether most of its words come again in their columns, and not just as the whole row again."""
+        row = self.rows[i]
+        others = [other for other in self.rows[i + 1 :] if other != row]
+        recurring = sum(any(other[j : j + 1] == [row[j]] for other in others) for j in self.word_columns[i])
+        return recurring > len(self.word_columns[i]) / 2
 
     def _has_word_that_recurs(self, i: int) -> bool:
         """A word that comes again lower in its column is a label of the data."""

@@ -1,12 +1,15 @@
 """Where the table lies in a grid: its header, its data rows and its columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
 from ..support.errors import Notice, VarsiftError, counted, listing, quote
-from .columns import ROW_NAME, unique_names
+from . import surveys
+from .columns import ROW_NAME, trim, unique_names
 from .footer import drop_footer
 from .grid import Cells, Grid, are_consecutive, is_blank, select
 from .header import TopRows, count_filled
@@ -23,9 +26,19 @@ _QUOTED_CELLS = 10  # of a row, in a message
 @dataclass(frozen=True)
 class Layout:
     columns: dict[str, Cells]
-    header: int  # its line in the file, or 0
+    header: int  # its first line in the file, or 0
+    first_line: int  # of the data
     convention: Convention
+    descriptions: dict[str, str]
     verbatim: dict[str, Cells]  # if asked for: every row below the header, notes and all
+
+
+class _Header(NamedTuple):
+    start: int  # its first row, among the filled ones
+    height: int
+    headings: list[str]
+    descriptions: Sequence[str] = ()
+    options: Sequence[str] = ()  # the lower of two rows, which may name tick boxes
 
 
 def find_table(
@@ -33,34 +46,23 @@ def find_table(
     notices: list[Notice],
     *,
     header: int | None,
-    decimal: str | None,
+    asked: Convention,
     separator: str | None,
-    missing: tuple[str, ...],
     verbatim: bool,
 ) -> Layout:
     rows = _filled_rows(grid, header)
-    top = _top_rows(grid, rows, missing)
-    if header is None:
-        start, has_header = top.find_header()
-        _explain_start(top, start, has_header, int(grid.lines[rows[start]]), notices)
-    else:
-        start, has_header = 0, header > 0
-
-    headings: list[str] = []
-    header_line = 0
-    body_start = rows[start]  # the first row of the grid below any titles and header
-    if has_header:
-        headings = _read_headings(grid, rows[start:], separator)
-        header_line = int(grid.lines[rows[start]])
-        body_start = rows[start] + 1
+    top = _top_rows(grid, rows, asked.missing)
+    head = _find_header(grid, rows, top, header, separator, notices)
+    headings, has_header, start = head.headings, head.height > 0, head.start + head.height
+    header_line = int(grid.lines[rows[head.start]]) if has_header else 0
+    body_start = rows[start - 1] + 1 if has_header else rows[start]  # in the grid
+    if head.height == 1 and top.is_units(start):
+        notices.append(_units_notice(top.rows[start], grid.lines[rows[start]]))
         start += 1
-        if top.is_units(start):
-            notices.append(_units_notice(top.rows[start], grid.lines[rows[start]]))
-            start += 1
     rows = _drop_repeated_headers(grid, rows[start:], headings, notices)
     _refuse_if_no_data(rows, headings)
 
-    convention = find_convention([select(cells, rows) for cells in grid.columns], decimal, separator, missing)
+    convention = find_convention([select(cells, rows) for cells in grid.columns], asked, separator)
     rows = drop_footer(grid, rows, top, convention, notices, keep_totals=verbatim)
     if has_header:
         headings = _with_row_name_heading(grid, rows, headings, notices)
@@ -83,9 +85,44 @@ def find_table(
     whole_columns = {names[j]: grid.columns[j] for j in used}
     if verbatim:
         columns, as_given = _every_row(grid, whole_columns, rows, body_start)
-        return Layout(columns, header_line, convention, as_given)
-    columns = {name: select(cells, rows) for name, cells in whole_columns.items()}
-    return Layout(columns, header_line, convention, {})
+    else:
+        columns, as_given = {name: select(cells, rows) for name, cells in whole_columns.items()}, {}
+    for name, option in zip(names, head.options):
+        if name in columns:
+            columns[name] = surveys.with_unticked(columns[name], option)
+    descriptions = {
+        name: trim(text) for name, text in zip(names, head.descriptions) if text not in ("", name)
+    }
+    return Layout(columns, header_line, int(grid.lines[rows[0]]), convention, descriptions, as_given)
+
+
+def _find_header(
+    grid: Grid,
+    rows: np.ndarray,
+    top: TopRows,
+    chosen: int | None,
+    separator: str | None,
+    notices: list[Notice],
+) -> _Header:
+    if chosen == 0:
+        return _Header(0, 0, [])
+    if last := surveys.import_row(top):
+        notices.append(_rows_notice(top.lines[0], top.lines[last], "The first names the columns."))
+        return _Header(0, last + 1, grid.row(rows[0]), grid.row(rows[1]) if last > 1 else ())
+    start, has_header = (0, True) if chosen else top.find_header()
+    upper = next((i for i in (start - 1, start) if has_header and surveys.heads_two_rows(top, i)), None)
+    if not chosen:
+        start = start if upper is None else upper
+        _explain_start(top, start, has_header, top.lines[start], notices)
+    if upper is None:
+        return _Header(start, has_header, _read_headings(grid, rows[start:], separator) if has_header else [])
+    notices.append(_rows_notice(top.lines[upper], top.lines[upper + 1], "The names are made of both."))
+    lower = grid.row(rows[upper + 1])
+    return _Header(upper, 2, surveys.joined(grid.row(rows[upper]), lower), options=lower)
+
+
+def _rows_notice(first: int, last: int, naming: str) -> Notice:
+    return Notice("header_rows", f"Rows {first:,} to {last:,} are the header. {naming}")
 
 
 def _filled_rows(grid: Grid, header: int | None) -> np.ndarray:

@@ -6,17 +6,23 @@ from copy import copy
 from dataclasses import replace
 from glob import escape, glob
 from io import BytesIO
-from itertools import groupby
-from os.path import commonpath
+from os.path import commonpath, getsize
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..support.errors import VarsiftError, listing, quote
-from .habits import Habits
-from .numbers import GAPS
-from .table import Reading, Table, read_table
+import numpy as np
+import pandas as pd
 
-PARTITION_BYTES = "48MB"
+from ..support.errors import VarsiftError, listing, quote
+from .cleaning import clean_numbers
+from .decoding import decode, tidy
+from .grid import select
+from .habits import Habits
+from .numbers import cast
+from .table import Reading, Table, read_table
+from .text import split
+
+PARTITION_BYTES = 48 * 2**20
 HEAD_BYTES = 2**18  # of a text file, from which its layout is found
 
 
@@ -28,6 +34,13 @@ class ManyFiles(NamedTuple):
 class _Layout(NamedTuple):
     names: tuple[str, ...]
     reading: Reading
+
+
+class _Block(NamedTuple):
+    file: str
+    start: int
+    size: int  # in bytes
+    layout: _Layout
 
 
 def read_many(
@@ -50,7 +63,7 @@ def read_many(
             raise VarsiftError(f"There is no Dask scheduler at {quote(scheduler)}: {error}") from error
     if not _head(files[0]).startswith(b"PAR1"):
         return _read_text(files, {"missing": missing, **reading})
-    if missing:
+    if missing or reading.get("codes"):
         raise VarsiftError("Codes for missing values apply to partitioned text, not to partitioned Parquet.")
     return _read_parquet(files)
 
@@ -121,7 +134,7 @@ def _read_text(files: list[str], options: dict[str, Any]) -> ManyFiles:
     first = _first_rows(files[0], options)
     names, habits = tuple(first.frame), Habits.of(first.reading)
     plain = {name for name in names if first.holds_plain_numbers(name)}
-    top = b"".join(_head(files[0]).splitlines(keepends=True)[: first.reading.header])
+    top = b"".join(_head(files[0]).splitlines(keepends=True)[: first.reading.first_line - 1])
 
     def layout_of(file: str) -> _Layout:
         if top and _head(file).startswith(top):
@@ -130,24 +143,47 @@ def _read_text(files: list[str], options: dict[str, Any]) -> ManyFiles:
         _require_same_columns(file, list(table.frame), files[0], names)
         return _Layout(tuple(table.frame), replace(table.reading, decimal_settled=True))
 
-    def read(alike: list[str], layout: _Layout) -> Any:
-        found = layout.reading
-        return dd.read_csv(
-            list(map(escape, alike)),  # Dask takes every name for a pattern
-            sep=r"\s+" if found.separator == "whitespace" else found.separator or ",",
-            decimal=found.decimal,
-            encoding=found.encoding,
-            skiprows=found.header,
-            header=None,
-            names=layout.names,
-            dtype={name: float if name in plain else str for name in names},
-            na_values=[*GAPS, *found.missing],
-            keep_default_na=False,
-            blocksize=PARTITION_BYTES,
-        )[list(names)]
+    meta = pd.DataFrame({name: pd.Series(dtype=float if name in plain else "str") for name in names})
+    blocks = [
+        _Block(file, start, PARTITION_BYTES, layout)
+        for file, layout in zip(files, map(layout_of, files))
+        for start in range(0, getsize(file), PARTITION_BYTES)
+    ]
+    return ManyFiles(
+        dd.from_map(_read_block, blocks, args=[meta], meta=meta, enforce_metadata=False), first.reading
+    )
 
-    frames = [read(list(alike), layout) for layout, alike in groupby(files, layout_of)]
-    return ManyFiles(dd.concat(frames), first.reading)
+
+def _read_block(block: _Block, meta: pd.DataFrame) -> pd.DataFrame:
+    """The lines that begin within those bytes. Columns that are not plain numbers stay as text."""
+    file, start, size, layout = block
+    reading = layout.reading
+    with open(file, "rb") as stream:
+        stream.seek(max(start - 1, 0))
+        for _ in range(1 if start else reading.first_line - 1):
+            stream.readline()
+        data = stream.read(max(start + size - stream.tell(), 0))
+        data += stream.readline() if data and not data.endswith(b"\n") else b""
+    grid = split(tidy(decode(data, reading.encoding, [])[0]), reading.separator, [])
+    rows, width = np.flatnonzero(~grid.blank()), len(layout.names)
+    if not len(rows):
+        return meta
+    if not grid.blank(width).all() or len(grid.columns) < width:
+        raise VarsiftError(f"The rows of {quote(file)} are not all as long as its header. Correct the file.")
+    columns = {}
+    for name, cells in zip(layout.names, grid.columns):
+        cells, convention = select(cells, rows), reading.convention.of_column(name)
+        if meta[name].dtype.kind != "f":
+            text = cells.to_pandas()
+            columns[name] = text.mask(text.str.strip().isin(convention.gaps))
+        elif (values := cast(cells, convention)) is not None:
+            columns[name] = clean_numbers(name, values, convention, []).astype(float)
+        else:
+            raise VarsiftError(
+                f"In {quote(file)}, {quote(name)} has other text among its numbers. Correct the file, or "
+                "declare that text as a missing code."
+            )
+    return pd.DataFrame(columns)[list(meta)]
 
 
 def _head(file: str) -> bytes:

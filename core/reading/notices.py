@@ -1,9 +1,10 @@
 """What the reader's notices have in common."""
 
 from collections import defaultdict
+from functools import reduce
 from typing import Literal
 
-from ..support.errors import Notice, counted, listing, quote
+from ..support.errors import Notice, Remedy, counted, listing, quote
 
 # A message quotes only this many characters, because a cell or a row can be of any length.
 QUOTED_CELL_LENGTH = 40
@@ -43,4 +44,6 @@ def _merged(notices: list[Notice]) -> Notice:
     first = notices[0]
     names = tuple(name for notice in notices for name in notice.columns)
     message = f"{first} The same kind of thing was found in {listing(names[1:])}."
-    return Notice(first.kind, message, names, serious=any(notice.serious for notice in notices))
+    remedies = [notice.remedy for notice in notices if notice.remedy]
+    remedy = reduce(Remedy.together_with, remedies) if remedies else None
+    return Notice(first.kind, message, names, any(notice.serious for notice in notices), remedy)

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -31,6 +31,9 @@ _SPREADSHEET_ERRORS = (
 GAPS = frozenset(["", "?", ".", "..", "-", "--", "–", "—", *_SPREADSHEET_ERRORS, *_NA_SPELLINGS]).union(
     map(str.lower, _NA_SPELLINGS), map(str.upper, _NA_SPELLINGS)
 )
+
+MISSING, REAL = "missing", "real"
+Codes = Mapping[str, Mapping[str, str]]  # by column and cell: which of those it is
 
 # Three or more numbers in one cell, other than the digit groups of 1 234 567.
 SEVERAL_NUMBERS = (
@@ -62,7 +65,6 @@ _WHY_THAT_MARK = {"columns": ", following the other columns", "training": ", as 
 
 FLOAT_EXACT_BELOW = 2**53  # from here on, a float cannot hold every whole number
 QUICK_CHECK_ROWS = 20  # tried first, because a column that fails a check mostly fails it at once
-_LEADING_ZERO_ROWS = 1_000  # codes such as 007 show early, so a long column need not be scanned
 
 # The decimal mark is judged on blocks of rows spread over the file, so that a large file costs no more.
 _SAMPLED_COLUMNS = 200
@@ -121,6 +123,21 @@ class Convention:
     decimal: str = "."
     basis: Basis = "default"
     missing: tuple[str, ...] = ()
+    codes: Codes = field(default_factory=dict)
+    numbers: tuple[str, ...] = ()  # columns that are numbers, whatever zeros lead them
+    real: frozenset[str] = frozenset()  # in one column: the usual codes that stand for themselves
+
+    def of_column(self, name: str) -> "Convention":
+        own = self.codes.get(name)
+        if not own:
+            return self
+        real = frozenset(code for code, meaning in own.items() if meaning == REAL)
+        missing = tuple(code for code in (*self.missing, *own) if code not in real)
+        return replace(self, missing=missing, real=real)
+
+    @property
+    def gaps(self) -> frozenset[str]:
+        return GAPS.union(self.missing) - self.real
 
     @property
     def settled(self) -> bool:
@@ -158,12 +175,10 @@ def parse(cell: str) -> Number | None:
     return Number(with_point, with_comma, unit, bool(match["space"]))
 
 
-def find_convention(
-    columns: list[Cells], decimal: str | None, separator: str | None, missing: tuple[str, ...]
-) -> Convention:
-    """The decimal mark that most columns prove, or else the one that the separator suggests."""
-    if decimal:
-        return Convention(decimal, "chosen", missing)
+def find_convention(columns: list[Cells], asked: Convention, separator: str | None) -> Convention:
+    """With the decimal mark that most columns prove, or else the one that the separator suggests."""
+    if asked.basis == "chosen":
+        return asked
     votes: Counter[str] = Counter()
     saw_comma = False
     column_step = len(columns) // _SAMPLED_COLUMNS + 1
@@ -180,10 +195,10 @@ def find_convention(
                 votes[number.proven_mark] += 1
                 break  # one vote a column
     if votes:
-        return Convention("," if votes[","] > votes["."] else ".", "columns", missing)
+        return replace(asked, decimal="," if votes[","] > votes["."] else ".", basis="columns")
     if separator == ";":  # a sign of a country that writes 1.234,5
-        return Convention("," if saw_comma else ".", "doubtful", missing)
-    return Convention(".", "likely" if separator == "," else "default", missing)
+        return replace(asked, decimal="," if saw_comma else ".", basis="doubtful")
+    return replace(asked, basis="likely" if separator == "," else "default")
 
 
 def _sampled_cells(cells: Cells) -> Iterator[str]:
@@ -201,7 +216,7 @@ def cast(cells: Cells, convention: Convention) -> np.ndarray | None:
             return values
 
     cells = pc.utf8_trim_whitespace(cells)
-    missing_codes = pa.array([*GAPS, *convention.missing], cells.type)
+    missing_codes = pa.array(list(convention.gaps), cells.type)
     cells = pc.if_else(pc.is_in(cells, missing_codes), None, cells)
     if point_is_decimal:
         values = _arrow_cast(cells)
@@ -215,8 +230,13 @@ def cast(cells: Cells, convention: Convention) -> np.ndarray | None:
     return _arrow_cast(pc.replace_substring(cells, convention.decimal, "."))
 
 
-def has_leading_zeros(cells: Cells) -> bool:
-    return bool(pc.any(pc.match_substring_regex(cells.slice(0, _LEADING_ZERO_ROWS), r"^0\d")).as_py())
+def has_leading_zeros(cells: Cells, digits: int = 2) -> bool:
+    """Whether any whole number of so many digits, or more, starts with a zero."""
+    if any("." in (cell or "") for cell in cells.slice(0, QUICK_CHECK_ROWS).to_pylist()):
+        return False
+    if not pc.any(pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))).as_py():
+        return False
+    return bool(pc.any(pc.match_substring_regex(cells, rf"^0\d{{{digits - 1},}}\s*$")).as_py())
 
 
 def _arrow_cast(cells: Cells) -> np.ndarray | None:

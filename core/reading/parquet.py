@@ -1,15 +1,13 @@
 """Parquet files, whose cells already have types."""
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..support.errors import Notice, VarsiftError
 from . import limits
-from .cleaning import clean_numbers
-from .columns import ROW_NAME, TypedColumn, read_column, unique_names
-from .frames import typed_or_text
+from .columns import ROW_NAME, unique_names
 from .grid import Cells
-from .numbers import Convention, find_convention
 
 _DAMAGE_MESSAGE = "The Parquet file is damaged or incomplete. Save it again."
 _DAMAGE_ERRORS = (pa.ArrowException, OSError, ValueError, OverflowError)
@@ -67,28 +65,11 @@ def _text_size(chunk: pa.Array) -> int:
     return pc.sum(row_sizes).as_py() or 0
 
 
-def type_columns(
-    stored: dict[str, Cells],
-    decimal: str | None,
-    missing: tuple[str, ...],
-    notices: list[Notice],
-    written: dict[str, Cells],
-) -> tuple[dict[str, TypedColumn], Convention]:
-    """The stored columns with our types. Text may hold numbers or dates, as in any other file."""
+def as_series(stored: dict[str, Cells]) -> dict[str, pd.Series]:
     try:
-        converted = {name: typed_or_text(_plain(column).to_pandas()) for name, column in stored.items()}
+        return {name: _plain(column).to_pandas() for name, column in stored.items()}
     except _DAMAGE_ERRORS as error:
         raise VarsiftError(_DAMAGE_MESSAGE) from error
-    text_columns = [values for values in converted.values() if isinstance(values, pa.ChunkedArray)]
-    convention = find_convention(text_columns, decimal, separator=None, missing=missing)
-    columns = {}
-    for name, values in converted.items():
-        if isinstance(values, pa.ChunkedArray):
-            values = read_column(name, values, convention, notices, written)
-        elif values.dtype.kind in "if":
-            values = clean_numbers(name, values, convention, notices)
-        columns[name] = values
-    return columns, convention
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -1,5 +1,6 @@
 """What the engine tells the user: refusals and notices."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -22,15 +23,20 @@ class Remedy:
 
     def together_with(self, other: "Remedy") -> "Remedy":
         options, reading = with_more(self.options, other.options), with_more(self.reading, other.reading)
-        return replace(self, label=self.label.replace(" it ", " them "), options=options, reading=reading)
+        label = re.sub(r" it as a (\w+)", r" them as \1s", self.label).replace(" it ", " them ")
+        return replace(self, label=label, options=options, reading=reading)
 
 
 def with_more(options: Mapping[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:
-    """Lists are joined, and any other value is replaced."""
-    lists = {
-        name: [*options.get(name, ()), *items] for name, items in more.items() if isinstance(items, list)
-    }
-    return {**options, **more} | {name: list(dict.fromkeys(items)) for name, items in lists.items()}
+    """Lists and mappings are joined, and any other value is replaced."""
+    joined = dict(options)
+    for name, value in more.items():
+        if isinstance(value, list):
+            value = list(dict.fromkeys([*options.get(name, ()), *value]))
+        elif isinstance(value, Mapping) and isinstance(options.get(name), Mapping):
+            value = with_more(options[name], value)
+        joined[name] = value
+    return joined
 
 
 @dataclass(frozen=True)

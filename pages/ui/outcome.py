@@ -25,10 +25,11 @@ def choose(space: Workspace, table: Table) -> None:
     implied = (name for name, family in FAMILIES.items() if family.partner_role in options)
     kind = "cut" if "cut" in options else options.get("family", next(implied, "auto"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        about = table.descriptions.get(target)
         st.selectbox(
             "Outcome",
             table.frame.columns.tolist(),
-            help="The column that the others should explain.",
+            help=show.literal(about) if about else "The column that the others should explain.",
             width=min(max(220, 70 + 7 * len(target)), 480),
             **widgets.showing("target", target, partial(_change_target, space)),
         )

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from core import Reading, Table, VarsiftError
+from core.reading import CODE_PAGES
 
 from . import show, widgets
 from .visitors import workspace
@@ -17,26 +18,19 @@ from .workspace import Upload
 DECIMAL_MARKS = {".": "point", ",": "comma"}
 COMMON_CODES = ("-999", "-99", "-9", "-1", "999", "9999")
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", "whitespace": "spaces or tabs"}
-ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "iso-8859-15",
-    "mac-roman",
-    "shift_jis",
-    "gb18030",
-)
+ENCODINGS = {name: name for name in ("utf-8", "utf-16", "iso-8859-15", "mac-roman")}
+ENCODINGS |= {page: f"{alphabet} ({page})" for page, alphabet in CODE_PAGES.items()}
+MEANINGS = {"missing": "a gap", "real": "a real value"}
 
 
 def offer(
     purpose: str, upload: Upload, read: Callable[[], Table], change: Callable[[dict[str, Any]], object]
 ) -> None:
     """Shown even when the file cannot be read, since one of the options may be the cure."""
-    options, views, used = upload.reading, workspace().views, None
+    options, views, table, used = upload.reading, workspace().views, None, None
     with suppress(VarsiftError, Stopped):
-        used = read().reading
+        table = read()
+        used = table.reading
         views[f"sheets of {purpose}"] = upload.token, used.sheets
     token, sheets = views.get(f"sheets of {purpose}", ("", ()))
     sheets = sheets if token == upload.token else ()
@@ -44,25 +38,23 @@ def offer(
         "sheet": ("Sheet", {sheet: sheet for sheet in sheets}),
         "separator": ("Separator", {} if sheets else SEPARATORS),
         "decimal": ("Decimal mark", DECIMAL_MARKS),
-        "encoding": ("Encoding", {} if sheets else {encoding: encoding for encoding in ENCODINGS}),
+        "encoding": ("Encoding", {} if sheets else ENCODINGS),
     }
 
     def changed(option: str, value: Any) -> None:
         merged = {**options, option: value}
         if option == "sheet":  # a header's row belongs to its sheet
             merged["header"] = None
-        change({name: value for name, value in merged.items() if value not in (None, [])})
+        change({name: value for name, value in merged.items() if value not in (None, [], {})})
 
     def bound(option: str) -> dict[str, Any]:
-        value = options.get(option, [] if option == "missing" else None)
+        value = options.get(option, [] if option in ("missing", "numbers") else None)
         return widgets.showing(f"reading-{option}-{purpose}", value, partial(changed, option))
 
     facts = _facts(used) if used else []
     title = f"Read with {', '.join(facts)}" if facts else "How the file is read"
-    with (
-        st.expander(title, expanded=not used or bool(options), icon=":material/tune:"),
-        st.container(horizontal=True),
-    ):
+    box = st.expander(title, expanded=not used or bool(options), icon=":material/tune:")
+    with box, st.container(horizontal=True):
         for option, (label, values) in choices.items():
             if option in options:  # a saved analysis may have one that is not offered
                 values = {options[option]: options[option]} | values
@@ -80,6 +72,41 @@ def offer(
             help="Empty cells, NA, ? and the like always count as missing. Type any other code.",
             **bound("missing"),
         )
+        if numbers := options.get("numbers"):
+            st.multiselect("Numbers, despite leading zeros", numbers, **bound("numbers"))
+    if table:
+        with box:
+            _codes_by_column(purpose, table, options.get("codes", {}), partial(changed, "codes"))
+
+
+def _codes_by_column(
+    purpose: str, table: Table, codes: dict[str, Any], change: Callable[[Any], None]
+) -> None:
+    def declare() -> None:
+        name, cell, meaning = (
+            st.session_state[f"code-{part}-{purpose}"] for part in ("column", "cell", "is")
+        )
+        if cell.strip():
+            change(codes | {name: codes.get(name, {}) | {cell.strip(): meaning}})
+
+    def withdraw(name: str, cell: str) -> None:
+        rest = codes | {name: {other: what for other, what in codes[name].items() if other != cell}}
+        change({column: own for column, own in rest.items() if own})
+
+    with (
+        st.form(f"codes-{purpose}", border=False),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        st.selectbox("In the column", table.frame.columns, key=f"code-column-{purpose}", width=240)
+        st.text_input("the cell", key=f"code-cell-{purpose}", placeholder="-1 or NA", width=120)
+        st.selectbox("is", list(MEANINGS), 0, MEANINGS.__getitem__, key=f"code-is-{purpose}", width=150)
+        st.form_submit_button("Set", on_click=declare)
+    with st.container(horizontal=True):
+        for name, own in codes.items():
+            for cell, meaning in own.items():
+                label = f"{show.literal(name)}: {show.literal(cell)} is {MEANINGS[meaning]}"
+                key = f"code-{purpose}-{name, cell}"
+                st.button(label, key, "Withdraw it", withdraw, (name, cell), icon=":material/close:")
 
 
 def _facts(used: Reading) -> list[str]:
@@ -88,7 +115,7 @@ def _facts(used: Reading) -> list[str]:
         used.separator and f"separator {SEPARATORS[used.separator]}",
         used.decimal and f"decimal {DECIMAL_MARKS[used.decimal]}",
         used.encoding and f"encoding {used.encoding}",
-        used.sheet and f"sheet {show.literal(used.sheet)} of {len(used.sheets)}",
+        used.sheet and f"sheet {show.literal(used.sheet)}",
         None if used.header is None else header,
         f"{' '.join(map(show.literal, used.missing))} for missing" if used.missing else None,
     ]

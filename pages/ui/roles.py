@@ -74,9 +74,10 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
         on_change=apply,
         hide_index=True,
         row_height=30,
-        disabled=["column", "distribution", "values", "gaps", "note"],
+        disabled=["column", "description", "distribution", "values", "gaps", "note"],
         column_config={
             "distribution": config.BarChartColumn(y_min=0, y_max=1, width=130, color="#4F6BED"),
+            "description": config.TextColumn(width="medium"),
             "gaps": config.NumberColumn(width=60),
             "type": config.SelectboxColumn(
                 options=["number", "category", "date"],

@@ -14,6 +14,7 @@ from .study import table_of, uploaded_table
 from .workspace import State, Upload, Workspace
 
 SIMULATED = "Simulated data, with a known truth"
+PASTED = "pasted.tsv"
 
 
 def choose(space: Workspace) -> None:
@@ -21,11 +22,13 @@ def choose(space: Workspace) -> None:
         space.files["incoming"], space.stopped = upload, False
 
     left, right = st.columns(2, gap="medium")
-    with left:
+    with left, st.container(gap="xxsmall"):
         about = (
-            "CSV or other delimited text, Excel or Parquet. It is held in memory, and never written to disk."
+            "CSV or other delimited text, Excel, Parquet, SPSS, Stata, SAS or ARFF; also in a zip or gzip. "
+            "It is held in memory, and never written to disk."
         )
-        widgets.uploader("Upload a table: CSV, Excel or Parquet", "upload", received, help=about)
+        widgets.uploader("Upload a table: CSV, Excel, SPSS, Stata…", "upload", received, help=about)
+        _offer_pasting(received)
     upload = space.files.get("table")
     sources: dict[str, Any] = {f"Your file: {upload.name}": upload} if upload else {}
     sources |= {sample.title: sample for sample in SAMPLES.values()}
@@ -49,6 +52,20 @@ def choose(space: Workspace) -> None:
             partial(table_of, space),
             lambda options: space.do(space.analysis.with_reading(options)),
         )
+
+
+def _offer_pasting(received: Callable[[Upload], None]) -> None:
+    def take() -> None:
+        if text := st.session_state["pasted"]:
+            received(Upload(PASTED, text.encode()))
+        st.session_state["pasted"], st.session_state["paste-box"] = "", False
+
+    with (
+        st.popover("Or paste one", type="tertiary", key="paste-box", on_change="rerun"),
+        st.form("paste", border=False),
+    ):
+        st.text_area("Cells from a spreadsheet, with their header", key="pasted", height=180, width=420)
+        st.form_submit_button("Read it", on_click=take)
 
 
 def _refused(space: Workspace, upload: Upload) -> None:
