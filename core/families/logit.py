@@ -61,6 +61,9 @@ class Logit(SelfConcordant):
     def take(self, sets: Ints) -> Self:
         return type(self)(self.y[sets], self.equations, None if self.weights is None else self.weights[sets])
 
+    def as_stack(self) -> Self:
+        return type(self)(self.y[None], self.equations, None if self.weights is None else self.weights[None])
+
     def least_weight_ratio(self, fitted: Floats, earlier: Floats) -> float:
         """A row's weight between two classes is the product of their probabilities."""
         ratios = _with_baseline(fitted) / _with_baseline(earlier).clip(TINY)

@@ -13,7 +13,7 @@ import numpy as np
 from ..fitting import SelfConcordant
 from ..fitting.inference import LikelihoodTheory
 from ..fitting.jackknife import RowShares
-from ..fitting.likelihood import CERTAIN
+from ..fitting.likelihood import CERTAIN, MAX_IN_HESSIAN, check_parameters
 from ..rows import Outcomes, Rows
 from ..support.arrays import Floats, Ints, Mask
 from .scored import Scored
@@ -58,6 +58,9 @@ class PartialLikelihood(SelfConcordant):
         weights = None if self.weights is None else self.weights[sets]
         return type(self)(self.y[sets], weights, [self.sets[i] for i in sets])
 
+    def as_stack(self) -> Self:
+        return type(self)(self.y[None], None if self.weights is None else self.weights[None], self.sets)
+
     def null_intercepts(self) -> Floats:
         return np.zeros((*self.y.shape[:-1], 1))
 
@@ -80,6 +83,7 @@ class PartialLikelihood(SelfConcordant):
         return self._events - fitted[:1]
 
     def hessian(self, Z: Floats, fitted: Floats) -> Floats:
+        check_parameters(Z.shape[-2], 1, MAX_IN_HESSIAN)
         hessians = []
         for (own, _, scores), columns in zip(self._each(fitted), Z.reshape(-1, *Z.shape[-2:])):
             H = own.information(own.risks(scores), columns.T, own.blocks.counts)

@@ -68,6 +68,10 @@ class PoissonLikelihood(SelfConcordant):
     def take(self, sets: Ints) -> Self:
         return type(self)(Outcomes(self.y, self.weights, self._exposure).take(sets))
 
+    def as_stack(self) -> Self:
+        weights = None if self.weights is None else self.weights[None]
+        return type(self)(Outcomes(self.y[None], weights, np.broadcast_to(self._exposure, (1, len(self.y)))))
+
     @cached_property
     def scale(self) -> float:  # type: ignore[override]
         return max(float(self.y.mean()), ABSENT)

@@ -15,19 +15,19 @@ deviance is negative, so the bounds for the other rows alone hold for all.
 """
 
 from dataclasses import dataclass
-from functools import reduce
-from itertools import chain, combinations
 
 import numpy as np
 from scipy import special
 
 from ..support.arrays import Floats, Ints, Mask
 from ..support.caching import cached_property
+from ..support.progress import checkpoint
 from .likelihood import Likelihood, SelfConcordant
 from .newton import inverse_root
 
 STRONG = 0.999  # from this R s on, the bound on a fall is as good as none
 NO_VARIANCE = 1e-30
+CELLS_AT_ONCE, LEAST_ROWS_AT_ONCE = 2_000_000, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +90,21 @@ def score_se(root: Floats, Z: Floats) -> Floats:
 
     `root` is the covariance's. Both may be stacks.
     """
-    by_equation = np.moveaxis(root.reshape(*Z.shape[:-1], -1, root.shape[-1]), -2, 0).mT @ Z
-    contrasts = chain(by_equation, (a - b for a, b in combinations(by_equation, 2)))
-    return np.sqrt(reduce(np.maximum, (np.einsum("...ij,...ij->...j", c, c) for c in contrasts)))
+    by_equation = np.moveaxis(root.reshape(*Z.shape[:-1], -1, root.shape[-1]), -2, 0).mT
+    at_once = max(CELLS_AT_ONCE // by_equation[..., 0].size, LEAST_ROWS_AT_ONCE)
+    parts = np.split(Z, range(at_once, Z.shape[-1], at_once), axis=-1)
+    return np.sqrt(np.concatenate([_largest_variance(by_equation @ part) for part in parts], axis=-1))
+
+
+def _largest_variance(whitened: Floats) -> Floats:
+    checkpoint()
+    if len(whitened) == 1:
+        return np.einsum("...ij,...ij->...j", whitened[0], whitened[0])
+    by_row = np.ascontiguousarray(np.moveaxis(whitened, (0, -2), (-2, -1)))
+    covariances = by_row @ by_row.mT
+    variances = covariances.diagonal(axis1=-2, axis2=-1)
+    of_differences = variances[..., None] + variances[..., None, :] - 2 * covariances
+    return np.maximum(variances.max(-1), of_differences.max((-2, -1)))
 
 
 def reach_of_uncertain_rows(likelihood: SelfConcordant, se: Floats, fitted: Floats) -> Floats:

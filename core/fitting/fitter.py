@@ -1,6 +1,7 @@
 """What the searches ask of any family: fits of sets of terms, and of their neighbours."""
 
 from abc import ABC, abstractmethod
+from itertools import islice
 from threading import RLock
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from ..support.progress import checkpoint
 from .inference import Inference
 from .jackknife import RowShares
 from .separation import Separation
+
+REMEMBERED_CELLS = 5_000_000  # coefficients
 
 
 class Fit(NamedTuple):
@@ -43,12 +46,18 @@ class Fitter(ABC):
         self._lock = RLock()  # a fitter has one workspace, and threads may share it
 
     def fit(self, kept: Mask) -> Fit:
-        key = kept.tobytes()
-        if key not in self._fits:
-            checkpoint()
-            with self._lock:
-                self._fits[key] = self._fit(kept)
-        return self._fits[key]
+        if fit := self._fits.get(kept.tobytes()):
+            return fit
+        checkpoint()
+        with self._lock:
+            return self._remember(kept, self._fit(kept))
+
+    def _remember(self, kept: Mask, fit: Fit) -> Fit:
+        """A search of a wide table makes fits without end, so the oldest make room."""
+        self._fits[kept.tobytes()] = fit
+        if len(self._fits) * fit.coefficients.size > REMEMBERED_CELLS:
+            self._fits = dict(islice(self._fits.items(), len(self._fits) // 2, None))
+        return fit
 
     def trials(self, kept: Mask, terms: Ints, best_only: bool = False) -> tuple[Floats, Ints]:
         """The deviance and rank after dropping each of the terms that is kept, or adding each that is not.

@@ -16,10 +16,14 @@ import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
 from ..support.caching import cached_property
+from ..support.errors import VarsiftError
+from ..support.progress import checkpoint
 from .inference import LikelihoodTheory
 from .jackknife import RowShares, row_shares
 
 CERTAIN = 1e-8  # a row with no larger residual is predicted with certainty
+MAX_PARAMETERS = 5_000  # a Hessian of so many takes 200 MB, and a fit holds several
+MAX_IN_HESSIAN = 10_000  # a penalised fit holds just one
 
 
 class Likelihood(ABC):
@@ -84,10 +88,12 @@ class Likelihood(ABC):
 
     def hessian(self, Z: Floats, fitted: Floats) -> Floats:
         """Of minus the log likelihood, for the flattened coefficients. This is for a sum over the rows."""
-        curvatures = self.curvatures(fitted)
         *sets, size, _ = Z.shape
+        check_parameters(size, self.equations, MAX_IN_HESSIAN)
+        curvatures = self.curvatures(fitted)
         H = np.empty((*sets, size, self.equations, size, self.equations))
         for a, b in combinations_with_replacement(range(self.equations), 2):
+            checkpoint()
             # Between two equations a curvature is negative. Its root lets BLAS use the product's symmetry.
             weighted = Z * np.sqrt(np.abs(curvatures[a, b]))[..., None, :]
             H[..., a, :, b] = H[..., b, :, a] = weighted @ weighted.mT * (1 if a == b else -1)
@@ -116,6 +122,10 @@ class SelfConcordant(Likelihood):
     def take(self, sets: Ints) -> Self:
         """Of some of a stack's sets."""
 
+    @abstractmethod
+    def as_stack(self) -> Self:
+        """This one set, as a stack of one."""
+
     def uncertain_rows(self, fitted: Floats) -> Mask:
         """The others add nothing to the deviance or to its derivatives."""
         return np.abs(self.residuals(fitted)).max(0) > CERTAIN
@@ -127,6 +137,15 @@ class SelfConcordant(Likelihood):
     def separates(self, deviance: Floats) -> Mask:
         """Whether so small a deviance proves that larger coefficients would take it to zero."""
         return np.zeros(len(deviance), dtype=bool)
+
+
+def check_parameters(columns: int, equations: int, most: int = MAX_PARAMETERS) -> None:
+    if columns * equations > most:
+        each = f", {columns:,} for each class but the first" * (equations > 1)
+        raise VarsiftError(
+            f"The model would have {columns * equations:,} coefficients{each}; the limit is "
+            f"{most:,}. Merge rare levels or classes, or leave out some columns."
+        )
 
 
 def scores_of(coefficients: Floats, Z: Floats) -> Floats:

@@ -8,6 +8,7 @@ A search needs only the best of its candidate moves, so it does not refit them a
 
 With many rows the bounds are tight, and a step usually costs one fit. There are none, and every
 candidate is fitted, if the likelihood is not self-concordant, or the current fit separates completely.
+With few rows they say little of an addition, so many additions are first fitted together, as a stack.
 """
 
 from typing import Any
@@ -23,15 +24,18 @@ from .fitter import Fit, Fitter, toggled
 from .inference import CONVERGENCE, LikelihoodTheory
 from .jackknife import RowShares
 from .least_squares import LeastSquares
-from .likelihood import Likelihood, SelfConcordant
+from .likelihood import MAX_PARAMETERS, Likelihood, SelfConcordant, check_parameters
 from .newton import maximise
 from .separation import COMPLETE, Separation
+from .stacked_newton import deviances_with_each
 from .standardising import centre_and_scale, has_far_values, standardised
 
 TIE = 1e-8  # of the null deviance
 SETTLED = 1e-4  # of the largest, in Newton's last step: such a coefficient is not running away
 # The reach of an earlier fit serves until it has grown by this factor, or this share of its columns is left.
 MAX_REACH_GROWTH, LEAST_SHARE_OF_COLUMNS = 1.5, 0.6
+WORTH_STACKING, MAX_STACKED_ROWS = 16, 1_000  # candidates; and rows, beyond which arithmetic is the cost
+STACKED_ERROR = 1e-3  # in deviance, and far more than it ever is
 
 
 class MaximumLikelihood(Fitter):
@@ -81,6 +85,7 @@ class MaximumLikelihood(Fitter):
         return CONVERGENCE
 
     def _fit(self, kept: Mask, start: Floats | None = None, nearby_hessian: Floats | None = None) -> Fit:
+        check_parameters(1 + int(kept[self.term_of].sum()), self.equations)
         estimable = self._linear.fit(kept).estimable
         used, is_null = np.r_[True, estimable], not estimable.any()
         if start is None and self._last is not None:
@@ -105,8 +110,11 @@ class MaximumLikelihood(Fitter):
         gaining = ranks > fit.rank
         entering = np.isin(self.term_of, terms[~kept[terms]]) & self._varies
         used = np.r_[True, fit.estimable | entering]
+        fits_in_memory = used.sum() * self.equations <= MAX_PARAMETERS
         has_quadratic = fit.separation is None or (fit.deviance > COMPLETE and not has_far_values(self.rows))
-        near = self._quadratic(fit, used) if has_quadratic and used.sum() < self.n else None
+        near = (
+            self._quadratic(fit, used) if has_quadratic and fits_in_memory and used.sum() < self.n else None
+        )
 
         bounds = np.where(gaining, 0.0, fit.deviance)  # these always hold
         if near and best_only and isinstance(self.likelihood, SelfConcordant):
@@ -116,6 +124,9 @@ class MaximumLikelihood(Fitter):
                 reach = self.likelihood.reach_factor * self._largest_se(self.likelihood, near, used)
             bounds = self._lower_bounds(kept, terms, ranks, near, used, reach)
         near = None if fit.separation else near  # it would be a poor start
+        unbounded = gaining & (bounds == 0) & (np.bincount(self.term_of)[terms] == 1)
+        if best_only and unbounded.sum() >= WORTH_STACKING and self.n <= MAX_STACKED_ROWS:
+            bounds[unbounded] = self._near_deviances(fit, terms[unbounded])
 
         deviances = bounds.copy()  # a candidate that is never fitted keeps its bound
         tie = TIE * self.null_deviance  # candidates that tie are all fitted, so that the caller decides
@@ -148,6 +159,19 @@ class MaximumLikelihood(Fitter):
             bounds[gaining] -= near.greatest_falls(inside, term_of, terms[gaining], reach)
         return bounds.clip(0)
 
+    def _near_deviances(self, fit: Fit, terms: Ints) -> Floats:
+        """Just under the deviance after each of many single columns has entered, from fitting all at once."""
+        if (
+            not isinstance(self.likelihood, SelfConcordant)
+            or fit.deviance <= COMPLETE
+            or has_far_values(self.rows)
+        ):
+            return np.zeros(len(terms))
+        used, extra = np.r_[True, fit.estimable], self._Z[1 + np.searchsorted(self.term_of, terms)]
+        Z = self._columns(used)
+        start = self.likelihood.null_coefficients(Z) if fit.separation else self._standardised(fit, used)
+        return (deviances_with_each(self.likelihood, Z, start, extra) - STACKED_ERROR).clip(0)
+
     def _largest_se(self, likelihood: SelfConcordant, near: Quadratic, used: Mask) -> float:
         """Of any row's score, or more. It costs as much as a fit, so an earlier one serves while it is close.
 
@@ -165,14 +189,12 @@ class MaximumLikelihood(Fitter):
     def _fit_nearby(self, kept: Mask, near: Quadratic | None, used: Mask) -> Fit:
         """Like `fit`, but from the optimum of a neighbour's quadratic, if that has the columns."""
         checkpoint()
-        key = kept.tobytes()
-        if key not in self._fits:
-            columns = self._linear.fit(kept).estimable
-            if near and used[1:][columns].all():
-                self._fits[key] = self._fit(kept, *near.optimum(self._parameters(columns, used)))
-            else:
-                self._fits[key] = self._fit(kept)
-        return self._fits[key]
+        if fit := self._fits.get(kept.tobytes()):
+            return fit
+        columns = self._linear.fit(kept).estimable
+        if near and used[1:][columns].all():
+            return self._remember(kept, self._fit(kept, *near.optimum(self._parameters(columns, used))))
+        return self._remember(kept, self._fit(kept))
 
     def _covariance_root(self, kept: Mask) -> Floats:
         fit = self.fit(kept)

@@ -11,9 +11,9 @@ overflows, however far they run.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ..support.arrays import Floats, Ints
+from ..support.compiling import compiled
 
 HEADROOM = 200.0  # by which a score may pass the shift
 TIED_DECIMALS = 10  # scores that agree to so many are tied, for the concordance
@@ -97,7 +97,7 @@ class RiskSets:
         return concordant / pairs if pairs else np.nan
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def _risks(blocks: Blocks, scores: Floats) -> tuple[float, Floats, Floats, Floats]:
     order, weights, first_events, ends, left, counts = blocks
     risks, shifts, totals = np.zeros(len(order)), np.empty(len(ends)), np.empty(len(left))
@@ -124,7 +124,7 @@ def _risks(blocks: Blocks, scores: Floats) -> tuple[float, Floats, Floats, Float
     return log_likelihood, risks, shifts, totals
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def _shared_out(blocks: Blocks, risks: Floats, shifts: Floats, totals: Floats, values: Floats) -> Floats:
     order, _, first_events, ends, left, _ = blocks
     by_row, earlier, event = np.zeros(len(order)), 0.0, len(left)
@@ -142,7 +142,7 @@ def _shared_out(blocks: Blocks, risks: Floats, shifts: Floats, totals: Floats, v
     return by_row
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"arcp", "contract"})
+@compiled(nogil=True, error_model="numpy", fastmath={"arcp", "contract"})
 def _means(blocks: Blocks, risks: Floats, shifts: Floats, totals: Floats, columns: Floats) -> Floats:
     order, _, first_events, ends, left, _ = blocks
     width = columns.shape[1]
@@ -167,7 +167,7 @@ def _means(blocks: Blocks, risks: Floats, shifts: Floats, totals: Floats, column
     return means
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _concordance(blocks: Blocks, scores: Floats, ascending: Ints) -> tuple[float, float]:
     """The weights of the rows that outlast each event are held by rank of score, in a Fenwick tree."""
     order, weights, first_events, ends, _, _ = blocks
@@ -188,14 +188,14 @@ def _concordance(blocks: Blocks, scores: Floats, ascending: Ints) -> tuple[float
     return concordant, pairs
 
 
-@njit(cache=True)
+@compiled()
 def _add(tree: Floats, rank: int, weight: float) -> None:
     while rank < len(tree):
         tree[rank] += weight
         rank += rank & -rank
 
 
-@njit(cache=True)
+@compiled()
 def _sum_up_to(tree: Floats, rank: int) -> float:
     total = 0.0
     while rank:

@@ -1,7 +1,6 @@
-"""Maximum likelihood on a stack of row sets, whose Newton steps are taken together.
+"""Maximum likelihood on a stack of row sets.
 
-Candidates are ruled out by their bounds, as in `maximum_likelihood`. Only deviances are wanted here, so a
-fit that separates just runs on until its deviance has settled.
+Candidates are ruled out by their bounds, as in `maximum_likelihood`.
 """
 
 from collections.abc import Callable
@@ -13,20 +12,14 @@ import numpy as np
 from ..rows import Outcomes, Rows, Stack
 from ..support.arrays import Floats, Ints, Mask
 from ..support.caching import cached_property
-from ..support.progress import checkpoint
 from . import bounds
 from .batch import Batch, with_moves
 from .inference import LikelihoodTheory
 from .likelihood import SelfConcordant, scores_of
 from .maximum_likelihood import TIE
-from .newton import MAX_HALVINGS, NO_GAIN
+from .stacked_newton import hessians, maximise_all
 from .stacked_squares import RegularSets
 from .stacked_sweep import Blocks, StackedSweep
-
-RIDGE = 1e-11  # for each row, on a Hessian's diagonal: separation flattens it to below rounding
-MAX_ITERATIONS = 100
-LAST_GAIN = 1e-5  # in deviance. From so near, the quadratic's own minimum is right to about its square
-FAST_CONVERGENCE = 0.01  # provided that the last step cut the gain to this share, as separation's do not
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,43 +71,8 @@ class _Sets:
         encoding, equations = self.rows.encoding, self.inference.equations
         return Blocks((1 + encoding.starts) * equations, encoding.widths * equations)
 
-    def hessians(self, likelihood: SelfConcordant, Z: Floats, fitted: Floats, used: Mask) -> Floats:
-        """With rows of the identity for the coefficients that are not used."""
-        H = likelihood.hessian(Z, fitted) * (used[:, :, None] & used[:, None])
-        diagonal = np.arange(used.shape[1])
-        H[:, diagonal, diagonal] += np.where(used, RIDGE * Z.shape[-1], 1.0)
-        return H
-
     def fit(self, sets: Ints, used: Mask, start: Floats) -> tuple[Floats, Floats]:
-        """The least deviance of each model, and its coefficients."""
-        coefficients, deviances = start * used, np.empty(len(sets))
-        going: Ints = np.arange(len(sets))
-        last_gain: Floats = np.full(len(sets), np.inf)
-        # The start is a step from the empty model, so a poor one is shortened like any other.
-        step: Floats = coefficients - self.null_coefficients[sets]
-        previous = self.inference.null_deviance[sets, 0]
-        for _ in range(MAX_ITERATIONS):
-            checkpoint()
-            likelihood, Z = self.likelihood.take(sets[going]), self.Z[sets[going]]
-            for _ in range(MAX_HALVINGS):
-                deviance, fitted = likelihood.evaluate(scores_of(coefficients[going], Z))
-                overshot = ~(deviance <= previous + NO_GAIN)
-                if not overshot.any():
-                    break
-                step[overshot] /= 2
-                coefficients[going[overshot]] -= step[overshot]
-            gradient = likelihood.gradient(Z, fitted) * used[going]
-            H = self.hessians(likelihood, Z, fitted, used[going])
-            step = np.linalg.solve(H, gradient[..., None])[..., 0]
-            gain, separates = np.vecdot(step, gradient), likelihood.separates(deviance)
-            deviances[going] = np.where(separates, 0.0, deviance - gain)
-            coefficients[going] += step * ~separates[:, None]
-            is_near = (gain < LAST_GAIN) & (gain < FAST_CONVERGENCE * last_gain) & (last_gain < np.inf)
-            on = ~(separates | is_near | (gain < NO_GAIN))
-            going, step, previous, last_gain = going[on], step[on], deviance[on], gain[on]
-            if not len(going):
-                break
-        return deviances, coefficients
+        return maximise_all(self.likelihood, self.Z, sets, used, start)
 
     @cached_property
     def null_coefficients(self) -> Floats:
@@ -187,7 +145,7 @@ class StackedLikelihood(Batch):
         sweep, likelihood, fitted = self._quadratic
         shared, Z = self._shared, self._shared.Z[self._own]
         used = shared.coefficients(self._own, self.kept | candidates)
-        H = shared.hessians(likelihood, Z, fitted, used)
+        H = hessians(likelihood, Z, fitted, used)
         root = np.linalg.inv(np.linalg.cholesky(H)).mT * used[:, :, None]
         se = bounds.score_se(root, Z)
         reach = bounds.reach_of_uncertain_rows(likelihood, se, fitted)[:, None]
@@ -203,7 +161,7 @@ class StackedLikelihood(Batch):
         likelihood, Z = shared.likelihood.take(own), shared.Z[own]
         fitted = likelihood.evaluate(scores_of(self._coefficients, Z))[1]
         varying = shared.coefficients(own, np.ones_like(self.kept))
-        H = shared.hessians(likelihood, Z, fitted, varying)
+        H = hessians(likelihood, Z, fitted, varying)
         target = np.matvec(H, self._coefficients) + likelihood.gradient(Z, fitted) * varying
         bordered = np.block([[H, target[:, :, None]], [target[:, None], np.zeros((len(own), 1, 1))]])
         sweep = StackedSweep.of(bordered, varying, shared.blocks)

@@ -20,6 +20,7 @@ from .criteria import named_criterion, short_name
 
 CRITERIA = "bic", "aic", "cp", "adj_r2"
 MAX_WIDE_PARENTS = 5_000  # with more terms than rows: models of one size, to which each term is then added
+GRACE = 0.5  # seconds beyond the limit, for giving every size some model
 NODES_AT_ONCE = 20_000  # of the compiled search, between looks at the clock
 MAX_COMPILED_COLUMNS = 200  # the compiled search holds a matrix for every depth
 MAX_COMPILED_INFLATION = 1e6  # and it works on cross-products
@@ -121,19 +122,23 @@ class BestSubsets(SubsetPath):
         self._record(larger, deviances.min())
         return larger
 
-    def _start_forward(self, steps: int) -> None:
-        """Forward selection gives every size a model, and the search its first bounds."""
+    def _start_forward(self, steps: int) -> bool:
+        """Forward selection gives every size a model, and the search its first bounds. False if cut short."""
         kept: Mask | None = self.rows.forced
         self._record(self.rows.forced, self.fitter.fit(self.rows.forced).deviance)
         for _ in range(steps):
+            if thread_time() > self._deadline + GRACE:
+                return False
             if kept is not None:
                 kept = self._try_additions(kept)
+        return True
 
     def _search_by_deletions(self) -> bool:
+        rows, everything = self.rows, np.ones_like(self.rows.forced)
+        if not self._start_forward(len(everything)):
+            return False
         from .solvers import branch_and_bound as solver
 
-        rows, everything = self.rows, np.ones_like(self.rows.forced)
-        self._start_forward(len(everything))
         winners = np.array([self._winners.get(size, everything) for size in range(len(self._best))])
         search = solver.Search.start(rows.forced, self._best, winners)
         fits: object = self.fitter
@@ -165,7 +170,8 @@ class BestSubsets(SubsetPath):
             and comb(len(free), largest) <= MAX_WIDE_PARENTS
         ):
             largest += 1
-        self._start_forward(largest)
+        if not self._start_forward(largest):
+            return False
         for size in range(1, largest):
             for terms in combinations(free, size):
                 kept = forced.copy()

@@ -69,9 +69,9 @@ class Lars(Path):
         if self.fits(self.family):
             return []
         message = (
-            "LARS is a least-squares method, so it fits the 0/1 indicator of "
-            f"{quote(self.family.outcome.event)}, and reads the fit as a probability. The lasso has a "
-            "logistic path."
+            "LARS is a least-squares method, so it codes the class "
+            f"{quote(self.family.outcome.event)} as one and the other as zero, and reads the fit as a "
+            "probability. The lasso has a logistic path."
         )
         return [Notice("indicator", message)]
 

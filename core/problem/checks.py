@@ -10,7 +10,7 @@ from ..fitting import Fitter, LeastSquares
 from ..models.fit_notices import fit_notices
 from ..reading import Table
 from ..rows import Rows
-from ..support.errors import Notice, Remedy, counted, listing, quote
+from ..support.errors import Notice, Remedy, VarsiftError, counted, listing, quote
 from ..terms import Category, Merged
 from .detection import outcome_numbers, row_hashes
 from .preparation import DroppedRows
@@ -142,7 +142,10 @@ def data_notices(family: Family, fitter: Fitter) -> list[Notice]:
     notices = [*leaks, *_rare_levels(rows), *family.notices(rows), *_few_rows(family, rows)]
     if rows.wide:
         return notices
-    of_full_model = fit_notices(family, fitter, np.ones_like(rows.forced))
+    try:
+        of_full_model = fit_notices(family, fitter, np.ones_like(rows.forced))
+    except VarsiftError as error:  # other methods can do without it
+        return [*notices, Notice("no_full_model", f"The full model cannot be fitted. {error}", serious=True)]
     if leaks:  # they are the cause of any separation or perfect fit
         of_full_model = [notice for notice in of_full_model if not notice.serious]
     return [*notices, *of_full_model, *_collinear(rows)]

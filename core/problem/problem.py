@@ -19,6 +19,7 @@ from ..splitting import Folds, FoldSpec, Splitter
 from ..support.arrays import Ints
 from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError, counted, quote
+from ..support.progress import stage
 from ..terms import names_in
 from . import checks
 from .census import ID_NAME
@@ -206,10 +207,12 @@ class Problem:
         if self.used is not None:
             notices += shared_group_notices(prepared.test_groups + self._known_groups_in_test_table())
             notices += dependence_notices(prepared, self.table.frame, spec)
-        notices += checks.data_notices(self.outcome_family, self.fitter)
+        with stage(0.1, 0.7):
+            notices += checks.data_notices(self.outcome_family, self.fitter)
         if len(outlying := self.outcome_family.outlying_rows(self.fitter)):
             notices += checks.outlying_notices(self.row_names(self.positions[outlying]))
-        notices += shape_notices(self.outcome_family, self.rows, outlying)
+        with stage(0.7, 1):
+            notices += shape_notices(self.outcome_family, self.rows, outlying)
         return to_do([*notices, *self._doubts_of_outcome()])
 
     def _doubts_of_outcome(self) -> Iterator[Notice]:

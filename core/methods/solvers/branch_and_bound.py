@@ -9,11 +9,11 @@ runs as plain Python on any `Fitter`.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import overload
 
 from ...fitting import Fitter
 from ...support.arrays import Floats, Ints, Mask
+from ...support.compiling import compiled
 
 
 class Search(NamedTuple):
@@ -120,7 +120,7 @@ def advance(search: Search, fits: Any, hierarchy: Ints, slack: float, quota: int
     search.depth[0] = d
 
 
-advance_compiled = njit(cache=True, nogil=True)(advance)
+advance_compiled = compiled(nogil=True)(advance)
 
 
 def _open(fits: Fitter, search: Search, d: int) -> None:
@@ -136,7 +136,7 @@ def _open_when_compiled(fits, search, d):  # type: ignore[no-untyped-def]
     return lambda fits, search, d: _open_inverse(fits, search, d)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _open_inverse(fits: Inverse, search: Search, d: int) -> None:
     """The root's deviance is given; any other follows from its parent's inverse."""
     matrix, slopes, first, widths, index = fits
@@ -172,7 +172,7 @@ def _open_inverse(fits: Inverse, search: Search, d: int) -> None:
     search.overlap[d] = overlap
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+@compiled(fastmath=True, error_model="numpy", inline="always")
 def _delete(
     matrix: Floats, slopes: Floats, source: int, target: int, index: Ints, size: int, left: int
 ) -> float:

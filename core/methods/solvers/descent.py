@@ -5,11 +5,11 @@ Massias, 2021, "Anderson acceleration of coordinate descent").
 """
 
 import numpy as np
-from numba import njit
 from numba.extending import overload
 
 from ...penalties import Groups, Penalty
 from ...support.arrays import Floats, Ints
+from ...support.compiling import compiled
 from ...support.progress import checkpoint
 
 HISTORY = 6  # cycles between extrapolations
@@ -59,7 +59,7 @@ def _bounds(groups: Groups, beta: Floats) -> Ints:
     return np.concatenate([[0], groups.ends * beta.shape[2]])
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _cycle_all(
     H: Floats,
     gradient: Floats,
@@ -76,7 +76,7 @@ def _cycle_all(
     return converged
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(nogil=True, fastmath=True, error_model="numpy")
 def _cycle(
     H: Floats,
     gradient: Floats,
@@ -129,7 +129,7 @@ def _cycle(
     return False
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _extrapolated(history: Floats) -> Floats:
     """The mix of the iterates whose moves, mixed alike, are shortest."""
     moves = history[1:] - history[:-1]
@@ -138,7 +138,7 @@ def _extrapolated(history: Floats) -> Floats:
     return mix / mix.sum() @ history[1:]
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _total_penalty(penalty: Penalty, bounds: Ints, weights: Floats, beta: Floats) -> float:
     total = 0.0
     for g in range(len(weights)):
@@ -149,7 +149,7 @@ def _total_penalty(penalty: Penalty, bounds: Ints, weights: Floats, beta: Floats
     return total
 
 
-@njit(cache=True)
+@compiled()
 def _total_penalties(penalty: Penalty, bounds: Ints, weights: Floats, beta: Floats) -> Floats:
     totals = np.zeros(len(beta))
     for i in range(len(beta)):

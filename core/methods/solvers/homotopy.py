@@ -4,11 +4,11 @@ from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ...fitting.sweep import ALIASED
 from ...rows import Rows
 from ...support.arrays import Floats, Ints, Mask
+from ...support.compiling import compiled
 from ...support.errors import VarsiftError
 from ...support.progress import checkpoint
 from ..shrinkage import Partialled, interpolated
@@ -141,7 +141,7 @@ class _Walk(NamedTuple):
         )
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(nogil=True, fastmath=True, error_model="numpy")
 def _follow(walk: _Walk, vectors: Floats, rank: int, most: int, lasso: bool, floor: float, quota: int) -> int:
     """Takes up to `quota` events. Ties are events with no distance between them, and make no knot."""
     Q, L, z, active, signs, beta, state, inner, rates, levels, path, slots, counts, tiny = walk
@@ -214,7 +214,7 @@ def _follow(walk: _Walk, vectors: Floats, rank: int, most: int, lasso: bool, flo
     return outcome
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _extend(Q: Floats, L: Floats, k: int, vector: Floats) -> bool:
     """Make the vector row k of L Q, by Gram-Schmidt, unless it is a combination of the earlier rows."""
     rest = vector.copy()
@@ -231,7 +231,7 @@ def _extend(Q: Floats, L: Floats, k: int, vector: Floats) -> bool:
     return L[k, k] > ALIASED
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _shrink(Q: Floats, L: Floats, z: Floats, k: int, row: int) -> None:
     """Delete a row of L Q, which leaves k, by Givens rotations. Q[k] becomes the direction that is lost."""
     for i in range(row, k):
