@@ -12,10 +12,7 @@ COPY sample_data sample_data
 USER varsift
 ENV NUMBA_CACHE_DIR=/home/varsift/numba MALLOC_ARENA_MAX=2
 # Compile the inner loops now, so that no visitor waits for them.
-RUN for method in best_subsets lars "lasso --option l1_ratio=0.5"; do \
-      python -m core select sample_data/diabetes.csv --target y --method $method >/dev/null || exit 1; \
-    done \
-    && python -m core select sample_data/gbsg.csv --target rfstime --status status --method lasso >/dev/null
+RUN python -c "import core; core.warm_up()"
 
 EXPOSE 8501
 HEALTHCHECK --start-period=20s CMD ["python", "-c", "import urllib.request as u; u.urlopen('http://127.0.0.1:8501/_stcore/health', timeout=4)"]

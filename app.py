@@ -1,6 +1,6 @@
 import streamlit as st
 
-from pages.ui.visitors import housekeeping
+from pages.ui.server import housekeeping
 
 
 def apologise(error: Exception) -> bool:

@@ -18,7 +18,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
 import core as vs
-from pages.ui.visitors import RESULTS_SECONDS, SWEEP_SECONDS
+from pages.ui.server import SWEEP_SECONDS
+from pages.ui.visitors import RESULTS_SECONDS
 
 from .browser import Server, chromium, go_to, serving, settle
 from .measure import resident, row

@@ -5,7 +5,8 @@ import time
 import psutil
 from playwright.sync_api import Browser, Page
 
-from pages.ui.visitors import RESULTS_SECONDS, SWEEP_SECONDS
+from pages.ui.server import SWEEP_SECONDS
+from pages.ui.visitors import RESULTS_SECONDS
 
 from .browser import Server, chromium, go_to, serving
 from .measure import resident, row

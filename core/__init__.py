@@ -20,14 +20,16 @@ from .methods import METHODS
 from .models import Model, load_model
 from .path import Knob, Option, Path
 from .problem import PARTNER_ROLES, ROLES, ROW_ROLES, SAMPLES, Problem, Sample
-from .reading import Reading, Table, read_table
+from .reading import CODE_PAGES, Reading, Table, read_table
 from .support import formatting, progress
 from .support.errors import Notice, Remedy, VarsiftError
 from .teaching import Simulation
 from .terms import TERMS
 from .validation import Comparison, Stability, compare, select, stability
+from .warming import warm_up
 
 __all__ = [
+    "CODE_PAGES",
     "FAMILIES",
     "METHODS",
     "PARTNER_ROLES",
@@ -72,6 +74,7 @@ __all__ = [
     "stability",
     "teaching",
     "validation",
+    "warm_up",
 ]
 
 

@@ -23,7 +23,7 @@ def rows_used(study: Study) -> None:
     problem = study.problem
     lines = [
         f"**{problem.n_rows:,} of {len(study.table.frame):,} rows** are used, the same for every model, "
-        f"with **{len(problem.terms):,} candidate variables**."
+        f"with **{formatting.counted(len(problem.terms), 'candidate variable')}**."
     ]
     if problem.outcome_family.outcome.logged:
         lines.append("The outcome is logged. Predictions are in its own units.")

@@ -30,7 +30,7 @@ def substitutes(result: Stability) -> None:
 def variables(result: Stability, view: charts.PathView) -> None:
     left, right = st.columns(2)
     with left:
-        show.chart(charts.inclusion_bars(result, view.colours), "inclusion")
+        show.chart(charts.inclusion_bars(result, view.colours, view.truth or ()), "inclusion")
         show.csv_button(export.inclusion_table(result).csv, "inclusion")
     with right:
         show.chart(charts.effect_spread(result, view.colours), "spread")

@@ -15,7 +15,7 @@ from .support import ROOT
 LAYERS = [
     *("support", "reading", "terms", "rows", "splitting", "fitting", "penalties", "families", "models"),
     *("problem", "path", "methods", "validation", "inspection", "charts", "export", "analysis"),
-    *("teaching", "estimator", "cli", "__main__", "__init__"),
+    *("teaching", "warming", "estimator", "cli", "__main__", "__init__"),
 ]
 CORE, PAGES = sorted((ROOT / "core").rglob("*.py")), sorted((ROOT / "pages").rglob("*.py"))
 

@@ -42,7 +42,8 @@ SIMILAR_SIZE = 0.3  # as a share of the largest model's size
 def agreement_grid(comparison: Comparison, truth: Collection[str] = ()) -> go.Figure:
     grid, votes = comparison.grid, comparison.consensus
     strength = grid.abs().sum(axis=1)
-    order = np.lexsort((-strength.to_numpy(), -votes.to_numpy()))[:MAX_ROWS]  # by votes, then strength
+    # A true variable shows even if all missed it. Then come the votes, and the strength.
+    order = np.lexsort((-strength.to_numpy(), -votes.to_numpy(), ~grid.index.isin(truth)))[:MAX_ROWS]
     table = grid.iloc[order].rename_axis(None)
     table = table.rename(index=lambda term: f"★ {term}" if term in truth else term)
     tallies = [f"<b>{count} of {grid.shape[1]}</b>" for count in votes.iloc[order]]

@@ -1,5 +1,7 @@
 """Charts of a method repeated on resamples."""
 
+from collections.abc import Collection
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -24,7 +26,7 @@ MAX_ROWS = 25
 BOX_QUANTILES = {"lowerfence": 0.025, "q1": 0.25, "median": 0.5, "q3": 0.75, "upperfence": 0.975}
 
 
-def inclusion_bars(result: Stability, colours: Colours) -> go.Figure:
+def inclusion_bars(result: Stability, colours: Colours, truth: Collection[str] = ()) -> go.Figure:
     terms = _ranked(result)
     shares = result.inclusion[terms]
     forced = result.kept.columns[result.forced]
@@ -44,6 +46,8 @@ def inclusion_bars(result: Stability, colours: Colours) -> go.Figure:
         how += f" These are the top {len(shares)} of {len(result.inclusion):,}."
     selected = set(result.model.selected)
     names = [f"✓ {name}" if term in selected else name for term, name in zip(terms, short_names(terms, 22))]
+    names = [f"{name} ★" if term in truth else name for term, name in zip(terms, names)]
+    how += " ★ marks the true ones." * bool(truth)
     y = names_axis(names, range=[len(shares) - 0.5, -0.5])
     x = axis("share of repeats", range=[0, 1.14], tickformat=".0%", tickvals=[0, 0.25, 0.5, 0.75, 1])
     return figure([bars], how, x, y, _height(len(shares)))

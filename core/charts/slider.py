@@ -9,6 +9,7 @@ import pandas as pd
 from ..inspection import series_of
 from ..path import Selections
 from ..support.arrays import Floats, Mask
+from ..support.caching import cached_property
 from ..support.formatting import MAX_DECIMALS, change, fixed, number
 from .paths import ERROR_CEILING
 from .scale import MAX_EFFECT, PathView
@@ -34,6 +35,16 @@ class Slider:
         self._shown = view.kept.columns.get_indexer(self._terms)
         self._null_error = self._path.family.null_deviance(self._path.rows) / self._path.rows.n
         self.path_data = self._path_data()
+
+    @cached_property
+    def packed(self) -> dict[str, Any]:
+        """`path_data`, with only the effects that differ from the last frame's, as few do."""
+        frames, last = [], [None] * len(self._terms)
+        for frame in map(dict, self.path_data["frames"]):
+            effects = frame.pop("effects")
+            frames.append(frame | {"changed": {t: e for t, e in enumerate(effects) if e != last[t]}})
+            last = effects
+        return self.path_data | {"frames": frames}
 
     def frames(self, knobs: Floats) -> list[dict[str, Any]]:
         """At each value of the knob. A term that is out has None for its effect."""
@@ -177,7 +188,7 @@ class Slider:
 
     def _score_figure(self, score: float) -> Figure:
         full = self._path.full_score
-        from_full = change(score, full) if full else ""
+        from_full = change(score, full) if full and round(score, 12) else ""
         return number(round(score, 12), 4), self._path.score_name, from_full, ""  # rounding reads as zero
 
     def _truth_figure(self, kept: Mask, truth: Collection[str]) -> Figure:

@@ -21,6 +21,7 @@ DIVERGING = [[0, "rgba(213,94,0,0.62)"], [0.5, "rgba(150,150,150,0.08)"], [1, "r
 SEQUENTIAL = [[0, "rgba(79,107,237,0.05)"], [1, "rgba(79,107,237,0.7)"]]
 MAX_POINTS = 3_000
 MAX_UNNAMED_LINES = 200
+MAX_FAINT_POINTS = 24_000  # of all those lines together
 MAX_LINE_NAME = 16  # characters
 
 # Rough sizes in pixels, for keeping labels apart.
@@ -207,6 +208,8 @@ def labelled_lines(
 def _faint_lines(x: Floats, lines: pd.DataFrame) -> Trace:
     """All in one trace, which is quick to draw: a NaN lifts the pen between one line and the next."""
     count = lines.shape[1]
+    shown = np.linspace(0, len(x) - 1, min(len(x), MAX_FAINT_POINTS // max(count, 1))).round().astype(int)
+    x, lines = np.asarray(x)[shown], lines.iloc[shown]
     xs = np.tile(np.r_[x, np.nan], count)
     ys = np.c_[lines.to_numpy().T, np.full(count, np.nan)].ravel()
     return line(xs.astype(np.float32), ys.astype(np.float32), FAINT, 1)

@@ -36,11 +36,11 @@ class Frequencies:
             board.shares("Samples that keep it"),
         )
         if test[TINY] < 0.5:
-            moral = "The test still usually misses an effect this small: add rows, and watch."
+            moral = "The test still usually misses x4: add rows, and watch."
         elif pac[TINY] < 0.5:
             moral = "The test asks whether an effect exists, and PAC whether it is large enough to matter."
         else:
-            moral = "Both find it, because this k is too strict to give up even so small an effect."
+            moral = "Both find x4, because this k is too strict to give up even so small an effect."
         return Scene(
             [chart],
             f"At {self.n:,} rows the test keeps the tiny x4 in {test[TINY]:.0%} of samples and the tinier "

@@ -27,11 +27,18 @@ class Points:
 
     def scene(self, slope: float, height: float) -> Scene:
         error, least = self.error(slope, height), self.error(self.best, 0)
+        moral = (
+            f"Least squares finds the bottom of the bowl, {least:.2f}, at slope {self.best:.2f} and height 0."
+        )
+        if height:
+            moral = (
+                f"At this height the bowl goes no lower than {self.error(self.best, height):.2f}. At height "
+                f"0 it sinks to {least:.2f}, at slope {self.best:.2f}."
+            )
         return Scene(
             [self._squares(slope, height), self._bowl(slope, height)],
             f"Your line's squares add up to {error:.2f}, which is {error / least:.2f} times the least "
-            f"possible. Least squares finds the bottom of the bowl, {least:.2f}, at slope {self.best:.2f} "
-            "and height 0.",
+            f"possible. {moral}",
         )
 
     def _squares(self, slope: float, height: float) -> go.Figure:

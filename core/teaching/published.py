@@ -61,7 +61,7 @@ EXAMPLES = {
             0.05: _WINE_DELETED,
             "test": f"{_WINE_DELETED} {_WINE_KEPT}",
         },
-        ", but the classes separate, so that AIC only counts parameters",
+        ", but the classes separate, and while they do, AIC only counts parameters",
         {"family": "logistic", "event": 1},
     ),
     "protein": Example(

@@ -57,7 +57,7 @@ class Splits:
         return Scene(
             [self._table(by), self._branches(by), gains],
             f"Splitting by {by} takes the standard deviation from {self.sd:.2f} to a weighted average of "
-            f"{self.sd - gain:.2f}, a gain of {gain:.2f}. {moral}",
+            f"{round(self.sd, 2) - round(gain, 2):.2f}, a gain of {gain:.2f}. {moral}",
         )
 
     def _table(self, by: str) -> go.Figure:

@@ -7,8 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from core import Reading, Table, VarsiftError
-from core.reading import CODE_PAGES
+from core import CODE_PAGES, Reading, Table, VarsiftError
 
 from . import show, widgets
 from .visitors import workspace

@@ -28,7 +28,7 @@ def live_slider(point: Point, default: float | None, is_choosing: bool, cursors:
     """`is_choosing` is whether the point stands in for cross-validation's. `cursors` are charts' keys."""
     path, state = point.path, st.session_state
     state.default_point, shown_effect = default, state.get("effect")
-    data: dict[str, Any] = point.slider.path_data | {
+    data: dict[str, Any] = point.slider.packed | {
         "value": point.shown_at,
         "default": None if path.tuning else default,
         "isChoosing": is_choosing,

@@ -22,7 +22,7 @@ def choose(space: Workspace) -> None:
         space.files["incoming"], space.stopped = upload, False
 
     left, right = st.columns(2, gap="medium")
-    with left, st.container(gap="xxsmall"):
+    with left, st.container(key="uploading"):
         about = (
             "CSV or other delimited text, Excel, Parquet, SPSS, Stata, SAS or ARFF; also in a zip or gzip. "
             "It is held in memory, and never written to disk."

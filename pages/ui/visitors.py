@@ -4,19 +4,14 @@ Streamlit's session holds only a random token, of which the browser's tab has a 
 told the last one's token takes its workspace. What departed visitors leave is bounded in time and in size.
 """
 
-import asyncio
-import gc
 import os
 import secrets
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
-from time import monotonic
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -26,7 +21,6 @@ from .workspace import State, Upload, Workspace
 
 FIRST_SAMPLE = "pima"
 FROM_COMMAND = "command"  # the token of the file in `varsift FILE`
-SWEEP_SECONDS = 10
 RESULTS_SECONDS = 30  # after leaving; they can be worked out again
 WORK_SECONDS = 2 * 60 * 60  # files and analyses
 WORK_BYTES = 500 * 2**20  # of all departed visitors together
@@ -123,24 +117,6 @@ def remove_my_data() -> None:
     VISITS.remove_data(workspace())
     for key in set(st.session_state) - {"token", "arrival", "link", "handed_over"}:
         del st.session_state[key]
-
-
-@asynccontextmanager
-async def housekeeping(app: object) -> AsyncIterator[None]:
-    """For as long as the server runs."""
-    MultiPartParser.spool_max_size = 0  # or an upload of over 1 MB would pass through a temporary file
-
-    async def sweep() -> None:
-        while True:
-            await asyncio.sleep(SWEEP_SECONDS)
-            runtime = Runtime.instance()
-            VISITS.sweep(monotonic(), is_here, runtime.close_session)
-            runtime.media_file_mgr.remove_orphaned_files()  # downloads that were made
-            gc.collect()  # Streamlit would do this after every run, which costs more than the run
-
-    task = asyncio.create_task(sweep())
-    yield
-    task.cancel()
 
 
 def _first_workspace() -> Workspace:

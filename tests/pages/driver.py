@@ -117,7 +117,11 @@ class Visitor:
 
     @property
     def slider(self):
-        return self._component_with("frames")
+        data, effects = self._component_with("frames"), {}
+        for frame in data["frames"]:
+            effects |= frame.pop("changed")
+            frame["effects"] = [effects.get(str(t)) for t in range(len(data["terms"]))]
+        return data
 
     def evidence(self):
         """What the slider is sent, once all of it has been gathered."""

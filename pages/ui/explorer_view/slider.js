@@ -7,6 +7,8 @@ const sliders = new WeakMap();
 export default function ({ parentElement, data, setStateValue, setTriggerValue }) {
   if (!sliders.has(parentElement)) sliders.set(parentElement, new Slider(parentElement));
   const slider = sliders.get(parentElement);
+  let effects = data.terms.map(() => null); // each frame comes with only those that have changed
+  for (const frame of data.frames) effects = frame.effects ??= Object.assign([...effects], frame.changed);
   slider.update(data, setStateValue, setTriggerValue);
   return () => slider.sleep();
 }
