@@ -1,5 +1,6 @@
 """The lessons, which all share one layout: a question, its controls, a picture and a takeaway."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,11 @@ MAX_SEED = 10**9
 state = st.session_state
 
 
+def listed(name: str, guessing: bool) -> str:
+    """A title may give the answer away."""
+    return f"{NAMES.index(name) + 1}. {LESSONS[name].question if guessing else LESSONS[name].title}"
+
+
 def choose_lesson() -> teaching.Lesson:
     if (linked := links.arrived("lesson")) in NAMES:
         state["lesson"] = linked
@@ -24,7 +30,7 @@ def choose_lesson() -> teaching.Lesson:
         name = st.selectbox(
             "Lesson",
             NAMES,
-            format_func=lambda name: f"{NAMES.index(name) + 1}. {LESSONS[name].title}",
+            format_func=partial(listed, guessing=state.get("guess", False)),
             key="lesson",
             label_visibility="collapsed",
             persist_state="session",

@@ -19,17 +19,14 @@ LUCK = 1e-3  # the chance that any straight variable is taken for a bent one
 CLEAR_GAIN = 0.01  # of the deviance
 CLEAR_EVIDENCE = 10.0  # twice the log of a likelihood ratio, where there is no test
 CLEAR_PER_ROW = 0.1  # of that, for the outcome: as if its errors were a twentieth smaller
-MAX_ROWS, MAX_TRIED, MAX_COLUMNS = 5_000, 60, 1_000  # enough to see what is clear, in little time
+MAX_ROWS, MAX_TRIED, MAX_COEFFICIENTS = 5_000, 60, 1_000  # enough to see what is clear, in little time
 ROWS_PER_COLUMN = 5
-MAX_COEFFICIENTS = 1_000  # with many classes, a trial would cost more than the selection
 MAX_ADVISED = 3
 
 
 def shape_notices(family: Family, rows: Rows, outlying: Ints) -> Iterator[Notice]:
     """A shape must hold without the `outlying` rows. The predictors' wait until the outcome's is settled."""
-    if not rows.in_memory or rows.encoding.n_columns > MAX_COLUMNS:
-        return
-    if rows.encoding.n_columns * family.equations > MAX_COEFFICIENTS:
+    if not rows.in_memory or rows.encoding.n_columns * family.equations > MAX_COEFFICIENTS:
         return
     if len(outlying) or rows.n > MAX_ROWS:
         rows = rows.sample(np.setdiff1d(rows.some(MAX_ROWS), outlying))

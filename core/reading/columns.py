@@ -88,7 +88,7 @@ def read_column(
     values = numbers.cast(cells, convention)
     if values is not None:
         is_zero_led = numbers.has_leading_zeros(cells)
-        if is_zero_led and name not in convention.numbers and numbers.has_leading_zeros(cells, _CODE_DIGITS):
+        if is_zero_led and name not in convention.numbers and _are_codes(cells, values):
             written[name] = cells
             notices.append(_zero_led_notice(name))
             return read_labels(cells, convention)
@@ -123,6 +123,12 @@ def read_column(
 
     labels = merge_spellings(name, distinct, counts, notices)
     return pd.array(labels, dtype="str").take(positions, allow_fill=True)
+
+
+def _are_codes(cells: Cells, values: np.ndarray) -> bool:
+    """Signs or decimals show that the zeros only pad measurements."""
+    are_measured = ((values < 0) | (values > np.floor(values))).any()
+    return not are_measured and numbers.has_leading_zeros(cells, _CODE_DIGITS)
 
 
 def _zero_led_notice(name: str) -> Notice:

@@ -63,6 +63,7 @@ def _far_values(values: np.ndarray) -> Iterator[float]:
         values = values[~np.isin(values, codes)]
 
 
+@np.errstate(over="ignore")
 def _codes_at(extreme: float, values: np.ndarray, extremes: tuple[float, float]) -> list[float]:
     """The extreme and its siblings, if they are far: over twice the others' range, and half their size."""
     is_usual = bool(_USUAL_CODE.fullmatch(_text(extreme)))

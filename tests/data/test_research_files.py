@@ -110,6 +110,7 @@ def test_postcodes_are_labels():
     assert vs.read_table(FAULTS / "zero_led_codes.csv", numbers=["zip"]).frame.zip.min() < 10_000
     assert cells(column([20001 + i % 7 for i in range(3000)] + ["00501"]))["x"][-1] == "00501"
     assert cells(column(["01", "02", "12"]))["x"] == [1, 2, 12]
+    assert cells(column(["-05", "010", "020"]))["x"] == [-5, 10, 20]
 
 
 @pytest.mark.parametrize(
