@@ -6,6 +6,7 @@ import sys
 
 PARTS = (
     "engine",
+    "space",
     "routes",
     "interface",
     "figures",

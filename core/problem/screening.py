@@ -16,6 +16,7 @@ MAX_LEVELS = 200
 FEW_LEVELS = 10  # are a category, however few the rows
 MOSTLY_EMPTY = "over half of it is empty"  # which marking its gaps would mend
 ROW_NUMBER = "it only counts the rows"
+IDENTIFIER = "it looks like an identifier"
 LEAST_VALUES = 5  # in such a column
 TIME_NAME = re.compile(
     r"(?i)(?<![a-z])(t|time|year|yr|quarter|month|week|day|date|hour|period|age)s?(?![a-z])"
@@ -27,9 +28,9 @@ def unsuitable(census: Census, marks_gaps: bool = False) -> dict[str, str]:
     """By column, the reason. A later rule overrides an earlier one."""
     numbers, n = census.numbers, census.n
     reasons = census.constants(marks_gaps)
-    reasons |= dict.fromkeys(numbers.named(numbers.like_identifier), "it looks like an identifier")
+    reasons |= dict.fromkeys(numbers.named(numbers.like_identifier), IDENTIFIER)
     if n > 2:
-        reasons |= dict.fromkeys(_row_numbers(census), ROW_NUMBER)
+        reasons |= dict(_counters(census))
     for name, labels in census.labels.items():
         if reason := _label_reason(labels, n - census.gaps.get(name, 0)):
             reasons[name] = reason
@@ -41,14 +42,16 @@ def unsuitable(census: Census, marks_gaps: bool = False) -> dict[str, str]:
     return reasons
 
 
-def _row_numbers(census: Census) -> Iterator[str]:
+def _counters(census: Census) -> Iterator[tuple[str, str]]:
     """Columns that rise by one. Unless from 0 or 1, one may be a time, or the only predictor's design."""
     numbers = census.numbers
     counts = np.isfinite(numbers.counts_from)
     for name, first in zip(numbers.named(counts), numbers.counts_from[counts]):
         is_time = TIME_NAME.search(name) or (first >= FIRST_YEAR and first + census.n <= LAST_YEAR)
-        if first in (0, 1) or not (is_time or len(census.names) == 1):
-            yield name
+        if first in (0, 1):
+            yield name, ROW_NUMBER
+        elif not is_time and len(census.names) > 1:
+            yield name, IDENTIFIER
 
 
 def names_units(reason: str) -> bool:

@@ -32,7 +32,7 @@ class Points:
         )
         if height:
             moral = (
-                f"At this height the bowl goes no lower than {self.error(self.best, height):.2f}. At height "
+                f"At this height the bowl goes no lower than {self.error(self.best, height):.2f}; at height "
                 f"0 it sinks to {least:.2f}, at slope {self.best:.2f}."
             )
         return Scene(

@@ -98,7 +98,9 @@ def _codes_by_column(
     ):
         st.selectbox("In the column", table.frame.columns, key=f"code-column-{purpose}", width=240)
         st.text_input("the cell", key=f"code-cell-{purpose}", placeholder="-1 or NA", width=120)
-        st.selectbox("is", list(MEANINGS), 0, MEANINGS.__getitem__, key=f"code-is-{purpose}", width=150)
+        st.selectbox(
+            "stands for", list(MEANINGS), 0, MEANINGS.__getitem__, key=f"code-is-{purpose}", width=150
+        )
         st.form_submit_button("Set", on_click=declare)
     with st.container(horizontal=True):
         for name, own in codes.items():

@@ -11,7 +11,7 @@ from benchmarks.browser import go_to, settle, slide
 from ..support import HERE, NASTY, nasty_frame
 
 expect.set_options(timeout=30_000)
-PAGES = ["PAC deletion", "p-values", "Best subsets", "Lasso path", "LARS", "PCR", "Tree"]
+PAGES = ["PAC deletion", "p-values", "Best subsets", "Lasso path", "LARS", "PCR and PLS", "Tree"]
 
 
 def visit(page, link):
@@ -163,8 +163,8 @@ def test_from_upload_to_report_with_names_that_stay_text(page, tmp_path):
     report.value.save_as(tmp_path / "report.html")
     page.context.set_offline(True)
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.get_by_role("heading", name="Comparison")).to_be_visible()
-    expect(page.locator(".js-plotly-plot").last).to_contain_text("<b>x</b>")
+    expect(page.get_by_role("heading", name="Other methods")).to_be_visible()
+    expect(page.locator(".js-plotly-plot", has_text="<b>x</b>").first).to_be_visible()
     assert page.locator("img, a, b").count() == 0
 
 

@@ -107,7 +107,7 @@ def test_every_tab_of_every_page_runs_on_groups_with_weights(family):
     for page in ["data", *pages, "compare", "stability", "predict"]:
         for shown in visitor.open(page).every_tab():
             assert not shown.errors, page
-    assert "On rows split at random" in visitor.open("compare").text
+    assert "On rows split at random" in visitor.open("compare").tab("Errors").text
 
 
 def test_the_report_and_its_paragraph_say_how_rows_were_split():

@@ -73,9 +73,9 @@ def test_a_link_holds_a_samples_changed_setup():
 def test_reading_options_can_be_changed():
     frame = random_frame(0, n=100, p=3)
     visitor = Visitor().upload(frame.assign(x0=frame.x0.abs().mask(frame.index < 4, -999)))
-    assert "-999" in visitor.app.warning[0].value
+    assert "read as a code for a gap" in visitor.text and "96 of 100" in visitor.sidebar
     visitor.set("multiselect", "Codes for missing", ["-999"])
-    assert (len(visitor.app.warning), "96 of 100" in visitor.sidebar) == (0, True)
+    assert "read as a code" not in visitor.text and "96 of 100" in visitor.sidebar
     assert visitor.set("selectbox", "Separator", "|").errors
     assert not visitor.set("selectbox", "Separator", None).errors
 

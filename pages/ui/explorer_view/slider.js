@@ -44,6 +44,7 @@ class Slider {
   update(data, setStateValue, setTriggerValue) {
     const rebuilt = data.path !== this.data?.path, hasClosedEffect = this.data?.showsEffect && !data.showsEffect;
     Object.assign(this, { data, setStateValue, setTriggerValue, frame: null });
+    if (rebuilt) this.handled ??= this.find(".term:focus")?.dataset.term; // a second new path may follow the first
     if (rebuilt) this.build();
     this.variables.buildLeftOut(data.leftOut);
     this.setMark("default", data.default);
