@@ -7,6 +7,7 @@ import sys
 PARTS = (
     "engine",
     "space",
+    "cliffs",
     "routes",
     "interface",
     "figures",

@@ -50,13 +50,13 @@ def run(seed: int, only: str) -> None:
         if only not in f"{dependence} {label}":
             continue
         families = ["multinomial"] if shape.classes else vs.FAMILIES
-        frames = {family: _frame(np.random.default_rng(seed), shape, family) for family in families}
+        frames = {family: table_of(np.random.default_rng(seed), shape, family) for family in families}
         for method in vs.METHODS:
             cells = {family: _timed(frame, family, method, options) for family, frame in frames.items()}
             row(dependence, label, method, *(cells.get(family, "") for family in vs.FAMILIES))
 
 
-def _frame(rng: np.random.Generator, shape: Shape, family: str) -> pd.DataFrame:
+def table_of(rng: np.random.Generator, shape: Shape, family: str) -> pd.DataFrame:
     n, X = shape.rows, rng.standard_normal((shape.rows, shape.numbers))
     frame = pd.DataFrame(X).add_prefix("x").assign(unit=np.arange(n) // 4, w=rng.uniform(0.5, 2, n))
     score = X[:, :4] @ [0.6, -0.5, 0.4, 0.3]

@@ -12,6 +12,8 @@ from ..support.arrays import Floats
 from .likelihood import Likelihood, scores_of
 from .standardising import standardised
 
+FEW_USED = 0.2  # of the columns: so few are quicker to copy than the rest are to multiply by zero
+
 
 class Loss(ABC):
     """Of a stack of row sets, which run along every array's first axis.
@@ -76,7 +78,9 @@ class LikelihoodLoss(Loss):
         self.start = likelihood.null_coefficients(self.Z) @ np.linalg.inv(self._to_baseline)
 
     def evaluate(self, Z: Floats, beta: Floats) -> tuple[Floats, Floats, Floats]:
-        deviance, fitted = self._likelihood.evaluate(scores_of(beta @ self._to_baseline, Z))
+        used = np.flatnonzero(beta.any((0, 2)))
+        own = used if 0 < len(used) < FEW_USED * Z.shape[1] else slice(None)
+        deviance, fitted = self._likelihood.evaluate(scores_of(beta[:, own] @ self._to_baseline, Z[:, own]))
         ascent = self._likelihood.gradient(Z, fitted).reshape(beta.shape) @ self._to_baseline.T
         return deviance / (2 * self._n), -ascent / self._n[:, None, None], fitted
 
@@ -84,8 +88,9 @@ class LikelihoodLoss(Loss):
         H = self._likelihood.hessian(Z, fitted) / self._n[:, None, None]
         if self._likelihood.equations == 1:
             return H
-        change = np.kron(np.eye(Z.shape[1]), self._to_baseline)
-        return change @ H @ change.T
+        by_column = (len(H), Z.shape[1], self._likelihood.equations, -1)
+        H = (self._to_baseline @ H.reshape(by_column)).reshape(H.shape)  # from the left, then from the right
+        return (H.reshape(-1, self._likelihood.equations) @ self._to_baseline.T).reshape(H.shape)
 
     def coefficients(self, beta: Floats) -> Floats:
         return beta @ self._to_baseline / self._scale

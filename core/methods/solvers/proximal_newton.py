@@ -20,7 +20,7 @@ from .descent import descend, total_penalties
 MAX_STEPS, MAX_HALVINGS = 200, 30
 FAST_CONVERGENCE = 0.1  # an old Hessian serves while each step cuts the gap to this share
 LAST_STEP = 20  # times the tolerance: a step gains about that factor, and checking it would cost a pass
-OF_GAP, OF_TOLERANCE = 1e-4, 1e-2  # a step is solved to that share of the gap, or this share of the tolerance
+OF_GAP, OF_TOLERANCE = 1e-2, 1e-2  # a step is solved to that share of the gap, or this share of the tolerance
 SPARE_GROUPS = 30  # in the working set, beyond twice those in the model
 ROUNDING = 1e-13  # of the objective
 COARSE_GRID = np.geomspace(1, 1e-3, 50)[1:]  # shares of the largest lambda
@@ -51,6 +51,7 @@ class ProximalNewton:
         self._working_groups = self._groups
         self._hessian: Floats = np.zeros((0, 0))  # of the working set
         self._solutions: dict[float, Solution] = {}
+        self._first_gap = np.zeros(len(start))  # at the last start: the next need be no more exact than that
         self._lock = Lock()
         self._empty = self._minimise(start, PROHIBITIVE)  # the free columns alone
 
@@ -105,15 +106,16 @@ class ProximalNewton:
         lagrange = [prod((lam - b) / (a - b) for b in above if b != a) for a in above]
         beta, gradient = np.tensordot(lagrange, [self._solutions[a][:2] for a in above], 1)
         return self._step(
-            beta * self._groups.by_row(self._working)[:, None], gradient, penalty, np.zeros(len(beta))
+            beta * self._groups.by_row(self._working)[:, None], gradient, penalty, self._first_gap
         ).beta
 
     def _minimise(self, beta: Floats, penalty: Penalty) -> Solution:
         loss, gradient, fitted = self._loss.evaluate(self._Z, beta)
         last_gap, tolerance = np.full(len(beta), np.inf), self._tolerance
-        for _ in range(MAX_STEPS):
+        for steps in range(MAX_STEPS):
             gaps = optimality_gaps(penalty, self._groups, beta, gradient)
             gap, by_group = gaps.max(1), gaps.max(0)
+            self._first_gap = self._first_gap if steps else gap
             if gap.max() < tolerance:
                 return Solution(beta, gradient)
             # The Hessian is the costly part: keep it while it covers what moves and converges fast.
