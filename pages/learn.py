@@ -1,6 +1,5 @@
 """The lessons, which all share one layout: a question, its controls, a picture and a takeaway."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +14,6 @@ MAX_SEED = 10**9
 state = st.session_state
 
 
-def listed(name: str, guessing: bool) -> str:
-    """A title may give the answer away."""
-    return f"{NAMES.index(name) + 1}. {LESSONS[name].question if guessing else LESSONS[name].title}"
-
-
 def choose_lesson() -> teaching.Lesson:
     if (linked := links.arrived("lesson")) in NAMES:
         state["lesson"] = linked
@@ -30,7 +24,7 @@ def choose_lesson() -> teaching.Lesson:
         name = st.selectbox(
             "Lesson",
             NAMES,
-            format_func=partial(listed, guessing=state.get("guess", False)),
+            format_func=lambda name: f"{NAMES.index(name) + 1}. {LESSONS[name].title}",
             key="lesson",
             label_visibility="collapsed",
             persist_state="session",
@@ -96,12 +90,12 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium", ke
     values = {control.name: ask(lesson, control) for control in lesson.controls}
     values |= {"seed": ask_seed(lesson)} if lesson.random else {}
     hidden = state["guess"] and state.get("revealed") != lesson.name
-    if state["guess"]:  # one button for both, so that the keyboard's focus stays on it
+    if state["guess"]:  # one button of one type for both, so that the keyboard's focus stays on it
         label, revealed = ("Show the answer", lesson.name) if hidden else ("Hide", None)
         st.button(
             label,
             key="reveal",
-            type="primary" if hidden else "secondary",
+            type="primary",
             on_click=state.update,
             args=[{"revealed": revealed}],
         )

@@ -64,7 +64,7 @@ def simulate(n: int, seed: int) -> Frequencies:
 LESSONS = [
     Lesson(
         "significance",
-        "With enough data everything is significant",
+        "Significance and the number of rows",
         "Will more rows make a tiny effect worth keeping?",
         "Ten uniform predictors; y = x1 + x2 + x3 + 0.1·x4 + 0.01·x5, plus uniform noise of ±1.",
         [

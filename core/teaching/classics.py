@@ -187,7 +187,7 @@ LESSONS = [
     ),
     Lesson(
         "units",
-        "Units can change a rule's mind",
+        "A change of units",
         "Should grams instead of kilograms change the model?",
         "PAC deletion on the Pima data: logistic, by AIC, at k = 0.01. Only one column's units change.",
         [

@@ -134,7 +134,7 @@ def cars() -> Cars:
 LESSONS = [
     Lesson(
         "pcr",
-        "PCR does not look at the outcome",
+        "Principal components and the outcome",
         "Are the largest components the most useful?",
         f"There are {COLUMNS} correlated predictors and {ROWS} rows. The outcome y depends on just one "
         "principal component.",

@@ -128,7 +128,7 @@ def search(factor: float) -> Grids:
 LESSONS = [
     Lesson(
         "lasso",
-        "Why the lasso reaches zero",
+        "The lasso and ridge",
         "Lasso and ridge both shrink. Which reaches zero, and why?",
         "Two standardised coefficients. The answer is the point of least error that the penalty allows.",
         [
@@ -139,7 +139,7 @@ LESSONS = [
     ),
     Lesson(
         "grid",
-        "Why λ is tried in a geometric progression",
+        "A grid for λ",
         "Which λs would you try, not knowing the units?",
         "The lasso on the diabetes data. Both grids run from 0.00001 to 100,000: by equal steps, or equal "
         "ratios.",

@@ -44,7 +44,7 @@ class Lesson:
     """`simulate` does the slow work, and is worth keeping. Its result's `scene` takes the other controls."""
 
     name: str
-    title: str
+    title: str  # the topic, which shows while a class guesses, and so does not give the answer
     question: str
     setting: str
     controls: Sequence[Control]  # the main one first

@@ -88,7 +88,7 @@ def simulate(columns: int, seed: int) -> Discoveries:
 LESSONS = [
     Lesson(
         "noise",
-        "Discoveries from noise",
+        "Columns of noise",
         "Can columns of pure noise improve a model?",
         f"Stepwise selection at 5% on {ROWS} rows, with {TRUE_PREDICTORS} real predictors. CV is "
         f"{FOLDS}-fold cross-validation.",
