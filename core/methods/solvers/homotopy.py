@@ -19,6 +19,7 @@ WORK_AT_ONCE = 20_000_000  # cells of the matrix that are passed over between ch
 MAX_EVENTS_PER_KNOT = 20
 KNOTS_PER_COLUMN = (3, 12, 50)  # room is tried in this order: the lasso may drop and add many times
 TIE = 1e-12  # of the first level: events that are closer than this coincide
+NEAR_ZERO = 1e-100  # of a level, in place of a division by zero
 NOT_CLOSING = 1e-11  # a column that catches up more slowly never will
 LITTLE_CANCELLED = 0.01  # of a unit vector's square: if more is left, one orthogonalisation is enough
 
@@ -76,7 +77,7 @@ class LassoHomotopy:
 def homotopy(
     vectors: Floats, y: Floats, rank: int, lasso: bool, floor: float = 0.0, most: int | None = None
 ) -> Knots:
-    """Follow the path of y on the vectors (rows), whose span has that rank.
+    """Follow the path of y on the vectors (rows), which are of length 1 or less and span that rank.
 
     It ends at the level `floor`, or where more than `most` of them would be active.
     """
@@ -100,7 +101,7 @@ def homotopy(
 class _Walk(NamedTuple):
     """Where the path has got to, so that compiled code can pause and go on.
 
-    The active vectors are L Q, with Q orthonormal. The fit moves along z Q, where L z holds their signs.
+    The active vectors are L Q, with Q orthonormal. The fit's heading is z Q, where L z holds their signs.
     """
 
     Q: Floats
@@ -109,9 +110,10 @@ class _Walk(NamedTuple):
     active: Ints  # the active columns, with their signs and coefficients
     signs: Floats
     beta: Floats
-    state: Ints  # each column's, with its inner product with the residual, and the rate at which that falls
-    inner: Floats
-    rates: Floats
+    residual: Floats
+    heading: Floats
+    state: Ints  # each column's
+    leeway: Floats  # how much further the residual over the level can travel before a column might enter
     levels: Floats  # by knot
     path: Floats  # by knot and slot
     slots: Ints  # each column's, once it has been active
@@ -120,9 +122,9 @@ class _Walk(NamedTuple):
 
     @classmethod
     def start(cls, vectors: Floats, y: Floats, rank: int, room: int) -> "_Walk":
-        (p, m), most, inner = vectors.shape, rank + 1, vectors @ y
+        (p, m), most, inner = vectors.shape, rank + 1, np.abs(vectors @ y)
         levels = np.zeros(room)
-        levels[0] = np.abs(inner).max()
+        levels[0] = inner.max()
         return cls(
             Q=np.zeros((most, m)),
             L=np.zeros((most, most)),
@@ -130,9 +132,10 @@ class _Walk(NamedTuple):
             active=np.zeros(most, np.int64),
             signs=np.zeros(most),
             beta=np.zeros(most),
+            residual=y.copy(),
+            heading=np.zeros(m),
             state=np.zeros(p, np.int8),
-            inner=inner,
-            rates=np.zeros(p),
+            leeway=1 - inner / (levels[0] or 1.0),
             levels=levels,
             path=np.zeros((room, min(room, p))),
             slots=np.full(p, -1),
@@ -144,10 +147,9 @@ class _Walk(NamedTuple):
 @compiled(nogil=True, fastmath=True, error_model="numpy")
 def _follow(walk: _Walk, vectors: Floats, rank: int, most: int, lasso: bool, floor: float, quota: int) -> int:
     """Takes up to `quota` events. Ties are events with no distance between them, and make no knot."""
-    Q, L, z, active, signs, beta, state, inner, rates, levels, path, slots, counts, tiny = walk
+    Q, L, z, active, signs, beta, residual, heading, state, leeway, levels, path, slots, counts, tiny = walk
     k, knots, taken = counts[0], counts[1], counts[2]
     p, level, outcome = len(vectors), levels[knots - 1], PAUSED
-    fresh = np.zeros(p)
     for _ in range(quota):
         if level <= floor + tiny:
             outcome = ENDED
@@ -158,11 +160,8 @@ def _follow(walk: _Walk, vectors: Floats, rank: int, most: int, lasso: bool, flo
             for j in range(i):
                 direction[j] -= L[i, j] * direction[i]
         step, entering, leaving, sign = level - floor - tiny, -1, -1, 0.0
-        for j in range(p if k < rank else 0):
-            for side in (1.0, -1.0):
-                closing, gap = 1 - side * rates[j], max(level - side * inner[j], 0.0)
-                if gap < step * closing and closing > NOT_CLOSING and state[j] == OUTSIDE:
-                    step, entering, sign = gap / closing, j, side
+        if k < rank:
+            step, entering, sign = _next_to_enter(walk, vectors, level, step)
         for i in range(k if lasso else 0):
             if direction[i] * signs[i] < 0 and abs(beta[i]) < step * abs(direction[i]):
                 step, entering, leaving = abs(beta[i] / direction[i]), -1, i
@@ -174,9 +173,9 @@ def _follow(walk: _Walk, vectors: Floats, rank: int, most: int, lasso: bool, flo
         if step > tiny:
             if knots == len(path):
                 return NO_ROOM
+            leeway -= _travel(_unexplained(walk, level), level, step)
             level -= step
-            for j in range(p):
-                inner[j] -= step * rates[j]
+            residual -= step * heading
             for i in range(k):
                 beta[i] += step * direction[i]
                 path[knots, slots[active[i]]] = beta[i]
@@ -198,7 +197,7 @@ def _follow(walk: _Walk, vectors: Floats, rank: int, most: int, lasso: bool, flo
             path[knots - 1, slots[active[leaving]]] = 0.0
             for j in range(p):
                 if state[j] == REDUNDANT or j == active[leaving]:
-                    state[j] = OUTSIDE
+                    state[j], leeway[j] = OUTSIDE, 0.0
             k -= 1
             for i in range(leaving, k):
                 active[i], signs[i], beta[i] = active[i + 1], signs[i + 1], beta[i + 1]
@@ -207,11 +206,48 @@ def _follow(walk: _Walk, vectors: Floats, rank: int, most: int, lasso: bool, flo
         else:
             outcome = ENDED
             break
-        np.dot(vectors, change, fresh)
-        for j in range(p):
-            rates[j] += weight * fresh[j]
+        heading += weight * change
     counts[0], counts[1], counts[2] = k, knots, taken
     return outcome
+
+
+@compiled(fastmath=True, error_model="numpy")
+def _next_to_enter(walk: _Walk, vectors: Floats, level: float, step: float) -> tuple[float, int, float]:
+    """The step to the first column that catches up within `step`, that column or -1, and its sign.
+
+    A column enters when its inner product with the residual over the level reaches 1. That cannot change by
+    more than this vector travels, so on a wide table most columns need a look only now and then.
+    """
+    residual, heading, state, leeway = walk.residual, walk.heading, walk.state, walk.leeway
+    unexplained, entering, sign = _unexplained(walk, level), -1, 0.0
+    for horizon in (0.0, 1.0):  # the overdue come first, and shorten the step for the rest
+        reach = min(horizon, _travel(unexplained, level, step))
+        for j in range(len(vectors)):
+            if leeway[j] > reach or state[j] != OUTSIDE:
+                continue
+            inner, rate = 0.0, 0.0
+            for i in range(len(residual)):
+                inner += vectors[j, i] * residual[i]
+                rate += vectors[j, i] * heading[i]
+            leeway[j] = 1 - abs(inner) / level
+            for side in (1.0, -1.0):
+                closing, gap = 1 - side * rate, max(level - side * inner, 0.0)
+                if gap < step * closing and closing > NOT_CLOSING:
+                    step, entering, sign = gap / closing, j, side
+                    reach = min(horizon, _travel(unexplained, level, step))
+    return step, entering, sign
+
+
+@compiled(fastmath=True)
+def _unexplained(walk: _Walk, level: float) -> float:
+    """The length of the residual that the active columns would leave, at level 0."""
+    return float(np.linalg.norm(walk.residual - level * walk.heading))
+
+
+@compiled(error_model="numpy")
+def _travel(unexplained: float, level: float, step: float) -> float:
+    """How far the residual over the level moves in a step."""
+    return unexplained * step / (level * max(level - step, NEAR_ZERO * level))
 
 
 @compiled(fastmath=True, error_model="numpy")
