@@ -18,7 +18,7 @@ from ..support.arrays import Floats
 from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
 from ..support.formatting import number
-from .penalised import EXACT, ROUGH, Penalised, stack_size, stacks
+from .penalised import Penalised, stack_size, stacks
 
 # The default grid is glmnet's: so many lambdas, down to this share of the largest.
 GRID, SHARE, SHARE_IF_WIDE = 100, 1e-4, 1e-2
@@ -132,9 +132,12 @@ class Lasso(Path):
 
     def predictors(self, sets: RowSets, knobs: Floats) -> Iterator[Predictor]:
         paths = [cast(Lasso, self._run.method(rows)) for rows in sets]
-        tolerance = ROUGH if self.rows.n * self.rows.encoding.n_columns > MANY_CELLS else EXACT
+        is_rough = self.rows.n * self.rows.encoding.n_columns > MANY_CELLS
         for stack in stacks([path.rows for path in paths]):
-            fits = self._penalised([paths[i].rows for i in stack], tolerance)
+            if len(stack) == 1 and not is_rough:  # its twin may have done the work
+                fits = paths[stack[0]]._fits
+            else:
+                fits = self._penalised([paths[i].rows for i in stack], is_rough)
             yield from map(Lasso._rules, (paths[i] for i in stack), fits.coefficients(knobs))
 
     def _rules(self, coefficients: Floats) -> LinearPredictor:
@@ -160,12 +163,12 @@ class Lasso(Path):
 
     @cached_property
     def _fits(self) -> Penalised:
-        return self._penalised([self.rows], EXACT)
+        return self._penalised([self.rows], is_rough=False)
 
-    def _penalised(self, sets: Sequence[Rows], tolerance: float) -> Penalised:
+    def _penalised(self, sets: Sequence[Rows], is_rough: bool) -> Penalised:
         path = weakref.proxy(self)  # a cycle would keep each fold's rows until the next collection
         return Penalised(
-            self.family, sets, lambda lam: path.penalty(lam), self._whole_terms, self.adaptive, tolerance
+            self.family, sets, lambda lam: path.penalty(lam), self._whole_terms, self.adaptive, is_rough
         )
 
     @cached_property

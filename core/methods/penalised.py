@@ -12,7 +12,6 @@ from ..rows.row_sets import have_same_columns, sets_at_once
 from ..support.arrays import Floats, Ints, Mask
 from .whitening import Whitened, terms_to_whiten
 
-EXACT, ROUGH = 1e-8, 5e-7  # tolerances. The second saves passes, where no coefficient is shown
 ROWS_PER_COLUMN = 2  # with fewer, the ordinary fit is too wild to give the adaptive lasso its weights
 LEAST_START = 1e-8  # a standardised coefficient
 
@@ -68,7 +67,7 @@ class Penalised:
         penalty_at: Callable[[float], Penalty] = lasso_penalty,
         whole_terms: bool = True,
         adaptive: bool = False,
-        tolerance: float = EXACT,
+        is_rough: bool = False,
     ) -> None:
         from .solvers.homotopy import LassoHomotopy
         from .solvers.proximal_newton import ProximalNewton
@@ -84,7 +83,7 @@ class Penalised:
             self.solver: Solver = LassoHomotopy(sets[0], weights[0])
         else:
             groups = Groups(np.r_[1, sizes], np.insert(weights, 0, 0.0, axis=1))  # the intercept is free
-            self.solver = ProximalNewton(family.penalised_loss(sets), penalty_at, groups, tolerance)
+            self.solver = ProximalNewton(family.penalised_loss(sets), penalty_at, groups, is_rough)
 
     def coefficients(self, lambdas: Floats) -> list[Floats]:
         """For each row set: by lambda, as a Fit has them."""

@@ -18,7 +18,7 @@ from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError, counted
 from ..support.progress import each
 from .false_picks import PAIRS, false_picks
-from .penalised import ROUGH, Penalised, is_piecewise_linear, lasso_penalty, stack_size, stacks
+from .penalised import Penalised, is_piecewise_linear, lasso_penalty, stack_size, stacks
 
 HALVES = 2 * PAIRS
 LOWEST = 0.3  # threshold. Below a half there is hardly a bound, but the near misses show
@@ -141,6 +141,6 @@ class StabilitySelection(SubsetPath):
         picks = np.zeros((len(halves), len(self.rows.forced)), dtype=bool)
         usable = np.flatnonzero([rows.n > 1 and self.family.null_deviance(rows) > 0 for rows in halves])
         for stack in stacks([halves[i] for i in usable]) if self.q else ():
-            fits = Penalised(self.family, [halves[i] for i in usable[stack]], tolerance=ROUGH)
+            fits = Penalised(self.family, [halves[i] for i in usable[stack]], is_rough=True)
             picks[usable[stack]] = fits.solver.first_groups(self.q)
         return picks

@@ -36,6 +36,8 @@ class Groups:
 
     def lengths(self, beta: Floats) -> Floats:
         """By row set and group."""
+        if self._are_single and beta.shape[2] == 1:
+            return np.abs(beta[:, :, 0])
         squares = np.vecdot(beta, beta)
         return np.sqrt(
             squares if self._are_single else np.add.reduceat(squares, self.ends - self.sizes, axis=1)

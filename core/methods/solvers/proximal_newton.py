@@ -13,10 +13,12 @@ import numpy as np
 
 from ...fitting.losses import Loss
 from ...penalties import ElasticNet, Groups, Penalty, optimality_gaps
-from ...support.arrays import Floats, Mask
+from ...support.arrays import Floats, Ints, Mask
 from ...support.progress import each
 from .descent import descend, total_penalties
 
+EXACT, ROUGH = 1e-8, 5e-7  # tolerances on the optimality gaps, for standardised columns
+OF_LAMBDA = 5e-4  # a rough solution may be that of a penalty which is off by this share
 MAX_STEPS, MAX_HALVINGS = 200, 30
 FAST_CONVERGENCE = 0.1  # an old Hessian serves while each step cuts the gap to this share
 LAST_STEP = 20  # times the tolerance: a step gains about that factor, and checking it would cost a pass
@@ -32,23 +34,26 @@ class Solution(NamedTuple):
     gradient: Floats  # of the loss there
     converged: bool = True
 
+    def only(self, rows: Ints) -> tuple[Floats, Floats]:
+        return self.beta.take(rows, axis=1), self.gradient.take(rows, axis=1)
+
 
 class ProximalNewton:
-    """Solutions are kept as later starts. `tolerance` is on the optimality gaps, for standardised columns."""
+    """Solutions are kept as later starts. Rough ones are good for predictions, but not for showing."""
 
     def __init__(
-        self, loss: Loss, penalty_at: Callable[[float], Penalty], groups: Groups, tolerance: float
+        self, loss: Loss, penalty_at: Callable[[float], Penalty], groups: Groups, is_rough: bool
     ) -> None:
-        self._loss, self._penalty_at, self._tolerance = loss, penalty_at, tolerance
+        self._loss, self._penalty_at, self._is_rough = loss, penalty_at, is_rough
         self._Z, self._groups, start = loss.Z, groups, loss.start
-        self._given_groups = groups
+        self._given_groups, self._tolerance = groups, ROUGH if is_rough else EXACT
         self._rotation: Floats | None = None
         is_ridge, weights = penalty_at(1.0) == ElasticNet(0, 1), groups.by_row(groups.weights[0])
         if is_ridge and np.count_nonzero(weights) > loss.Z.shape[2] and len(loss.Z) == 1:
             self._rotation, self._groups = _narrowing_rotation(loss.Z[0], weights)
             self._Z, start = self._rotation.T @ loss.Z, self._rotation.T @ start
         self._working: Mask = np.zeros(len(self._groups.sizes), dtype=bool)
-        self._working_groups = self._groups
+        self._working_groups, self._working_rows = self._groups, np.zeros(0, dtype=int)
         self._hessian: Floats = np.zeros((0, 0))  # of the working set
         self._solutions: dict[float, Solution] = {}
         self._first_gap = np.zeros(len(start))  # at the last start: the next need be no more exact than that
@@ -91,6 +96,8 @@ class ProximalNewton:
     def _solve(self, lam: float) -> Solution:
         if lam not in self._solutions:
             penalty = self._penalty_at(lam / self._loss.outcome_scale)
+            if self._is_rough:
+                self._tolerance = max(ROUGH, OF_LAMBDA * penalty.slope(0.0))
             self._solutions[lam] = self._minimise(self._start(lam, penalty), penalty)
         return self._solutions[lam]
 
@@ -104,10 +111,11 @@ class ProximalNewton:
         # Extend the parabola through three solutions, and their gradients. A step from there needs no
         # pass over the data, and finds the coefficients that enter or leave.
         lagrange = [prod((lam - b) / (a - b) for b in above if b != a) for a in above]
-        beta, gradient = np.tensordot(lagrange, [self._solutions[a][:2] for a in above], 1)
-        return self._step(
-            beta * self._groups.by_row(self._working)[:, None], gradient, penalty, self._first_gap
-        ).beta
+        nearby = [self._solutions[a].only(self._working_rows) for a in above]
+        beta, gradient = np.tensordot(lagrange, nearby, 1)
+        start = np.zeros_like(self._empty.beta)
+        start[:, self._working_rows] = self._descend(beta, gradient, penalty, self._first_gap)
+        return start
 
     def _minimise(self, beta: Floats, penalty: Penalty) -> Solution:
         loss, gradient, fitted = self._loss.evaluate(self._Z, beta)
@@ -144,19 +152,23 @@ class ProximalNewton:
         self._working = np.zeros_like(inside)
         self._working[nearest] = True
         self._working_groups = self._groups.only(self._working)
-        Z = self._Z if self._working.all() else self._Z[:, self._groups.by_row(self._working)]
+        self._working_rows = np.flatnonzero(self._groups.by_row(self._working))
+        Z = self._Z if self._working.all() else self._Z[:, self._working_rows]
         self._hessian = self._loss.hessian(Z, fitted)
 
     def _step(self, beta: Floats, gradient: Floats, penalty: Penalty, gap: Floats) -> Solution:
         """To the minimum of the penalised quadratic, with the quadratic's gradient there."""
-        working, step = self._groups.by_row(self._working), Solution(beta.copy(), gradient.copy())
-        start, tolerances = beta[:, working], np.maximum(OF_GAP * gap, OF_TOLERANCE * self._tolerance)
-        moved = descend(self._hessian, gradient[:, working], start, penalty, self._working_groups, tolerances)
-        step.beta[:, working] = moved
-        step.gradient[:, working] += np.matvec(self._hessian, (moved - start).reshape(len(beta), -1)).reshape(
-            moved.shape
-        )
+        rows, step = self._working_rows, Solution(beta.copy(), gradient.copy())
+        start, slope = step.only(rows)
+        step.beta[:, rows] = moved = self._descend(start, slope, penalty, gap)
+        bend = np.matvec(self._hessian, (moved - start).reshape(len(beta), -1))
+        step.gradient[:, rows] = slope + bend.reshape(slope.shape)
         return step
+
+    def _descend(self, start: Floats, slope: Floats, penalty: Penalty, gap: Floats) -> Floats:
+        """On the working set alone."""
+        tolerances = np.maximum(OF_GAP * gap, OF_TOLERANCE * self._tolerance)
+        return descend(self._hessian, slope, start, penalty, self._working_groups, tolerances)
 
     def _unrotated(self, beta: Floats) -> Floats:
         return beta if self._rotation is None else self._rotation @ beta
