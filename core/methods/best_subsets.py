@@ -22,6 +22,7 @@ CRITERIA = "bic", "aic", "cp", "adj_r2"
 MAX_WIDE_PARENTS = 5_000  # with more terms than rows: models of one size, to which each term is then added
 GRACE = 0.5  # seconds beyond the limit, for giving every size some model
 NODES_AT_ONCE = 20_000  # of the compiled search, between looks at the clock
+FIRST_NODES = 2_000
 MAX_COMPILED_COLUMNS = 200  # the compiled search holds a matrix for every depth
 MAX_COMPILED_INFLATION = 1e6  # and it works on cross-products
 
@@ -58,7 +59,7 @@ class BestSubsets(SubsetPath):
         # By this thread's own clock, which stands still while it waits for its turn.
         self._deadline, self._time_limit = thread_time() + time_limit, time_limit
         self._best = np.full(len(rows.forced) + 1, np.inf)
-        self._winners: dict[int, Mask] = {}
+        self._winners = np.zeros((len(self._best), len(rows.forced)), dtype=bool)  # both are by size
         self.proven = self._search_by_additions() if rows.wide else self._search_by_deletions()
         if not self.proven:
             ran_out_of_time()
@@ -68,7 +69,7 @@ class BestSubsets(SubsetPath):
 
     @cached_property
     def knobs(self) -> Floats:
-        return np.array(sorted(self._winners), dtype=float)
+        return np.flatnonzero(self._best < np.inf).astype(float)
 
     def subsets(self, knobs: Floats) -> list[Mask]:
         return [self._winners[int(size)] for size in knobs.clip(self.knobs[0], self.knobs[-1])]
@@ -90,7 +91,7 @@ class BestSubsets(SubsetPath):
     def _notices_at(self, knob: float) -> list[Notice]:
         notices = []
         if self.rows.wide:
-            largest = counted(max(self._winners), "term")
+            largest = counted(int(self.knobs[-1]), "term")
             message = f"With more terms than rows, only models of up to {largest} are searched."
             notices.append(Notice("max_terms", message))
         if not self.proven:
@@ -134,13 +135,10 @@ class BestSubsets(SubsetPath):
         return True
 
     def _search_by_deletions(self) -> bool:
-        rows, everything = self.rows, np.ones_like(self.rows.forced)
-        if not self._start_forward(len(everything)):
-            return False
         from .solvers import branch_and_bound as solver
 
-        winners = np.array([self._winners.get(size, everything) for size in range(len(self._best))])
-        search = solver.Search.start(rows.forced, self._best, winners)
+        rows, everything = self.rows, np.ones_like(self.rows.forced)
+        search = solver.Search.start(rows.forced, self._best, self._winners)
         fits: object = self.fitter
         advance, quota, slack = solver.advance, 1, self.fitter.precision
         inverse = (
@@ -155,10 +153,13 @@ class BestSubsets(SubsetPath):
         started = thread_time()
         advance(search, fits, rows.encoding.hierarchy, slack, 0)
         self._deadline += thread_time() - started  # compiling is not searching
+        if quota > 1 and self._in_time():  # a small search is over sooner than forward selection would be
+            advance(search, fits, rows.encoding.hierarchy, slack, FIRST_NODES)
+        if search.depth[0] >= 0 and not self._start_forward(len(everything)):
+            return False
         while search.depth[0] >= 0 and self._in_time():
             with standing_at(1 - (self._deadline - thread_time()) / self._time_limit):
                 advance(search, fits, rows.encoding.hierarchy, slack, quota)
-        self._winners = {size: winners[size] for size in self._winners}
         return bool(search.depth[0] < 0)
 
     def _search_by_additions(self) -> bool:

@@ -14,6 +14,7 @@ from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, VarsiftError, counted, quote
 
 QUICK_CELLS = 100_000  # nested cross-validation grows over a hundred trees
+HEAVY_CELLS = 5_000
 BULK_ROWS = 500  # enough to find a column's quartiles
 RESOLUTION = 1e-3  # of the bulk's spread: the unit in which scikit-learn gets a column
 SINGLE_PRECISION = 1e30  # within its range
@@ -60,6 +61,10 @@ class Tree(Path):
     def knobs(self) -> Floats:
         return self._splits.sum(1) + 1.0
 
+    @property
+    def is_heavy(self) -> bool:
+        return self.rows.n * len(self.rows.encoding.variables) >= HEAVY_CELLS
+
     def predictor(self, knobs: Floats) -> Predictor:
         splits = self._splits[self.knobs.searchsorted(knobs, "right") - 1]
         return Trees.of(self.family, self._nodes, splits, len(self.rows.forced))
@@ -82,7 +87,8 @@ class Tree(Path):
 def _grow(family: Family, rows: Rows, min_leaf: int, max_leaves: int) -> tuple[Node, ...]:
     # scikit-learn works in single precision, with absolute tolerances: give it everything on one scale.
     # It is that of the bulk of the values, so that an outlier cannot make the rest look alike.
-    lower, centre, upper = np.quantile(rows.values[:: max(rows.n // BULK_ROWS, 1)], [0.25, 0.5, 0.75], axis=0)
+    bulk = np.sort(rows.values[:: max(rows.n // BULK_ROWS, 1)], axis=0)
+    lower, centre, upper = bulk[len(bulk) * np.array([1, 2, 3]) // 4]
     spread = np.where(upper > lower, upper - lower, np.ptp(rows.ranges, axis=1))
     unit = RESOLUTION * np.where(spread > 0, spread, 1.0)
     X = ((rows.values - centre) / unit).clip(-SINGLE_PRECISION, SINGLE_PRECISION).astype(np.float32)
@@ -93,21 +99,26 @@ def _grow(family: Family, rows: Rows, min_leaf: int, max_leaves: int) -> tuple[N
 
     settings = {"min_samples_leaf": min_leaf, "max_leaf_nodes": max_leaves, "random_state": 0}
     tree, means, impurities = GROWERS[str(family.tree_criterion)](X, responses, weights, settings)
-    nodes = []
-    for i, (j, threshold) in enumerate(zip(tree.feature.tolist(), tree.threshold)):
-        size, impurity = int(tree.n_node_samples[i]), float(max(impurities[i], 0))
-        mean_weight = float(tree.weighted_n_node_samples[i]) / size
-        node = Node(size, tuple(means[i].tolist()), impurity, mean_weight=mean_weight)
-        if j >= 0:
-            node = node._replace(
-                variable=j, left=int(tree.children_left[i]), right=int(tree.children_right[i])
-            )
-            if j in orders:
-                node = node._replace(levels=tuple(sorted(orders[j][: int(threshold) + 1].tolist())))
-            else:
-                node = node._replace(threshold=float(centre[j] + threshold * unit[j]))
-        nodes.append(node)
-    return tuple(nodes)
+    variables, cuts = tree.feature.clip(-1), tree.threshold
+    is_on_number = (variables >= 0) & ~np.isin(variables, list(orders))
+    levels = [
+        tuple(sorted(orders[j][: int(cut) + 1].tolist())) if j in orders else ()
+        for j, cut in zip(variables.tolist(), cuts)
+    ]
+    return tuple(
+        map(
+            Node,
+            tree.n_node_samples.tolist(),
+            map(tuple, means.tolist()),
+            impurities.clip(0).tolist(),
+            variables.tolist(),
+            np.where(is_on_number, centre[variables] + cuts * unit[variables], 0.0).tolist(),
+            levels,
+            tree.children_left.tolist(),
+            tree.children_right.tolist(),
+            (tree.weighted_n_node_samples / tree.n_node_samples).tolist(),
+        )
+    )
 
 
 def _by_variance(
@@ -116,7 +127,9 @@ def _by_variance(
     from sklearn.tree import DecisionTreeRegressor
 
     mean, sd = responses.mean(), responses.std()
-    tree = DecisionTreeRegressor(**settings).fit(X, (responses[0] - mean) / sd, weights).tree_
+    tree = (
+        DecisionTreeRegressor(**settings).fit(X, (responses[0] - mean) / sd, weights, check_input=False).tree_
+    )
     return tree, tree.value[:, 0] * sd + mean, tree.impurity * sd**2
 
 
@@ -135,7 +148,7 @@ def _by_gini(
 ) -> tuple[Any, Floats, Floats]:
     from sklearn.tree import DecisionTreeClassifier
 
-    tree = DecisionTreeClassifier(**settings).fit(X, responses.argmax(0), weights).tree_
+    tree = DecisionTreeClassifier(**settings).fit(X, responses.argmax(0), weights, check_input=False).tree_
     shares = np.zeros((tree.node_count, len(responses)))
     shares[:, responses.any(1)] = tree.value[:, 0]  # these rows may lack a class
     return tree, shares, tree.impurity
@@ -169,9 +182,8 @@ def _prune(nodes: tuple[Node, ...]) -> Mask:
             gains[i] = (
                 node.total_impurity - nodes[node.left].total_impurity - nodes[node.right].total_impurity
             )
-    prunings = [np.array([not node.is_leaf for node in nodes])]
-    while prunings[-1].any():
-        split = prunings[-1]
-        worth = np.where(split, below @ (gains * split) / np.maximum(below @ split, 1), np.inf)
+    prunings, gained = [np.array([not node.is_leaf for node in nodes])], below * gains
+    while (split := prunings[-1])[0]:
+        worth = np.where(split, gained @ split / np.maximum(below @ split, 1), np.inf)
         prunings.append(split & (below[worth.argmin()] == 0))
     return np.array(prunings)

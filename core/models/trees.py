@@ -8,7 +8,7 @@ import numpy as np
 
 from ..families import Family
 from ..rows import Rows
-from ..support.arrays import Floats, Mask
+from ..support.arrays import Floats, Ints, Mask
 from ..terms import Encoding
 from .predictor import Predictor
 
@@ -43,22 +43,32 @@ class Trees(Predictor):
 
     @classmethod
     def of(cls, family: Family, nodes: tuple[Node, ...], splits: Mask, terms: int) -> Self:
-        kept = np.zeros((len(splits), terms), dtype=bool)
-        for node, split in zip(nodes, splits.T):
-            kept[split, node.variable] = True
-        return cls(family, nodes, splits, kept)
+        uses = np.equal.outer([node.variable for node in nodes], np.arange(terms))
+        return cls(family, nodes, splits, splits @ uses)
 
     def predict(self, rows: Rows) -> Floats:
-        reached = np.zeros(rows.n, dtype=int)
-        answers = np.zeros(self.splits.shape, dtype=int)  # the node that answers for each node's rows
-        for i in np.flatnonzero(self.splits.any(0)):
-            node, here = self.nodes[i], np.flatnonzero(reached == i)
-            x = rows.values[here, node.variable]
+        rows_at, reached = {0: np.arange(rows.n)}, np.zeros(rows.n, dtype=int)
+        for i in np.flatnonzero(self.splits.any(0)).tolist():
+            node, here = self.nodes[i], rows_at.pop(i)
+            x = rows.values[:, node.variable][here]
             goes_left = np.isin(x, node.levels) if node.levels else x <= node.threshold
-            reached[here] = np.where(goes_left, node.left, node.right)
-            for child in (node.left, node.right):
-                answers[:, child] = np.where(self.splits[:, i], child, answers[:, i])
-        return np.array([node.value for node in self.nodes])[answers].swapaxes(1, 2)[:, :, reached]
+            rows_at[node.left], rows_at[node.right] = here[goes_left], here[~goes_left]
+        for i, here in rows_at.items():
+            reached[here] = i
+        values = np.array([node.value for node in self.nodes])
+        return values[self._answering_nodes()].swapaxes(1, 2)[:, :, reached]
+
+    def _answering_nodes(self) -> Ints:
+        """By rule and node: itself, or the ancestor at which that pruning ends."""
+        parents = [0] * len(self.nodes)
+        for i, node in enumerate(self.nodes):
+            if not node.is_leaf:
+                parents[node.left] = parents[node.right] = i
+        answers = np.where(self.splits[:, parents], np.arange(len(parents)), parents)
+        rules = np.arange(len(answers))[:, None]
+        for _ in range(len(parents).bit_length()):  # each pass doubles the climb
+            answers = answers[rules, answers]
+        return answers
 
     def effects(self, rows: Rows) -> Floats:
         """The share of the variance (for classes, Gini index) that each variable's splits remove."""
