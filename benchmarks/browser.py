@@ -40,7 +40,10 @@ def serving(
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = [f"--server.port={port}", "--server.headless=true", "--logger.level=warning"]
-    with subprocess.Popen([*command, *options], cwd=folder, stdout=subprocess.DEVNULL) as process:
+    every_core = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    with subprocess.Popen(
+        [*command, *options], cwd=folder, env=every_core, stdout=subprocess.DEVNULL
+    ) as process:
         try:
             for _ in range(3_000):
                 with suppress(OSError), socket.create_connection(("127.0.0.1", port)):

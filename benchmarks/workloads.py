@@ -48,7 +48,7 @@ class Workload(NamedTuple):
 
 
 SMALL, TALL, WIDE = Workload(500, 20), Workload(100_000, 100), Workload(200, 5_000)
-LOGISTIC = Workload(20_000, 50, classes=2)
+LOGISTIC, WIDE_LOGISTIC = Workload(20_000, 50, classes=2), Workload(200, 5_000, classes=2)
 CATEGORIES = Workload(20_000, 20, levels=6)
 COUNTS, TIMES = Workload(20_000, 50, events="counts"), Workload(5_000, 30, events="times")
 

@@ -5,16 +5,14 @@ from math import ceil
 from typing import TypeVar
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from ..families import Scored
 from ..models import Predictor
-from ..rows import Rows, RowSets
+from ..rows import ONE_BY_ONE, Pace, Rows, RowSets
 from ..splitting import Folds, mean_and_se
 from ..support.arrays import Floats
 from ..support.errors import VarsiftError
-from ..support.progress import each
 from ..support.threads import one_thread
 
 Refit = Callable[[Rows], Predictor]  # the whole method, from training rows to its models at some points
@@ -24,8 +22,8 @@ COVERAGE = 0.95
 
 
 def error_curve(
-    refit: RefitMany, folds: Folds, knobs: Floats, at_once: int, known: dict[int, Floats]
-) -> pd.DataFrame:
+    refit: RefitMany, folds: Folds, knobs: Floats, pace: Pace, known: dict[int, Floats]
+) -> dict[str, Floats]:
     """The error and its standard error at each of the knobs; and likewise any concordance.
 
     `known` keeps each fold's measures.
@@ -38,19 +36,20 @@ def error_curve(
     def on_folds(ids: list[int], trains: list[Rows], tests: list[Rows]) -> list[Floats]:
         return list(map(measures, refit(RowSets(trains), knobs), trains, tests))
 
-    errors, *concordances = np.array(_on_folds(on_folds, folds, at_once, known)).swapaxes(0, 1)
-    curve = pd.DataFrame({"knob": knobs})
+    errors, *concordances = np.array(_on_folds(on_folds, folds, pace, known)).swapaxes(0, 1)
+    curve = {"knob": knobs}
     curve["error"], curve["se"] = mean_and_se(errors, folds.sizes)
     for by_fold in concordances:
         has_pairs = ~np.isnan(by_fold[:, 0])  # a fold with no event has none
-        averaged = (
-            mean_and_se(by_fold[has_pairs], folds.sizes[has_pairs]) if has_pairs.sum() > 1 else [np.nan] * 2
-        )
-        curve["concordance"], curve["concordance_se"] = averaged
+        curve["concordance"] = curve["concordance_se"] = np.full(len(knobs), np.nan)
+        if has_pairs.sum() > 1:
+            curve["concordance"], curve["concordance_se"] = mean_and_se(
+                by_fold[has_pairs], folds.sizes[has_pairs]
+            )
     return curve
 
 
-def out_of_fold(refit: RefitMany, folds: Folds, knob: float, at_once: int) -> list[Scored]:
+def out_of_fold(refit: RefitMany, folds: Folds, knob: float, pace: Pace) -> list[Scored]:
     def scored(predictor: Predictor, train: Rows, test: Rows) -> Scored:
         family = predictor.family
         baseline = family.baseline(predictor.scored(train)) if family.outcome.partner else None
@@ -59,7 +58,7 @@ def out_of_fold(refit: RefitMany, folds: Folds, knob: float, at_once: int) -> li
     def on_folds(ids: list[int], trains: list[Rows], tests: list[Rows]) -> list[Scored]:
         return list(map(scored, refit(RowSets(trains), np.array([knob])), trains, tests))
 
-    return _on_folds(on_folds, folds, at_once, known={})
+    return _on_folds(on_folds, folds, pace, known={})
 
 
 def interval_margin(refit: Refit, folds: Folds) -> float:
@@ -75,7 +74,7 @@ def interval_margin(refit: Refit, folds: Folds) -> float:
         return [np.c_[np.abs(held.y - predictor.predict(held)[0, 0]), weights]]
 
     try:
-        errors, weights = np.concatenate(_on_folds(misses, folds, at_once=1, known={})).T
+        errors, weights = np.concatenate(_on_folds(misses, folds, ONE_BY_ONE, known={})).T
     except VarsiftError:
         return np.nan
     rank = ceil(COVERAGE * (len(errors) + 1))
@@ -92,15 +91,14 @@ def interval_margin(refit: Refit, folds: Folds) -> float:
 def _on_folds(
     judge: Callable[[list[int], list[Rows], list[Rows]], list[T]],
     folds: Folds,
-    at_once: int,
+    pace: Pace,
     known: dict[int, T],
 ) -> list[T]:
     """`judge` gets so many folds, their training rows and their own rows, and answers for each."""
     if len(folds.ids) < 2:
         raise VarsiftError("Tuning inside the folds needs at least 3 of them.")
 
-    def work(first: int) -> None:
-        ids = folds.ids[first : first + at_once]
+    def work(ids: list[int]) -> None:
         if ids[-1] in known:
             return
         trains, tests = map(list, zip(*map(folds.split, ids)))
@@ -111,5 +109,5 @@ def _on_folds(
                 f"Cross-validation cannot run on a training set of {trains[0].n:,} rows. {error}"
             ) from error
 
-    each(work, range(0, len(folds.ids), at_once))
+    list(pace.each(work, folds.ids))
     return [known[fold] for fold in folds.ids]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from inspect import signature
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -16,7 +16,7 @@ from ..models import LinearModel, Model, Predictor
 from ..models.fit_notices import fit_notices
 from ..models.model import STEP_COLUMNS
 from ..problem import Problem
-from ..rows import Rows, RowSets
+from ..rows import Pace, Rows, RowSets
 from ..splitting import ByGroup, Folds
 from ..support.arrays import Floats, Mask
 from ..support.caching import cached_property
@@ -30,6 +30,7 @@ from .repeats import Repeats
 from .selections import Selections
 
 SHORT_PATH, PARTS_OF_A_STEP = 25, 4
+HEAVY_CELLS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,7 @@ class Method:
     family: Family
     options: Mapping[str, Any]  # those that were given
     settings: Mapping[str, Any]  # with the defaults of the rest
+    _awaiting_twin: dict[object, "Path"] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, kind: type["Path"], options: Mapping[str, Any], family: Family) -> "Method":
@@ -58,6 +60,8 @@ class Method:
         return cls(kind, family, dict(options), defaults | dict(options))
 
     def __call__(self, rows: Rows, folds: Folds | None = None, wants_cv: bool = False) -> "Path":
+        if known := self._awaiting_twin.pop(rows.twin_key, None):
+            return known
         if self.family.null_deviance(rows) == 0:
             raise VarsiftError(
                 f"The outcome {quote(self.family.outcome.name)} is constant in a fold or resample: it varies "
@@ -65,7 +69,10 @@ class Method:
             )
         splitter = self.family.splitter
         folds = folds or Folds(rows, ByGroup(splitter) if rows.grouped else splitter)
-        return self.kind(Run(self, rows, folds, wants_cv), **self.settings)
+        path = self.kind(Run(self, rows, folds, wants_cv), **self.settings)
+        if rows.twin_key:
+            self._awaiting_twin[rows.twin_key] = path
+        return path
 
     def refit(self, knobs: Floats, rows: Rows) -> Predictor:
         return self(rows).predictor(knobs)
@@ -155,6 +162,15 @@ class Path(ABC):
     def sets_at_once(self) -> int:
         """How many folds or resamples it gains by running on together."""
         return 1
+
+    @property
+    def is_heavy(self) -> bool:
+        """Whether a run spends most of its time outside the interpreter, where threads can overlap."""
+        return self.rows.in_memory and self.rows.n * self.rows.encoding.n_columns >= HEAVY_CELLS
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(self.sets_at_once, self.is_heavy)
 
     def predictors(self, sets: RowSets, knobs: Floats) -> Iterator[Predictor]:
         """The whole method again, on each of some other sets of the rows."""
@@ -274,19 +290,29 @@ class Path(ABC):
     @cached_property
     def cv_curve(self) -> pd.DataFrame:
         """By value of the knob: the error on rows that the method did not see, and its standard error."""
-        return self.grid_cv[np.isin(self.grid, self.knobs)].reset_index(drop=True)
+        return pd.DataFrame(self._measures_at_knobs)
 
     @cached_property
     def grid_cv(self) -> pd.DataFrame:
         """The same, all over the grid."""
-        return error_curve(self.predictors, self._run.folds, self.grid, self.sets_at_once, self._fold_errors)
+        return pd.DataFrame(self._measures)
+
+    @cached_property
+    def _measures(self) -> dict[str, Floats]:
+        """Bare arrays, since a comparison tunes hundreds of paths and a DataFrame is slow to make."""
+        return error_curve(self.predictors, self._run.folds, self.grid, self.pace, self._fold_errors)
+
+    @property
+    def _measures_at_knobs(self) -> dict[str, Floats]:
+        places = self.grid.searchsorted(self.knobs)
+        return {name: values[places] for name, values in self._measures.items()}
 
     def out_of_fold(self, knob: float) -> list[Scored]:
         """By fold: its rows, as predicted by the whole method on the other folds."""
-        return out_of_fold(self.predictors, self._run.folds, self.reached(knob), self.sets_at_once)
+        return out_of_fold(self.predictors, self._run.folds, self.reached(knob), self.pace)
 
     def cv_at(self, knobs: Floats) -> pd.DataFrame:
-        return error_curve(self.predictors, self._run.folds, knobs, self.sets_at_once, {})
+        return pd.DataFrame(error_curve(self.predictors, self._run.folds, knobs, self.pace, {}))
 
     @property
     def default(self) -> Model:
@@ -300,7 +326,8 @@ class Path(ABC):
         """The simplest point with the least error ("min"), or within one standard error of it ("1se")."""
         if rule not in ("min", "1se"):
             raise VarsiftError(f"The rule is “min” or “1se”, not {quote(rule)}.")
-        knobs, error, se = self.knob.simplest_first(self.cv_curve[["knob", "error", "se"]].to_numpy()).T
+        curve = self._measures_at_knobs
+        knobs, error, se = (self.knob.simplest_first(curve[name]) for name in ("knob", "error", "se"))
         best = error.argmin()
         allowed = error[best] + se[best] if rule == "1se" else error[best]
         return float(knobs[np.argmax(error <= allowed)])

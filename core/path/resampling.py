@@ -7,7 +7,7 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 
 from ..models import Predictor
-from ..rows import DrawnSets, Rows, RowSets
+from ..rows import DrawnSets, Pace, Rows, RowSets
 from ..splitting import Splitter, seeded
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import VarsiftError
@@ -31,7 +31,7 @@ class Repeatable(Protocol):
     @property
     def grid(self) -> Floats: ...
     @property
-    def sets_at_once(self) -> int: ...
+    def pace(self) -> Pace: ...
     @property
     def own_selections(self) -> Selections | None: ...
     def needs_full_model(self, rows: Rows) -> bool: ...
@@ -77,12 +77,9 @@ class Resampling(Generic[P]):
 
     @one_thread()
     def run(self) -> Selections:
-        draws = islice(self._draws(), self.done, self.count)
-        while self.done < self.count:
-            positions = list(islice(draws, self.path.sets_at_once))
-            with stage(self.done / self.count, (self.done + len(positions)) / self.count):
-                self._parts += self._tried(self._select, positions, self.done)
-                self.done += len(positions)
+        for count, parts in self._each_batch(self._select, self.done):
+            self._parts += parts
+            self.done += count
         if selections := self.selections:
             return selections
         raise VarsiftError(f"The method could not run on any resample. {self.failures[0]}")
@@ -105,11 +102,19 @@ class Resampling(Generic[P]):
             own = list(sets)
             return list(map(work, own, self.path.predictors(RowSets(own), np.array([point]))))
 
-        draws, at_once, results = islice(self._draws(), self.count), self.path.sets_at_once, list[T]()
-        for first in range(0, self.count, at_once):
-            with stage(first / self.count, min(first + at_once, self.count) / self.count):
-                results += chain.from_iterable(self._tried(on_sets, list(islice(draws, at_once)), first))
-        return results
+        return [result for _, parts in self._each_batch(on_sets, 0) for result in chain(*parts)]
+
+    def _each_batch(self, work: Callable[[RowSets], T], start: int) -> Iterator[tuple[int, list[T]]]:
+        """Its size and its results, from that resample on. Only two batches are drawn at a time."""
+
+        def on_batch(numbered: list[tuple[int, Ints]]) -> tuple[int, list[T]]:
+            return len(numbered), self._tried(work, [draw for _, draw in numbered], numbered[0][0])
+
+        draws, pace = islice(enumerate(self._draws()), start, self.count), self.path.pace
+        while some := list(islice(draws, 2 * pace.at_once)):
+            with stage(some[0][0] / self.count, (some[-1][0] + 1) / self.count):
+                results = list(pace.each(on_batch, some))
+            yield from results
 
     def _select(self, sets: RowSets) -> Selections:
         return self.path.selections(sets, self._knobs)

@@ -2,15 +2,17 @@
 
 from .assignment import FoldAssignment
 from .moments import Moments
-from .row_sets import DrawnSets, Outcomes, RowSets, Stack
+from .row_sets import ONE_BY_ONE, DrawnSets, Outcomes, Pace, RowSets, Stack
 from .rows import LoadedRows, Raw, Rows
 
 __all__ = [
+    "ONE_BY_ONE",
     "DrawnSets",
     "FoldAssignment",
     "LoadedRows",
     "Moments",
     "Outcomes",
+    "Pace",
     "Raw",
     "RowSets",
     "Rows",

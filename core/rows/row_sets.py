@@ -1,17 +1,35 @@
 """Several sets of rows that one method is run on together: folds, or resamples."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
+from ..support.cores import each_in_pairs
 from .moments import varying
 from .rows import Rows
 
+T = TypeVar("T")
+R = TypeVar("R")
 STACK_CELLS = 4_000_000  # of all the sets in one stack, which bounds its memory
 LEAST_STACK = 4  # sets
 MAX_STACKED_COLUMNS = 100  # with more, a set's own arithmetic outweighs the calls that stacking saves
+
+
+class Pace(NamedTuple):
+    """How a method best gets through many folds or resamples."""
+
+    at_once: int = 1  # how many it gains by running on together
+    is_heavy: bool = False  # whether arithmetic is the cost, so that a second core helps
+
+    def each(self, work: Callable[[list[T]], R], items: list[T]) -> Iterator[R]:
+        """`work` on each batch of the items."""
+        batches = [items[first : first + self.at_once] for first in range(0, len(items), self.at_once)]
+        return each_in_pairs(work, batches, self.is_heavy)
+
+
+ONE_BY_ONE = Pace()
 
 
 class Outcomes(NamedTuple):

@@ -45,6 +45,7 @@ class Rows(ABC):
     """
 
     in_memory: ClassVar[bool] = True
+    twin_key: object = None  # shared with one other set of the same rows, so that a method runs on just one
 
     def __init__(
         self, encoding: Encoding, forced: Mask, n: int, weighted: bool, grouped: bool, copies: int = 0

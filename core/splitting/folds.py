@@ -18,6 +18,8 @@ from ..support.arrays import Floats, Ints
 from ..support.caching import cached_property
 from .splitter import FoldSpec, Splitter
 
+MAX_AWAITING_CELLS = 3_000_000  # of the inner training sets that wait for their twins
+
 
 class Folds:
     """The rows are assigned to folds only when that is first needed."""
@@ -47,7 +49,17 @@ class Folds:
         return self._rows.with_moments(Moments.merge(self._fold_moments))
 
     def split(self, fold: int) -> tuple[Rows, Rows]:
-        """The training rows, and the fold itself as they would encode it."""
+        """The training rows, and the fold itself as they would encode it.
+
+        Inner fold j of outer fold i trains on the same rows as inner fold i of outer fold j.
+        """
+        train, held_out = self._split(fold)
+        count, rows = self.assignment.count, self._rows
+        if len(self.ids) < count and count**2 / 4 * rows.n * rows.encoding.n_columns <= MAX_AWAITING_CELLS:
+            train.twin_key = id(self.assignment), *self._other_than(fold)
+        return train, held_out
+
+    def _split(self, fold: int) -> tuple[Rows, Rows]:
         rows, assignment, others = self._rows, self.assignment, self._other_than(fold)
         if self._fold_moments is None:
             train = rows.take(_positions(rows, assignment, others))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -14,11 +14,11 @@ from ..methods import configure, method_named
 from ..models import LinearModel, LinearPredictor, Model, Predictor, least_squares_classifier
 from ..path.knob import checked_number
 from ..problem import Problem
-from ..rows import Rows, RowSets
+from ..rows import ONE_BY_ONE, Pace, Rows, RowSets
 from ..splitting import Folds, FoldSpec
 from ..support.arrays import Floats
 from ..support.errors import VarsiftError
-from ..support.progress import each, stage
+from ..support.progress import stage
 from ..support.threads import one_thread
 
 BASELINES = ("full", "intercept")
@@ -28,9 +28,9 @@ SMALL_TABLE, SMALL_TABLE_REPEATS, MAX_REPEATS = 1_000, 5, 100
 class _Fitted(NamedTuple):
     predictor: Predictor
     make_model: Callable[[], Model]  # a fold needs only the predictor
-    # If the point does not depend on the rows: the same on many training sets together, and on how many.
+    # If the point does not depend on the rows: the same on many training sets together.
     refit: Callable[[RowSets], Iterator[Predictor]] | None = None
-    at_once: int = 1
+    pace: Pace = ONE_BY_ONE
 
 
 Procedure = Callable[[Rows, Folds], _Fitted]  # from training rows and their own folds
@@ -93,8 +93,7 @@ def assess(problem: Problem, repeats: Sequence[Folds], method: str, options: Map
             whole = procedure(all_rows, repeats[0])
             predictor, model = whole.predictor, whole.make_model()
         with stage(first_share, 1):
-            batches = [places[i : i + whole.at_once] for i in range(0, len(places), whole.at_once)]
-            scored, sizes = zip(*chain.from_iterable(each(partial(on_folds, whole), batches)))
+            scored, sizes = zip(*chain.from_iterable(whole.pace.each(partial(on_folds, whole), places)))
     except VarsiftError as error:
         if method == "intercept":  # then the trouble is not with a method
             raise
@@ -113,16 +112,17 @@ def _selection(
     **options: Any,
 ) -> Procedure:
     method_named(method)  # a misspelt name is the caller's mistake, and not a method that cannot run
+    configured = cache(lambda: configure(method, options, family))
 
     def fit(rows: Rows, inner: Folds) -> _Fitted:
-        path = configure(method, options, family)(rows, inner)
+        path = configured()(rows, inner)
         knob = path.default_knob if at is None else path.knob.check(at)
         predictor = path.predictor(np.array([knob]))
         if not classifier:
             if at is None and not path.has_fixed_default:
-                return _Fitted(predictor, lambda: path.at(knob))
+                return _Fitted(predictor, lambda: path.at(knob), pace=Pace(is_heavy=path.is_heavy))
             refit = partial(path.predictors, knobs=np.array([knob]))
-            return _Fitted(predictor, lambda: path.at(knob), refit, path.sets_at_once)
+            return _Fitted(predictor, lambda: path.at(knob), refit, path.pace)
         predictor = least_squares_classifier(family, rows, predictor.kept[0], classifier, abstain)
         return _Fitted(predictor, lambda: path.at(knob).as_classifier(classifier, abstain))
 
