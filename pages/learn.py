@@ -7,6 +7,7 @@ import streamlit as st
 
 from core import charts, teaching
 from pages.ui import cache, links
+from pages.ui.lesson_slider import lesson_slider
 
 LESSONS = teaching.lessons()
 NAMES = list(LESSONS)
@@ -51,15 +52,18 @@ def ask(lesson: teaching.Lesson, control: teaching.Control) -> Any:
     key = f"{lesson.name}-{control.name}"
     if (linked := links.arrived(control.name)) is not None or key not in state:
         state[key] = control.read(linked)
-    shared: dict[str, Any] = {
-        "format_func": control.options.get,
-        "key": key,
-        "help": control.help,
-        "persist_state": "session",
-    }
     if control.numeric:
-        return st.select_slider(control.label, list(control.options), **shared)
-    return st.segmented_control(control.label, list(control.options), required=True, **shared)
+        lesson_slider(control, key, is_live=not lesson.is_slow(control.name))
+        return state[key]
+    return st.segmented_control(
+        control.label,
+        list(control.options),
+        required=True,
+        format_func=control.options.__getitem__,
+        key=key,
+        help=control.help,
+        persist_state="session",
+    )
 
 
 def ask_seed(lesson: teaching.Lesson) -> int:

@@ -21,6 +21,10 @@ SMALLEST_P = 1e-300  # it stands for all below it
 MAX_PLAIN_DIGITS, MAX_DECIMALS = 9, 4
 
 
+def true_minus(digits: str) -> str:
+    return digits.replace("-", "−")
+
+
 def number(value: float, digits: int = 3) -> str:
     """To some significant digits, with an exponent only where plain digits would be hard to read."""
     if isnan(value):
@@ -40,7 +44,7 @@ def fixed(share: float) -> str:
     if not abs(share) < 100:
         return number(share)
     decimals = next((d for d in range(2, MAX_DECIMALS) if 1 - share >= 5 * 10.0**-d), MAX_DECIMALS)
-    return f"{round(share, decimals) + 0.0:.{decimals}f}".replace("-", "−")
+    return true_minus(f"{round(share, decimals) + 0.0:.{decimals}f}")
 
 
 def significant_digits(value: float, spread: float, digits: int) -> int:
@@ -66,4 +70,4 @@ def change(value: float, baseline: float) -> str:
         return "±0.0%"
     if abs(share) >= 10:
         return f"×{number(value / baseline, 2)}"
-    return f"{share:+.1%}".replace("-", "−")
+    return true_minus(f"{share:+.1%}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
+from ..support.formatting import true_minus
 from ..support.progress import each
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ class Control:
 
     @classmethod
     def slider(cls, name: str, label: str, values: Iterable[float], default: float, help: str) -> "Control":
-        options = {value: f"{value:,g}".replace("-", "−") for value in values}
+        options = {value: true_minus(f"{value:,g}") for value in values}
         return cls(name, label, options, default, help)
 
     @property
@@ -52,14 +53,16 @@ class Lesson:
 
     @property
     def random(self) -> bool:
-        return "seed" in signature(self.simulate).parameters
+        return self.is_slow("seed")
+
+    def is_slow(self, control: str) -> bool:
+        """Whether a change of it needs another simulation."""
+        return control in signature(self.simulate).parameters
 
     def split(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """The values for `simulate`, and those for `scene`."""
-        parameters = signature(self.simulate).parameters
-        slow = {name: values[name] for name in parameters}
-        quick = {name: value for name, value in values.items() if name not in parameters}
-        return slow, quick
+        slow = {name: value for name, value in values.items() if self.is_slow(name)}
+        return slow, {name: value for name, value in values.items() if name not in slow}
 
 
 @dataclass(frozen=True)

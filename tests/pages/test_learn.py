@@ -28,7 +28,8 @@ def test_next_walks_through_every_lesson_without_any_data():
 def test_the_url_reproduces_a_changed_view():
     visitor = Visitor("learn", lesson="line")
     first = takeaway(visitor)
-    second = takeaway(visitor.set("select_slider", "Slope", 0.7))
+    visitor.app.session_state["line-slope"] = 0.7
+    second = takeaway(visitor.run())
     third = takeaway(visitor.click("Draw again"))
     assert len({first, second, third}) == 3
     assert (visitor.link["slope"], visitor.link["seed"]) == ("0.7", "1")
