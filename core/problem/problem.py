@@ -26,8 +26,9 @@ from .census import ID_NAME
 from .dependence import named_dependence
 from .dependence_notices import dependence_notices, shared_group_notices
 from .in_memory import InMemory
-from .on_dask import OnDask, needs_rows
+from .on_dask import OnDask
 from .partition import partner_cells
+from .partitioned_rows import needs_rows
 from .preparation import prepare
 from .screening import ROW_NUMBER
 from .shapes import shape_notices

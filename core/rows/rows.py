@@ -173,7 +173,7 @@ class Rows(ABC):
     def moments_from(self, assignment: FoldAssignment, offset: int) -> list[Moments | None]:
         """Each fold's moments, or None if it has none of these rows, in one pass.
 
-        These rows are the assignment's from `offset` on: on Dask, `problem.on_dask` asks each partition.
+        These rows are the assignment's from `offset` on: on Dask, each partition is asked by itself.
         """
         columns = self.encoding.n_columns
         block_rows = max(BLOCK_CELLS // (columns + 1), BLOCK_ROWS_PER_COLUMN * columns) * assignment.count
