@@ -13,25 +13,31 @@ the results.
 from importlib import import_module
 from typing import Any
 
-from . import inspection, teaching, validation
+from . import export, inspection, teaching, validation
 from .analysis import QUESTIONS, SEARCHES, Analysis, Recipe, Results, Snapshot, answer, describe_change
 from .families import FAMILIES, Family, Scored
+from .families.outcome import MAX_CLASSES
 from .methods import METHODS
 from .models import Model, load_model
 from .path import Knob, Option, Path
 from .problem import PARTNER_ROLES, ROLES, ROW_ROLES, SAMPLES, Problem, Sample
+from .problem.spec import MIN_ROWS
 from .reading import CODE_PAGES, Reading, Table, read_table
 from .support import formatting, progress
 from .support.errors import Notice, Remedy, VarsiftError
 from .teaching import Simulation
 from .terms import TERMS
+from .terms.product import MAX_DEGREE
 from .validation import Comparison, Stability, compare, select, stability
 from .warming import warm_up
 
 __all__ = [
     "CODE_PAGES",
     "FAMILIES",
+    "MAX_CLASSES",
+    "MAX_DEGREE",
     "METHODS",
+    "MIN_ROWS",
     "PARTNER_ROLES",
     "QUESTIONS",
     "ROLES",
@@ -82,6 +88,6 @@ def __getattr__(name: str) -> Any:
     """What needs scikit-learn or plotly is loaded only when it is used."""
     if name == "Selector":
         return import_module(".estimator", __name__).Selector
-    if name in ("charts", "export"):
-        return import_module(f".{name}", __name__)
+    if name == "charts":
+        return import_module(".charts", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,11 +1,12 @@
 """The methods on the same rows and folds."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from core import Comparison, charts, export
+from core import Comparison, charts, export, validation
 from pages.ui import grouping, lineup, show, test_set, widgets
 from pages.ui.study import Study
 from pages.ui.visitors import workspace
@@ -14,9 +15,8 @@ from pages.ui.visitors import workspace
 def accuracy(study: Study, result: Comparison) -> None:
     show.chart(charts.error_against_size(result), "error-size")
     show.table(export.accuracy_table(result, truth=study.truth), "comparison", height="content")
-    repeated = f", repeated {result.repeats} times" if result.repeats > 1 else ""
     st.caption(
-        f"From {result.folds}-fold cross-validation{repeated}, with each method's selection and tuning done "
+        f"From {result.design}, with each method's selection and tuning done "
         "afresh inside every fold. The difference from the best is paired by fold. As good means within the "
         "median of those standard errors, or 1%. A point that you set by hand stays fixed, which flatters it "
         "if you chose it by its error."
@@ -58,6 +58,21 @@ def on_test_set(study: Study, result: Comparison) -> None:
     predictions(result, on_test=True)
 
 
+def compared_row_by_row(study: Study) -> Comparison:
+    place = st.empty()
+
+    def show_rows(finished: Mapping[str, validation.Assessment]) -> None:
+        with place.container():
+            st.caption(
+                f"{len(finished)} of {len(study.compared)} methods are done. The verdict waits for all."
+            )
+            show.cells(export.accuracy_so_far(study.problem, finished), height="content")
+
+    result = study.comparison(show_rows)
+    place.empty()
+    return result
+
+
 def main() -> None:
     space = workspace()
     show.heading("Compare", "Every method on the same rows and folds, judged on rows that it did not see.")
@@ -73,7 +88,7 @@ def main() -> None:
         st.info("Choose at least one method to compare.")
         return
     grouping.ask(space, study.notices())
-    result = study.comparison()
+    result = compared_row_by_row(study)
     is_in_doubt = any(notice.kind == grouping.QUESTION for notice in study.notices())
     verdict = "If the rows are independent: " * is_in_doubt + show.safe(result.verdict)
     (st.info if is_in_doubt else st.success)(verdict, icon=":material/balance:")

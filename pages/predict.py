@@ -71,7 +71,7 @@ def typed_values(model: Model) -> None:
         st.metric(show.safe(model.family.prediction_title), show.safe(answer))
         if pd.notna(result.get("rate")):
             st.metric(f"Rate per {show.literal(model.outcome.exposure)}", formatting.number(result.rate, 4))
-        for name, chance in result.filter(like="survival_").dropna().items():
+        for name, chance in result.filter(regex="^survival_").dropna().items():
             st.metric(f"No event by {str(name).removeprefix('survival_')}", f"{chance:.1%}")
         if pd.notna(result.get("lower")):
             about = (

@@ -69,12 +69,12 @@ def r_name(name):
     return name.replace("=", "").replace("UX Designer", "UX.Designer")
 
 
-def refit_in_r(model, folder, expression):
+def refit_in_r(model, folder, expression, before=""):
     """What R makes of an expression, after it has run the model's script."""
     if not shutil.which("Rscript"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Rscript is not on PATH.")
     zipfile.ZipFile(io.BytesIO(vs.export.r_bundle(model))).extractall(folder)
-    command = ["Rscript", "-e", f"source('refit.R'); cat('\\n', sprintf('%.12g', {expression}))"]
+    command = ["Rscript", "-e", f"{before}source('refit.R'); cat('\\n', sprintf('%.12g', {expression}))"]
     printed = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
     return [float(word) for word in printed.splitlines()[-1].split()]
 

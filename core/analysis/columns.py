@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from os import PathLike
 from typing import Any
 
 from ..families.linear import Linear
@@ -42,19 +41,14 @@ def read_like(
 ) -> tuple[Table, dict[str, Any]]:
     """A file's table, and the options that gave it: an earlier file's, as far as they suit this one."""
 
-    def read(options: Mapping[str, Any]) -> Table:
-        if not isinstance(source, str | PathLike):
-            source.seek(0)
-        return read_table(source, **options)
-
     options = {name: value for name, value in reading.items() if name != "decimal"}
     layout_free = {name: value for name, value in options.items() if name in ("missing", "codes", "numbers")}
     table = None
     if options != layout_free:
         with suppress(VarsiftError):
-            table = read(options)
+            table = read_table(source, **options)
     if table is None or (expected and not are_alike(expected, table)):
-        table, options = read(layout_free), layout_free
+        table, options = read_table(source, **layout_free), layout_free
     if "decimal" not in reading:
         return table, options
     # A file that is saved another way, and shows its own decimal mark, keeps that.
@@ -63,7 +57,7 @@ def read_like(
     if contradicts or not is_same_layout:
         return table, options
     options["decimal"] = reading["decimal"]
-    return read(options), options
+    return read_table(source, **options), options
 
 
 def applicable(options: Mapping[str, Any], table: Table, target: str) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """An analysis on a table. The pages, the report, the script and the command all draw on this."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,10 +15,11 @@ from ..path.resampling import HALF_SAMPLES
 from ..problem import Problem
 from ..reading import Table
 from ..support.caching import cached_property
-from ..support.errors import VarsiftError
+from ..support.errors import Notice, VarsiftError
 from ..support.progress import stage
 from ..validation import (
     BASELINES,
+    Assessment,
     Comparison,
     Evidence,
     Resampling,
@@ -55,6 +56,9 @@ class Results:
             self._results[repr(key)] = work()
         return self._results[repr(key)]
 
+    def remembers(self, key: object) -> bool:
+        return repr(key) in self._results
+
     @cached_property
     def problem(self) -> Problem:
         return self.remember(
@@ -69,6 +73,9 @@ class Results:
     def in_hand(self) -> Recipe:
         """The model to predict with, and to export."""
         return self.lineup.recipe(self.lineup.model)
+
+    def notices(self) -> list[Notice]:
+        return self.remember("notices", lambda: self.problem.notices, "Checking the data")
 
     def path(self, recipe: Recipe) -> Path:
         work = partial(select, self.problem, recipe.method, folds=None, **recipe.options)
@@ -147,16 +154,21 @@ class Results:
     def folds(self) -> int:
         return min(self.analysis.folds, self.problem.splitter.most_folds(self.problem.rows))
 
-    def comparison(self) -> Comparison:
-        """Each method's assessment is remembered by itself, so changing one does not rerun the others."""
+    def comparison(self, meanwhile: Callable[[Mapping[str, Assessment]], None] | None = None) -> Comparison:
+        """Each method's assessment is remembered by itself, so changing one does not rerun the others.
+
+        `meanwhile` is given those that are finished, whenever another has yet to be worked out.
+        """
         problem, folds = self.problem, self.folds
         shared = self.remember(("folds", folds), partial(repeated_folds, problem, folds), "Comparing")
         entries = {label: recipe.entry for label, recipe in self.compared.items()}
         entries |= {name: (name, {}) for name in BASELINES}
-        assessments = {}
+        assessments: dict[str, Assessment] = {}
         for label, entry in entries.items():
-            work = partial(assess, problem, shared, *entry)
-            assessments[label] = self.remember(("assessment", folds, entry), work, f"Comparing: {label}")
+            key, work = ("assessment", folds, entry), partial(assess, problem, shared, *entry)
+            if meanwhile and assessments and label in self.compared and not self.remembers(key):
+                meanwhile(assessments)
+            assessments[label] = self.remember(key, work, f"Comparing: {label}")
         return self.remember(
             ("comparison", folds, entries), partial(Comparison, problem, assessments, entries), "Comparing"
         )
@@ -196,7 +208,7 @@ class Results:
         """The arguments of the report and of the methods paragraph, with all their long work done."""
         recipe, problem = self.in_hand, self.problem
         path = self.validated(recipe) if self.path(recipe).tuning else self.path(recipe)
-        self.remember("notices", lambda: problem.notices, "Checking the data")
+        self.notices()
         comparison = self.comparison() if whole and self.compared else None
         if comparison:
             self.optimism(comparison)

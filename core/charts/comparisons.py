@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..support.arrays import Floats, Ints
-from ..support.formatting import number
+from ..support.formatting import number, true_minus
 from ..validation.comparison import Comparison
 from .style import (
     ACCENT,
@@ -28,7 +28,6 @@ from .style import (
     note,
     spread_out,
     text,
-    true_minus,
 )
 
 MAX_ROWS = 30

@@ -4,7 +4,8 @@ import plotly.graph_objects as go
 
 from ..inspection import correlations
 from ..problem import Problem
-from .style import DIVERGING, heat_map, true_minus
+from ..support.formatting import true_minus
+from .style import DIVERGING, heat_map
 
 MAX_WRITTEN = 14  # with more columns, the numbers do not fit in their cells
 

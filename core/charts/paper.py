@@ -37,7 +37,7 @@ def forest(model: LinearModel, table: pd.DataFrame) -> go.Figure:
     """`table` is the model's paper table. It shows the variables that are in the model."""
     table = table[~table.reference & table.get("selected", True)]
     count, table = len(table), table[:MAX_ROWS]
-    is_ratio = model.predictor.as_estimate(np.zeros(1))[0] == 1
+    is_ratio = model.predictor.no_effect == 1
     own, label = "", "selected model" if "selected" in table else "this model"
     if "refit_estimate" in table:
         own, label = "refit_", "selected model, refitted"
@@ -63,7 +63,7 @@ def forest(model: LinearModel, table: pd.DataFrame) -> go.Figure:
             figures[prefix].clip(2 * ends[0], 2 * ends[1]), np.arange(len(table)) + shift, colour, name
         )
     name = model.predictor.estimate_name
-    is_linear = model.predictor.as_estimate(np.ones(1))[0] == 1
+    is_linear = model.predictor.shows_coefficients
     x = axis(name, range=ends, **({} if is_linear else _ticks(model, ends)))
     y = axis(None, tickvals=np.arange(len(table)), ticktext=_labels(table), range=[len(table) - 0.4, -0.6])
     how = (

@@ -77,10 +77,6 @@ def _truncated(name: str, most: int) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
 
 
-def true_minus(digits: str) -> str:
-    return digits.replace("-", "−")
-
-
 def axis(title: str | None, **settings: Any) -> Axis:
     return {"title": {"text": title, "standoff": 14}, "automargin": True, "zeroline": False, **settings}
 

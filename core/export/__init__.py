@@ -10,6 +10,7 @@ from .scripts import python_script, r_bundle, r_script, reading_code
 from .spreadsheets import safe_csv, with_predictions
 from .tables import (
     ResultTable,
+    accuracy_so_far,
     accuracy_table,
     candidates_table,
     cv_table,
@@ -28,6 +29,7 @@ __all__ = [
     "TAKE_AWAY",
     "PaperTable",
     "ResultTable",
+    "accuracy_so_far",
     "accuracy_table",
     "as_excel",
     "as_html",

@@ -10,7 +10,7 @@ import pandas as pd
 from ..models import LinearModel, LinearPredictor, Model
 from ..support.arrays import Floats
 from ..support.errors import counted
-from ..support.formatting import number, p_for_paper
+from ..support.formatting import number, p_for_paper, true_minus
 
 FULL, SELECTED = "Full model", "Selected model"
 WORDS = ("Variable", "Level", "Class")  # the columns that are not of figures
@@ -36,7 +36,7 @@ class PaperTable:
 
     @property
     def groups(self) -> list[tuple[str, int]]:
-        """Each heading, and how many columns it spans. None if no column has one."""
+        """Each heading, and how many columns it spans. Empty if no column has one."""
         headings = [group for group, _ in self.text.columns]
         return [(group, len(list(own))) for group, own in groupby(headings)] if any(headings) else []
 
@@ -135,7 +135,7 @@ class _Text:
 
     def _decimals(self) -> list[int]:
         """By row: enough for two digits of its interval, or without one for three of its estimate."""
-        values, no_effect = self._values, self._predictor.as_estimate(np.zeros(1))[0]
+        values, no_effect = self._values, self._predictor.no_effect
         with np.errstate(invalid="ignore"):  # both ends may be infinite
             widths = values.filter(like="upper").to_numpy() - values.filter(like="lower").to_numpy()
         scales = np.c_[widths[:, ::-1] / 2, np.abs(values.estimate - no_effect) / 10, np.ones(len(values))]
@@ -161,7 +161,7 @@ def _figure(value: float, decimals: int, is_ratio: bool) -> str:
     if decimals > MAX_DECIMALS:
         return number(value, decimals + 1 if is_ratio else 3)
     decimals = max(decimals, LEAST_RATIO_DECIMALS if is_ratio else 0)
-    return f"{round(value, decimals) + 0.0:,.{decimals}f}".replace("-", "−")
+    return true_minus(f"{round(value, decimals) + 0.0:,.{decimals}f}")
 
 
 def _notes(model: LinearModel, values: pd.DataFrame, text: pd.DataFrame) -> Iterator[str]:
@@ -191,7 +191,7 @@ def _notes(model: LinearModel, values: pd.DataFrame, text: pd.DataFrame) -> Iter
         yield "Stability is the share of half-samples of the rows on which the variable was selected."
     if model.family.has_intercept and "class" not in values:
         whose = "The selected model's" if "selected" in values else "The"
-        is_linear = model.predictor.as_estimate(np.ones(1))[0] == 1
+        is_linear = model.predictor.shows_coefficients
         scale = "" if is_linear else ", on the log scale"
         yield f"{whose} intercept is {number(model.coefficients.iloc[0], 4)}{scale}."
     figures = text.loc[:, [heading not in WORDS for _, heading in text.columns]].to_numpy().ravel()

@@ -33,9 +33,8 @@ def methods_paragraph(
     """`at` is a point that was set by hand. Without it, the method chose its own."""
     sentences = [data_sentence(problem), method_sentences(problem, path, at)]
     if comparison:
-        repeated = f", repeated {comparison.repeats} times" if comparison.repeats > 1 else ""
         sentences.append(
-            f"Methods were compared by {comparison.folds}-fold cross-validation{repeated}, with the same "
+            f"Methods were compared by {comparison.design}, with the same "
             "folds for all and with selection and any automatic tuning repeated inside each training set."
         )
     if stability:
@@ -46,7 +45,7 @@ def methods_paragraph(
 def method_sentences(problem: Problem, path: Path, at: float | None) -> str:
     point = path.reached(path.default_knob if at is None else at)
     model = path.at(point)
-    sentences = [_selection_sentence(path, at, model)]
+    sentences = [_selection_sentence(path, point, at is None, model)]
     if promise := path.promise(point):
         sentences.append(promise.at(point))
     sentences += [str(notice) for notice in model.notices if notice.kind == "not_proven"]
@@ -136,10 +135,9 @@ def _rows_sentences(problem: Problem) -> list[str]:
 def kept_terms(model: Model) -> str:
     if not model.selected:
         return "no variables"
-    return f"{counted(len(model.selected), 'term')}: {listing(model.selected, 30)}"
+    return f"{counted(len(model.selected), 'term')}: {listing(model.selected, MOST_LISTED)}"
 
 
-def _selection_sentence(path: Path, at: float | None, model: Model) -> str:
-    point = path.reached(path.default_knob if at is None else at)
-    chosen = f" That point was chosen by {path.default_rule}." if at is None and path.default_rule else ""
+def _selection_sentence(path: Path, point: float, is_own_choice: bool, model: Model) -> str:
+    chosen = f" That point was chosen by {path.default_rule}." if is_own_choice and path.default_rule else ""
     return f"Variables were selected by {path.in_words(point)}.{chosen} This kept {kept_terms(model)}."

@@ -65,7 +65,7 @@ def html_report(
     `table` is the model's, if that is at hand.
     """
     point = path.default_knob if at is None else at
-    model, view = path.at(point), charts.PathView(path, charts.term_colours(problem))
+    model, view = path.at(point), charts.PathView(path, charts.term_colours(problem), truth)
     performance = _cross_validated(path, point)
     sections = {
         "Summary": [_tag("p", _summary(problem, model, performance))],
@@ -157,16 +157,15 @@ def _performance(performance: Performance | str, model: Model) -> Iterator[str]:
 def _stability(stability: Stability | None, view: charts.PathView) -> Iterator[str]:
     if stability:
         yield _tag("p", stability.summary)
-        yield _chart(charts.inclusion_bars(stability, view.colours))
+        yield _chart(charts.inclusion_bars(stability, view.colours, view.truth or ()))
 
 
 def _comparison(comparison: Comparison | None, truth: Collection[str] | None) -> Iterator[str]:
     if not comparison:
         return
-    repeated = f", repeated {comparison.repeats} times" if comparison.repeats > 1 else ""
     yield _tag(
         "p",
-        f"All were judged by the same {comparison.folds}-fold cross-validation{repeated}, with selection and "
+        f"All were judged by the same {comparison.design}, with selection and "
         "tuning repeated inside each training set.",
     )
     yield _tag("p", comparison.verdict) + _tag("p", comparison.optimism)
@@ -201,8 +200,7 @@ def _table(table: ResultTable) -> str:
 
 
 def _chart(chart: go.Figure) -> str:
-    config = {"modeBarButtons": [["toImage"]], "displaylogo": False}
     body = chart.update_layout(template="plotly_white", width=WIDTH).to_html(
-        full_html=False, include_plotlyjs=False, config=config
+        full_html=False, include_plotlyjs=False, config=TAKE_AWAY.chart_config
     )
     return f"<figure>{body}{TAKE_AWAY.save_buttons}{_tag('figcaption', charts.caption(chart))}</figure>"

@@ -10,12 +10,14 @@ import pandas as pd
 from ..inspection import Performance
 from ..methods.search import SearchPath
 from ..path import Path
-from ..support.formatting import number, p_for_paper, p_text
-from ..validation.comparison import Comparison
+from ..problem import Problem
+from ..support.formatting import number, p_for_paper, p_text, true_minus
+from ..validation import Assessment, Comparison
 from ..validation.stability import Stability
 from .spreadsheets import safe_csv
 
 Format = Callable[[Any], str]
+MOST_MODELS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,7 @@ def _digits(count: int) -> Format:
 
 
 def _decimals(value: float, count: int = 3) -> str:
-    return number(value) if np.isnan(value) else f"{round(value, count) + 0.0:.{count}f}".replace("-", "−")
+    return number(value) if np.isnan(value) else true_minus(f"{round(value, count) + 0.0:.{count}f}")
 
 
 def _percent(share: float) -> str:
@@ -129,11 +131,8 @@ def accuracy_table(
     """The out-of-sample measures of the models that could run. `truth` names a simulation's variables."""
     ran = comparison.table[comparison.table.note == ""]
     measures = comparison.test if on_test and comparison.test is not None else ran
-    table = pd.DataFrame({"variables": ran["size"].astype(int)})
-    family, formats = comparison.problem.outcome_family, {}
-    for key, name in family.shown_measures(comparison.problem.rows).items():
-        if key != "abstained" or measures[key].any():
-            table[name], formats[name] = measures[key], MEASURE_FORMATS.get(key, _digits(4))
+    family = comparison.problem.outcome_family
+    table, formats = _measured(comparison.problem, ran["size"].astype(int), measures)
     if not on_test:
         excess = f"{family.loss_name} above the best"
         table[excess], table["± s.e."] = family.loss(ran.difference), family.loss(ran.difference_se)
@@ -143,6 +142,24 @@ def accuracy_table(
         hits = [len(set(truth) & set(comparison.models[label].selected)) for label in table.index]
         table[f"hits, of {len(truth)}"], table["false picks"] = hits, table.variables - hits
     return ResultTable(table.rename_axis("model").reset_index(), formats)
+
+
+def accuracy_so_far(problem: Problem, assessments: Mapping[str, Assessment]) -> ResultTable:
+    """The first rows of `accuracy_table`, without the columns that must wait for all the methods."""
+    sizes = {label: len(result.model.selected) for label, result in assessments.items() if result.model}
+    measures = pd.DataFrame([assessments[label].measures for label in sizes], list(sizes))
+    table, formats = _measured(problem, pd.Series(sizes, dtype=int), measures)
+    return ResultTable(table.rename_axis("model").reset_index(), formats)
+
+
+def _measured(
+    problem: Problem, sizes: pd.Series, measures: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[str, Format]]:
+    table, formats = pd.DataFrame({"variables": sizes}), {}
+    for key, name in problem.outcome_family.shown_measures(problem.rows).items():
+        if key in measures and (key != "abstained" or measures[key].any()):
+            table[name], formats[name] = measures[key], MEASURE_FORMATS.get(key, _digits(4))
+    return table, formats
 
 
 def kept_table(comparison: Comparison) -> ResultTable:
@@ -157,9 +174,9 @@ def inclusion_table(result: Stability) -> ResultTable:
     )
 
 
-def frequent_models_table(result: Stability, most: int = 10) -> ResultTable:
+def frequent_models_table(result: Stability) -> ResultTable:
     """The commonest sets of terms, and the one chosen on the real rows if that came up."""
-    models = result.models[(result.models.index < most) | result.models.own]
+    models = result.models[(result.models.index < MOST_MODELS) | result.models.own]
     columns = {
         "yours": models.own.map({True: "✓", False: ""}),
         "share": models.share,

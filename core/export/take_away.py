@@ -1,7 +1,7 @@
 """The browser's side of saving a chart and copying a text, which the app and the report share."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class TakeAway(NamedTuple):
@@ -9,6 +9,7 @@ class TakeAway(NamedTuple):
     style: str
     save_buttons: str  # for the chart that they stand after
     copy_button: str  # likewise, for a block of code or text
+    chart_config: dict[str, Any]  # plotly's own button for saving is hidden, and ours use it
 
 
 TAKE_AWAY = TakeAway(
@@ -17,4 +18,5 @@ TAKE_AWAY = TakeAway(
     "<div class='varsift-take'><button data-save='svg' title='Save this chart as SVG'>SVG</button>"
     "<button data-save='png' title='Save this chart as PNG, for print'>PNG</button></div>",
     "<div class='varsift-take always'><button data-copy>Copy</button></div>",
+    {"modeBarButtons": [["toImage"]], "displaylogo": False},
 )

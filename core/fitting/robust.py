@@ -43,7 +43,7 @@ class Jackknifed:
 
     @property
     def untestable(self) -> Mask:
-        return too_many_df(self._rows, self._rows.encoding.widths * self._fitter.equations)
+        return untestable(self._fitter)
 
     @cached_property
     def root(self) -> Floats:
@@ -113,6 +113,10 @@ class Jackknifed:
         design, gradients = self._fitter.shares(np.dstack([self._whitened, of_slopes]), self._scores)
         slopes = np.tensordot(design[..., -1], design[..., :-1], 2)
         return jackknife.shifts(self._rows.group_batches, design[..., :-1], gradients[:, :-1], slopes)
+
+
+def untestable(fitter: Fitter) -> Mask:
+    return too_many_df(fitter.rows, fitter.rows.encoding.widths * fitter.equations)
 
 
 def too_many_df(rows: Rows, df: Ints) -> Mask:

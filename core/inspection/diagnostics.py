@@ -88,7 +88,7 @@ def classifier_workings(model: Model, row: int) -> tuple[pd.DataFrame, str]:
     assert isinstance(classifier, Classifier)
     one = model.own_rows().sample(np.array([row]))
     equations = pd.DataFrame(model.coefficients).set_axis(list(map(str, classifier.equation_names)), axis=1)
-    equations.loc[f"Value for row {row + 1}"] = classifier.scores(one)[0, :, 0]
+    equations.loc[f"Value for training row {row + 1}"] = classifier.scores(one)[0, :, 0]
     merits = classifier.predict(one)[0]
     sentences = []
     if classifier.link == "pairwise":

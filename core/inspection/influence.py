@@ -14,6 +14,7 @@ from ..support.errors import counted, listing
 from ..support.progress import each, stage
 from ..support.threads import one_thread
 
+MOST_NAMED = 4  # of the terms that move
 TRIED, MOST_NAMED, MOST_TOGETHER = 12, 4, 3  # rows
 MOST_GROUPS = 2
 
@@ -90,11 +91,11 @@ def _in_words(before: list[str], after: list[str]) -> str:
     return size + moves_between(before, after)
 
 
-def moves_between(before: list[str], after: list[str], most: int = 4) -> str:
+def moves_between(before: list[str], after: list[str]) -> str:
     came = [term for term in after if term not in before]
     went = [term for term in before if term not in after]
     clauses = []
     for terms, singular, plural in ((came, "comes in", "come in"), (went, "drops out", "drop out")):
         if terms:
-            clauses.append(f"{listing(terms, most)} {singular if len(terms) == 1 else plural}")
+            clauses.append(f"{listing(terms, MOST_NAMED)} {singular if len(terms) == 1 else plural}")
     return ", and ".join(clauses)

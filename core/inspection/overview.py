@@ -21,7 +21,7 @@ from ..support.progress import each
 from .distributions import distribution
 
 OUTCOME_NAMES, CLASS_NAMES = ("y", "target", "outcome", "response"), ("class", "label")
-MAX_OFFERED = 500  # columns
+MAX_OFFERED, MAX_CORRELATED = 500, 40  # columns
 
 
 def column_types(table: Table) -> dict[str, str]:
@@ -102,10 +102,10 @@ def partner_choices(table: Table, target: str, role: str) -> list[str]:
     return [name for name in names if is_number(table.frame[name])]
 
 
-def test_markers(table: Table, target: str, most: int = 500) -> dict[str, Level | None]:
+def test_markers(table: Table, target: str) -> dict[str, Level | None]:
     """Columns that could mark a test set, each with the value that does so, where that is clear."""
     markers: dict[str, Level | None] = {}
-    for name in table.frame.columns.drop(target, errors="ignore")[-most:]:
+    for name in table.frame.columns.drop(target, errors="ignore")[-MAX_OFFERED:]:
         if len(class_levels(table, name)) > 1:
             markers[name] = None
             with suppress(VarsiftError):
@@ -113,11 +113,11 @@ def test_markers(table: Table, target: str, most: int = 500) -> dict[str, Level 
     return markers
 
 
-def correlations(problem: Problem, most: int = 40) -> pd.DataFrame:
+def correlations(problem: Problem) -> pd.DataFrame:
     """Among the outcome and the design columns: those closest to the outcome, if there are too many."""
     rows, *other_classes = problem.outcome_family.linearised(problem.rows)
     unit, names = rows.moments.unit, [*rows.encoding.columns[1:], problem.target]
-    chosen = np.sort(np.argsort(-np.abs(unit[:-1] @ unit[-1]), kind="stable")[:most]).tolist()
+    chosen = np.sort(np.argsort(-np.abs(unit[:-1] @ unit[-1]), kind="stable")[:MAX_CORRELATED]).tolist()
     if not other_classes:
         chosen.append(len(unit) - 1)
     labels = [names[j] for j in chosen]

@@ -20,7 +20,7 @@ from ..support.errors import Notice, VarsiftError
 from ..support.formatting import number
 from .penalised import Penalised, stack_size, stacks
 
-# The default grid is glmnet's: so many lambdas, down to this share of the largest.
+# The default grid, as in glmnet: so many lambdas, down to this share of the pure lasso's largest.
 GRID, SHARE, SHARE_IF_WIDE = 100, 1e-4, 1e-2
 LEAST_L1_RATIO = 1e-3  # ridge has no largest lambda, so its grid is that of this mix
 MANY_CELLS = 100_000  # from here on, the passes over the rows are the cost

@@ -8,8 +8,8 @@ import numpy as np
 from ..families import Family
 from ..fitting import Batch
 from ..path import Knob, Option, Run
-from ..support.arrays import Floats, Mask
-from ..support.errors import Notice, quote
+from ..support.arrays import Floats, Ints, Mask
+from ..support.errors import Notice, VarsiftError, quote
 from ..support.formatting import number
 from .criteria import FromDeviance, UserCriterion, UserFunction, named_criterion, short_name
 from .exploration import Choices, Exploration, at_terms, single_move
@@ -66,11 +66,13 @@ class Pac(SearchPath):
     def __init__(
         self,
         run: Run,
-        criterion: str | UserFunction = "adj_r2",
-        rule: str = "least_loss",
+        criterion: str | UserFunction,
+        rule: str,
         better: str | None = None,
     ) -> None:
         super().__init__(run)
+        if better is not None and not callable(criterion):
+            raise VarsiftError("`better` goes with a criterion of your own. Leave it out.")
         self.against_full = rule == "least_loss"
         self.criterion = (
             UserCriterion(self.fitter, criterion, better)
@@ -81,6 +83,10 @@ class Pac(SearchPath):
     @property
     def score_name(self) -> str:
         return self.criterion.name
+
+    @property
+    def is_heavy(self) -> bool:
+        return super().is_heavy and not isinstance(self.criterion, UserCriterion)  # it may keep state
 
     def score(self, kept: Mask) -> float:
         return self.criterion.of(kept)
@@ -137,7 +143,7 @@ class Pac(SearchPath):
         found = super()._explore(origins, knobs)
         if not self.against_full or (knobs is not None and knobs.min() >= 0):
             return found
-        baselines = self.criterion.of_batch(origins)[origins.sets.searchsorted(found.nodes.sets)]
+        baselines = self._full_scores(origins, found.nodes.sets)
         return _below_zero(found, np.nan_to_num(self._loss(baselines, found.nodes.score), neginf=0.0))
 
     def _notices_at(self, knob: float) -> list[Notice]:
@@ -163,7 +169,10 @@ class Pac(SearchPath):
     def _baselines(self, origins: Batch, models: Batch) -> Floats:
         if not self.against_full:
             return self.criterion.of_batch(models)
-        return self.criterion.of_batch(origins)[origins.sets.searchsorted(models.sets)]
+        return self._full_scores(origins, models.sets)
+
+    def _full_scores(self, origins: Batch, sets: Ints) -> Floats:
+        return self.criterion.of_batch(origins)[origins.sets.searchsorted(sets)]
 
     def _loss(self, baseline: Floats, score: Floats) -> Floats:
         """As a share of the baseline's size, so that it means the same for a negative baseline."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..families import Family
 from ..models import Model, Node, Predictor, TreeModel, Trees
+from ..models.trees import gains
 from ..path import Knob, Option, Path, Run
 from ..problem import Problem
 from ..rows import Rows
@@ -175,14 +176,10 @@ def _level_order(rows: Rows, variable: int, responses: Floats, weights: Floats |
 def _prune(nodes: tuple[Node, ...]) -> Mask:
     """Weakest-link pruning: which nodes are split, from the whole tree down to its root alone."""
     below = np.eye(len(nodes))  # each node's subtree
-    gains = np.zeros(len(nodes))
     for i, node in reversed(list(enumerate(nodes))):
         if not node.is_leaf:
             below[i] += below[node.left] + below[node.right]
-            gains[i] = (
-                node.total_impurity - nodes[node.left].total_impurity - nodes[node.right].total_impurity
-            )
-    prunings, gained = [np.array([not node.is_leaf for node in nodes])], below * gains
+    prunings, gained = [np.array([not node.is_leaf for node in nodes])], below * gains(nodes)
     while (split := prunings[-1])[0]:
         worth = np.where(split, gained @ split / np.maximum(below @ split, 1), np.inf)
         prunings.append(split & (below[worth.argmin()] == 0))

@@ -33,6 +33,7 @@ class Classifier(LinearPredictor):
     """It gives each class a merit that is not a probability, so it has no deviance."""
 
     abstain: bool = False  # unless a class wins outright
+    regression = "a set of least-squares fits of the classes"
 
     @classmethod
     @abstractmethod

@@ -7,7 +7,7 @@ import numpy as np
 from ..families import Family
 from ..fitting import Fitter
 from ..fitting.aliasing import combinations
-from ..fitting.robust import too_many_df
+from ..fitting.robust import untestable
 from ..support.arrays import Mask
 from ..support.errors import Notice, listing, quote
 
@@ -52,8 +52,7 @@ def untestable_notices(fitter: Fitter, terms: Mask) -> list[Notice]:
             "does not offer. So this model has no tests."
         )
         return [Notice("no_tests", message)]
-    too_many = too_many_df(rows, rows.encoding.widths * fitter.equations)
-    names = tuple(compress(rows.encoding.names, terms & too_many))
+    names = tuple(compress(rows.encoding.names, terms & untestable(fitter)))
     if not names:
         return []
     message = (

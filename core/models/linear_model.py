@@ -172,6 +172,7 @@ class LinearModel(Model):
         if self.is_ordinary_fit:
             return self
         rows, kept = self.training()
+        kept = rows.encoding.with_parents(kept)  # a lasso may keep a product without them
         is_saturated = self.encoding.n_columns >= rows.n - 1
         if kept.all() or self.link != self.family.link or is_saturated:
             return None

@@ -61,6 +61,16 @@ class LinearPredictor(Predictor):
     def estimate_name(self) -> str:
         return self.family.estimate_name if self.link == self.family.link else "coefficient"
 
+    @property
+    def no_effect(self) -> float:
+        """The estimate of a coefficient of zero: 1 for a ratio."""
+        return float(self.as_estimate(np.zeros(1))[0])
+
+    @property
+    def shows_coefficients(self) -> bool:
+        """Whether its estimates are the coefficients as they are."""
+        return bool(self.as_estimate(np.ones(1))[0] == 1)
+
     def as_estimate(self, coefficients: Floats) -> Floats:
         return self.family.as_estimate(coefficients) if self.link == self.family.link else coefficients
 

@@ -39,7 +39,7 @@ def load_model(source: str | PathLike[str] | IO[bytes] | IO[str]) -> Model:
 def _restored(body: dict[str, Any]) -> Model:
     family = FAMILIES[body["family"]](Outcome.restored(body["outcome"]))
     family = with_log(family) if family.outcome.logged else family
-    margin, relations, baseline = body["margin"], body["relations"], body.get("baseline")
+    margin, relations, baseline = body["margin"], body["relations"], body["baseline"]
     return KINDS[body["kind"]].restored(
         family,
         body,

@@ -47,6 +47,7 @@ def _from_version_1(body: dict[str, Any]) -> dict[str, Any]:
         "ranges": [variable["range"] for variable in body["variables"]],
         "typical": None,
         "margin": None,
+        "baseline": None,
         "relations": None,
     }
 

@@ -16,7 +16,7 @@ from .predictor import Predictor
 class Node(NamedTuple):
     size: int
     value: tuple[float, ...]  # the mean, or each class's share
-    impurity: float  # the variance, or the Gini index
+    impurity: float  # the variance, the Poisson deviance or the Gini index
     variable: int = -1  # in a leaf, none
     threshold: float = 0.0  # numbers up to this go left
     levels: tuple[int, ...] = ()  # for a category, the positions of the levels that go left
@@ -33,6 +33,12 @@ class Node(NamedTuple):
         return self.size * self.mean_weight * self.impurity
 
 
+def gains(nodes: tuple[Node, ...]) -> Floats:
+    """The impurity that each node's split removes."""
+    total = [node.total_impurity for node in nodes]
+    return np.array([0.0 if n.is_leaf else t - total[n.left] - total[n.right] for n, t in zip(nodes, total)])
+
+
 @dataclass(frozen=True, eq=False)
 class Trees(Predictor):
     family: Family
@@ -43,8 +49,7 @@ class Trees(Predictor):
 
     @classmethod
     def of(cls, family: Family, nodes: tuple[Node, ...], splits: Mask, terms: int) -> Self:
-        uses = np.equal.outer([node.variable for node in nodes], np.arange(terms))
-        return cls(family, nodes, splits, splits @ uses)
+        return cls(family, nodes, splits, splits @ _uses(nodes, terms))
 
     def predict(self, rows: Rows) -> Floats:
         rows_at, reached = {0: np.arange(rows.n)}, np.zeros(rows.n, dtype=int)
@@ -71,11 +76,9 @@ class Trees(Predictor):
         return answers
 
     def effects(self, rows: Rows) -> Floats:
-        """The share of the variance (for classes, Gini index) that each variable's splits remove."""
-        effects, total = np.zeros(self.kept.shape), [node.total_impurity for node in self.nodes]
-        for i, node in enumerate(self.nodes):
-            effects[self.splits[:, i], node.variable] += total[i] - total[node.left] - total[node.right]
-        return effects / total[0]
+        """The share of the impurity that each variable's splits remove."""
+        shares = gains(self.nodes) / self.nodes[0].total_impurity
+        return (self.splits * shares) @ _uses(self.nodes, self.kept.shape[1])
 
     def __getitem__(self, rules: slice) -> Self:
         return replace(self, splits=self.splits[rules], kept=self.kept[rules])
@@ -99,3 +102,8 @@ class Trees(Predictor):
 
     def stored(self) -> dict[str, Any]:
         return {"nodes": [node._asdict() for node in self.nodes]}
+
+
+def _uses(nodes: tuple[Node, ...], terms: int) -> Mask:
+    """By node and term: whether it splits on that one."""
+    return np.equal.outer([node.variable for node in nodes], np.arange(terms))

@@ -17,6 +17,8 @@ FEW_LEVELS = 10  # are a category, however few the rows
 MOSTLY_EMPTY = "over half of it is empty"  # which marking its gaps would mend
 ROW_NUMBER = "it only counts the rows"
 IDENTIFIER = "it looks like an identifier"
+FREE_TEXT = "it looks like names or free text"
+TOO_MANY = f"it has over {MAX_LEVELS} different labels, too many for a category"
 LEAST_VALUES = 5  # in such a column
 TIME_NAME = re.compile(
     r"(?i)(?<![a-z])(t|time|year|yr|quarter|month|week|day|date|hour|period|age)s?(?![a-z])"
@@ -56,7 +58,7 @@ def _counters(census: Census) -> Iterator[tuple[str, str]]:
 
 def names_units(reason: str) -> bool:
     """Whether a column that was left out for this reason may tell whose each row is."""
-    return reason.startswith(("it looks like", f"it has over {MAX_LEVELS}"))
+    return reason.startswith((IDENTIFIER, FREE_TEXT, TOO_MANY))
 
 
 def copies(names: Sequence[str], first_equal: Ints) -> dict[str, str]:
@@ -77,7 +79,7 @@ def _label_reason(labels: pd.Series, present: int) -> str | None:
         return "it has a different label in every row, like an identifier"
     all_counted = distinct != MAX_DISTINCT
     if all_counted and distinct > max(present / 2, FEW_LEVELS):
-        return f"it looks like names or free text ({distinct:,} different values in {present:,} rows)"
+        return f"{FREE_TEXT} ({distinct:,} different values in {present:,} rows)"
     if distinct > MAX_LEVELS:
-        return f"it has over {MAX_LEVELS} different labels, too many for a category"
+        return TOO_MANY
     return None

@@ -133,7 +133,7 @@ class _Trials:
     def _worth_trying(self) -> list[tuple[int, Variable]]:
         """The numbers of many values that have no curve yet. Of many, those nearest to the outcome."""
         rows, encoding = self._rows, self._rows.encoding
-        curved = {term.parents[0].name for term in encoding.derived if len(set(term.parents)) == 1}
+        curved = set(encoding.curved)
         unit = self._family.linearised(rows)[-1].moments.unit
         closeness = np.abs(unit[encoding.starts] @ unit[-1])
         chosen = []

@@ -46,12 +46,12 @@ def _place(notice: Notice) -> tuple[bool, int]:
 
 
 def _merged(notices: Sequence[Notice]) -> Notice:
-    """Each of the later ones is named by its first column."""
+    """The later ones are named by their columns."""
     first, *others = notices = sorted(notices, key=_place)
     in_full = len(notices) if first.kind in ALL_IN_FULL or not all(n.columns for n in others) else MAX_IN_FULL
     sentences = [notice.message for notice in notices[:in_full]]
     named = {name for notice in notices[:in_full] for name in notice.columns[:1]}
-    if rest := [notice.columns[0] for notice in notices[in_full:] if notice.columns[0] not in named]:
+    if rest := [name for notice in notices[in_full:] for name in notice.columns if name not in named]:
         sentences.append(f"Likewise {listing(dict.fromkeys(rest))}.")
     remedy = first.remedy
     for other in others:

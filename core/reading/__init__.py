@@ -11,14 +11,10 @@ a cell of the header, a name is what the column is finally called, and a label i
 
 from .decoding import CODE_PAGES
 from .habits import Habits
-from .numbers import GAPS
 from .table import Reading, Source, Table, as_table, read_table, table_from
-from .text import SEPARATORS
 
 __all__ = [
     "CODE_PAGES",
-    "GAPS",
-    "SEPARATORS",
     "Habits",
     "Reading",
     "Source",

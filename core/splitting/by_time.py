@@ -14,7 +14,7 @@ STRETCHES = 10
 class ByTime(ByGroup):
     is_random = False
 
-    def __init__(self, what: str = "stretches of time") -> None:
+    def __init__(self, what: str) -> None:
         super().__init__(AtRandom(), what)
 
     def assign(self, rows: Rows, count: int, seed: int) -> FoldAssignment:

@@ -53,6 +53,12 @@ class Encoding:
         return learned
 
     @property
+    def curved(self) -> list[str]:
+        """The variables that have a power or a spline."""
+        of_one = [term.parents[0] for term in self.derived if len(set(term.parents)) == 1]
+        return [parent.name for parent in of_one if isinstance(parent, Variable)]
+
+    @property
     def has_learning_terms(self) -> bool:
         return bool(self.derived) or self._has_learning_variables
 

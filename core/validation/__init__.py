@@ -1,7 +1,7 @@
 """Running methods on other rows than they were fitted to: cross-validation, comparison and stability."""
 
 from ..path.resampling import RESAMPLINGS, Resampling
-from .assessment import BASELINES, assess, repeated_folds
+from .assessment import BASELINES, Assessment, assess, repeated_folds
 from .comparison import Comparison, compare
 from .evidence import Evidence
 from .selection import select
@@ -10,6 +10,7 @@ from .stability import Stability, stability
 __all__ = [
     "BASELINES",
     "RESAMPLINGS",
+    "Assessment",
     "Comparison",
     "Evidence",
     "Resampling",

@@ -40,7 +40,8 @@ Procedure = Callable[[Rows, Folds], _Fitted]  # from training rows and their own
 class Assessment:
     model: Model | None = None  # fitted to all the training rows
     by_repeat: list[list[Scored]] = field(default_factory=list)  # and within each, by fold
-    mean_size: float = np.nan  # over the folds
+    measures: Mapping[str, float] = field(default_factory=dict)  # over all the folds
+    mean_size: float = np.nan  # likewise
     on_test: Scored | None = None
     note: str = ""  # why there is no model
 
@@ -98,8 +99,9 @@ def assess(problem: Problem, repeats: Sequence[Folds], method: str, options: Map
         if method == "intercept":  # then the trouble is not with a method
             raise
         return Assessment(note=str(error))
-    by_repeat, mean_size = [list(scored[i : i + count]) for i in range(0, len(scored), count)], np.mean(sizes)
-    return Assessment(model, by_repeat, float(mean_size), predictor.scored(test, all_rows) if test else None)
+    by_repeat = [list(scored[i : i + count]) for i in range(0, len(scored), count)]
+    on_test = predictor.scored(test, all_rows) if test else None
+    return Assessment(model, by_repeat, family.measures(scored), float(np.mean(sizes)), on_test)
 
 
 def _selection(

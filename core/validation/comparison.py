@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -47,10 +46,10 @@ class Comparison:
         """How many times the rows were assigned to folds."""
         return len(self.assessments["intercept"].by_repeat)
 
-    @cached_property
-    def fold_errors(self) -> pd.DataFrame:
-        """A row for each fold, one repeat after another."""
-        return pd.DataFrame({label: self.assessments[label].errors.ravel("F") for label in self.models})
+    @property
+    def design(self) -> str:
+        """Its cross-validation, in words."""
+        return f"{self.folds}-fold cross-validation" + f", repeated {self.repeats} times" * (self.repeats > 1)
 
     @cached_property
     def predictions(self) -> dict[str, Scored]:
@@ -66,13 +65,14 @@ class Comparison:
         """The measures on the test set, if there is one."""
         if not self.test_predictions:
             return None
-        return self._measures({label: [scored] for label, scored in self.test_predictions.items()})
+        measures = self.problem.outcome_family.measures
+        return pd.DataFrame({label: measures([scored]) for label, scored in self.test_predictions.items()}).T
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """By label. A method that could not run has NaN and a `note`."""
         ran = {label: self.assessments[label] for label in self.models}
-        table = self._measures({label: list(chain(*t.by_repeat)) for label, t in ran.items()})
+        table = pd.DataFrame({label: t.measures for label, t in ran.items()}).T
         table.insert(1, "se", [mean_and_se(t.errors, self._fold_sizes)[1].mean() for t in ran.values()])
         table.insert(2, "size", [len(model.selected) for model in self.models.values()])
         table["fold_size"] = [t.mean_size for t in ran.values()]
@@ -136,10 +136,6 @@ class Comparison:
     @cached_property
     def _fold_sizes(self) -> Floats:
         return np.array([part.size for part in self.assessments["intercept"].by_repeat[0]])
-
-    def _measures(self, parts: Mapping[str, list[Scored]]) -> pd.DataFrame:
-        family = self.problem.outcome_family
-        return pd.DataFrame({label: family.measures(scored) for label, scored in parts.items()}).T
 
 
 def compare(

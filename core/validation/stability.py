@@ -141,7 +141,7 @@ def stability(
     progress: Progress | None = None,
     **options: Any,
 ) -> Stability:
-    """Repeat the method on half-samples (within classes), at the point chosen on the real rows.
+    """Repeat the method on half-samples, at the point chosen on the real rows.
 
     `resampling="bootstrap"` draws with replacement instead. That suits the spread of coefficients; but its
     copies double every chi-squared statistic, so it keeps noise far too often.

@@ -29,6 +29,10 @@ class Cache:
         self._size, self._lock = size, Lock()
         self._entries: OrderedDict[str, _Entry] = OrderedDict()
 
+    def __contains__(self, key: object) -> bool:
+        entry = self._entries.get(repr(key))
+        return entry is not None and entry.done
+
     def get(self, key: object, work: Callable[[], T], doing: str = "") -> T:
         """`doing` names the work for the visitor, if it may be long. A refusal is remembered too."""
         name = repr(key)

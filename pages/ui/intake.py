@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from core import SAMPLES, Analysis, Notice, Simulation, Table, VarsiftError, formatting, read_table
+from core import MIN_ROWS, SAMPLES, Analysis, Notice, Simulation, Table, VarsiftError, formatting, read_table
 
 from .cache import Cache
 from .study import Study, table_of, test_upload, uploaded_table
 from .work import Stopped
 from .workspace import State, Upload, Workspace
 
-LEAST_ROWS, LEAST_COLUMNS = 4, 2
+MIN_COLUMNS = 2
 
 
 def complete(space: Workspace) -> None:
@@ -35,10 +35,10 @@ def incoming_table(space: Workspace) -> Table:
     """Of the file that waits to be accepted, or a refusal."""
     table = uploaded_table(space, "incoming", space.files["incoming"])
     rows, columns = table.frame.shape
-    if rows < LEAST_ROWS or columns < LEAST_COLUMNS:
+    if rows < MIN_ROWS or columns < MIN_COLUMNS:
         raise VarsiftError(
             f"It reads as {formatting.counted(rows, 'row')} by {formatting.counted(columns, 'column')}, and "
-            f"a model needs {LEAST_ROWS} rows of {LEAST_COLUMNS}. Check the file, and how it is read."
+            f"a model needs {MIN_ROWS} rows of {MIN_COLUMNS}. Check the file, and how it is read."
         )
     return table
 
@@ -153,5 +153,6 @@ def _match_columns(space: Workspace, table: Table) -> None:
     matched, notices = space.analysis.for_table(table)
     if matched != space.analysis:
         space.amend(matched)
-        if not isinstance(space.source, Simulation):
-            space.news += notices
+    told, space.views["mismatches"] = space.views.get("mismatches", []), list(map(str, notices))
+    if not isinstance(space.source, Simulation):
+        space.news += [notice for notice in notices if str(notice) not in told]

@@ -60,7 +60,7 @@ def fitted_curve(point: Point) -> None:
         st.write("This model has no variables, so its prediction is flat.")
         return
     variables = list(point.model.encoding.variable_names)
-    bent = [term.parents[0].name for term in point.model.encoding.derived if len(set(term.parents)) == 1]
+    bent = point.model.encoding.curved
     strongest = (
         variables.index(bent[0])
         if bent
@@ -83,7 +83,7 @@ def classifier(point: Point) -> None:
         )
         abstain = st.toggle("Abstain when no class wins outright", key="abstain", help=about)
         row = st.number_input(
-            "Row", 1, point.study.problem.n_rows, key=f"row-{point.study.problem.n_rows}", width=130
+            "Training row", 1, point.study.problem.n_rows, key=f"row-{point.study.problem.n_rows}", width=130
         )
     voter = point.remember(("classifier", kind, abstain), lambda: point.model.as_classifier(kind, abstain))
     equations, verdict = inspection.classifier_workings(voter, row - 1)

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core import FAMILIES, PARTNER_ROLES, Analysis, Notice, Table, formatting, inspection
+from core import FAMILIES, MAX_CLASSES, PARTNER_ROLES, Analysis, Notice, Table, formatting, inspection
 
 from . import show, widgets
 from .workspace import Workspace
@@ -127,7 +127,11 @@ def _choose_cuts(space: Workspace) -> None:
     st.selectbox("By", list(CUT_WAYS), format_func=CUT_WAYS.__getitem__, width=190, **action)
     if way != "points":
         st.number_input(
-            "Classes", 2, 20, width=130, **widgets.setting("cut", cut, lambda a, new: a.with_options(cut=new))
+            "Classes",
+            2,
+            MAX_CLASSES,
+            width=130,
+            **widgets.setting("cut", cut, lambda a, new: a.with_options(cut=new)),
         )
         return
     about = (

@@ -13,7 +13,7 @@ SHARED_PAGES = dict.fromkeys(SEARCHES, "p_values") | {"pls": "pcr"}
 
 def offer(study: Study) -> None:
     space = study.space
-    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="questions"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.caption("Or start from your question:", width="content")
         for question, label in QUESTIONS.items():
             recipe, why = study.remember(("answer", question), partial(answer, question, study.problem))

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core import PARTNER_ROLES, ROLES, ROW_ROLES, Analysis, Problem, Simulation, Table, formatting, inspection
+from core import PARTNER_ROLES, ROLES, ROW_ROLES, Analysis, Problem, Table, formatting, inspection
 
 from . import show, widgets
 from .workspace import Workspace
@@ -40,8 +40,7 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
     notes = {name: f"Left out: {reason}." for name, reason in reasons.items()}
     notes |= {name: "Logged." for name in analysis.options.get("log", []) if name not in notes}
     notes |= {name: f"{ROW_ROLES[ROW_OPTION_OF[role]].capitalize()}." for name, role in row_roles.items()}
-    if isinstance(space.source, Simulation) and analysis.target == "y":
-        notes |= {name: f"★ True. {notes.get(name, '')}" for name in space.source.truth}
+    notes |= {name: f"★ True. {notes.get(name, '')}" for name in space.truth or ()}
     shown = described.assign(
         type=described.type.mask(names.isin(listed["categorical"]), "category"),
         role=[row_roles.get(name, usual) for name, usual in zip(names, role)],

@@ -19,10 +19,6 @@ from .visitors import workspace
 from .work import Stopped
 
 MAX_OPEN_NOTICES = 4
-ONLY_SAVING = {
-    "modeBarButtons": [["toImage"]],
-    "displaylogo": False,
-}  # that button is hidden, and ours use it
 KEPT: dict[str, Any] = {"persist_state": "session"}  # for a widget whose value outlasts a change of page
 
 
@@ -91,7 +87,7 @@ def picked_in(figure: go.Figure, key: str) -> list[int]:
 def _plotted(figure: go.Figure, key: str, **settings: Any) -> Any:
     with st.container(gap=None, key=f"chart-{key}"):
         how = charts.caption(figure)
-        event = st.plotly_chart(figure, key=key, config=ONLY_SAVING, alt=how, **settings)
+        event = st.plotly_chart(figure, key=key, config=export.TAKE_AWAY.chart_config, alt=how, **settings)
         st.html(export.TAKE_AWAY.save_buttons)
         st.caption(safe(how))
     return event
@@ -141,7 +137,13 @@ def frame(rows: pd.DataFrame, **settings: Any) -> None:
 
 
 def table(result: export.ResultTable, name: str, bars: Sequence[str] = (), **settings: Any) -> None:
-    """With its download, which `name` names. `bars` are columns of shares, which are drawn as such."""
+    """With its download, which `name` names."""
+    cells(result, bars, **settings)
+    csv_button(result.csv, name)
+
+
+def cells(result: export.ResultTable, bars: Sequence[str] = (), **settings: Any) -> None:
+    """`bars` are columns of shares, which are drawn as such."""
     numbers = result.values.select_dtypes("number")
     columns: dict[str, Any] = {column: st.column_config.Column(alignment="right") for column in numbers}
     columns |= dict.fromkeys(
@@ -149,7 +151,6 @@ def table(result: export.ResultTable, name: str, bars: Sequence[str] = (), **set
     )
     shown = result.text.assign(**{column: result.values[column] for column in bars})
     frame(shown, column_config=columns | settings.pop("column_config", {}), **settings)
-    csv_button(result.csv, name)
 
 
 def csv_button(make: Callable[[], bytes], name: str, label: str = "Download as CSV") -> None:

@@ -64,8 +64,7 @@ class Study(Results):
 
     def __init__(self, space: Workspace) -> None:
         self.space, self.test_trouble = space, ""
-        analysis, source, table = space.analysis, space.source, table_of(space)
-        truth = source.truth if isinstance(source, Simulation) and analysis.target == "y" else None
+        analysis, table, truth = space.analysis, table_of(space), space.truth
         if analysis.test_reading is not None:
             try:
                 self._begin(analysis, table, test_upload(space), truth)
@@ -104,12 +103,12 @@ class Study(Results):
             self._notes.add("out of time")
             st.rerun()
 
+    def remembers(self, key: object) -> bool:
+        return (self._key, key) in PUBLIC if self._shares else key in self._own
+
     def at_point(self, key: object, recipe: Recipe, work: Callable[[], T], doing: str = "") -> T:
         """For the small results of each slider position, which must not crowd out the costly ones."""
         return self.space.cache("point", 20, (self._key, self._shares, recipe)).get(key, work, doing)
-
-    def notices(self) -> list[vs.Notice]:
-        return self.remember("notices", lambda: self.problem.notices, "Checking the data")
 
     def view(self, recipe: Recipe) -> charts.PathView:
         path, colours = self.path(recipe), self.remember("colours", lambda: charts.term_colours(self.problem))

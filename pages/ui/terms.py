@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from core import Analysis, Problem
+from core import MAX_DEGREE, Analysis, Problem
 
 from . import widgets
 from .visitors import workspace
@@ -38,7 +38,7 @@ def _choose_powers(setting: Any, numbers: list[str]) -> None:
 
     about = "2 adds squares as candidates, 3 cubes too. A power stays only with the lower ones."
     action = widgets.setting("degree", degree, lambda analysis, new: changed(analysis, new, curved))
-    st.number_input("Degree", 1, 10, help=about, width=140, **action)
+    st.number_input("Degree", 1, MAX_DEGREE, help=about, width=140, **action)
     offered = [name for name in curved if name in numbers]
     action = widgets.setting("curved", offered, lambda analysis, new: changed(analysis, degree, new))
     placeholder = "none that is a candidate" if curved else "every numeric variable"

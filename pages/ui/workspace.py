@@ -36,14 +36,17 @@ class State(NamedTuple):
 
 @dataclass(eq=False)
 class Workspace:
-    """Pages draw it, and only a visitor's action changes it: through `do`, so that it can be undone."""
+    """Pages draw it, and only a visitor's action changes it: through `do`, so that it can be undone.
+
+    `amend` completes an action, and is no step of its own.
+    """
 
     present: State
     past: list[State] = field(default_factory=list)
     future: list[State] = field(default_factory=list)
     shelf: dict[str, Analysis] = field(default_factory=dict)  # of data that is not shown, the latest last
     awaiting: Analysis | None = None  # one that was loaded before its table
-    # By purpose: "table", "test", "rows" and "model"; and "incoming" and "analysis", until they are taken in.
+    # By purpose: "table", "test", "rows" and "model"; and those that wait to be taken in.
     files: dict[str, Upload] = field(default_factory=dict)
     views: dict[str, Any] = field(default_factory=dict)  # what is entered on a page and changes no result
     news: list[Notice] = field(default_factory=list)  # what the last action brought about unasked
@@ -53,6 +56,14 @@ class Workspace:
     watching: tuple[Any, ...] = ()  # the work in the background that the open page shows
     link: dict[str, str] = field(default_factory=dict)  # that was last shown in the address bar
     caches: dict[str, tuple[object, Cache]] = field(default_factory=dict)
+
+    @property
+    def truth(self) -> list[str] | None:
+        """A simulation's true variables, unless another outcome has been chosen."""
+        source = self.source
+        if isinstance(source, Simulation) and self.analysis.target == source.target:
+            return source.truth
+        return None
 
     @property
     def source(self) -> Source | None:

@@ -287,6 +287,7 @@ def assert_stops(page, server):
 
 @pytest.fixture(scope="module")
 def own_server():
+    vs.warm_up()  # or the server would be busy compiling when it should be at rest
     with serving() as server:
         yield server
 

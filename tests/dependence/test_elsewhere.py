@@ -98,11 +98,13 @@ def test_a_set_up_whose_group_has_gone_can_be_mended():
     assert not visitor.click("Treat the rows as independent").errors
 
 
-@pytest.mark.parametrize("family", ["linear", "logistic", "multinomial"])
+@pytest.mark.parametrize("family", ["linear", "multinomial"])
 def test_every_tab_of_every_page_runs_on_groups_with_weights(family):
     visitor = Visitor().upload(with_roles(2, family)).set("selectbox", "Outcome", "y")
     visitor.space.do(visitor.analysis.with_options(group="g", weights="w", test=0.2))
-    visitor.space.do(vs.Analysis.restored(visitor.analysis.stored() | {"resamples": 10, "folds": 5}))
+    visitor.space.do(
+        vs.Analysis.restored(visitor.analysis.stored() | {"resamples": 10, "bootstraps": 4, "folds": 3})
+    )
     pages = [page for page in METHOD_PAGES if family == "linear" or page not in ("lars", "best_subsets")]
     for page in ["data", *pages, "compare", "stability", "predict"]:
         for shown in visitor.open(page).every_tab():

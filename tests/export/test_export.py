@@ -83,7 +83,9 @@ def test_the_r_script_fits_many_classes(tmp_path):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.standard_normal((1_500, 50))).add_prefix("x").assign(y=np.arange(1_500) % 20)
     model = vs.Problem(frame, "y", family="multinomial", group=None, time=None).full
-    assert refit_in_r(model, tmp_path, "deviance(fit)") == approx([model.stats["deviance"]], rel=1e-4)
+    no_summary = "summary <- deviance; "  # R takes minutes over so many standard errors
+    deviance = refit_in_r(model, tmp_path, "deviance(fit)", no_summary)
+    assert deviance == approx([model.stats["deviance"]], rel=1e-4)
 
 
 @pytest.mark.parametrize("method", vs.METHODS)

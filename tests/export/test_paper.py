@@ -233,3 +233,12 @@ def test_accuracy_is_not_the_headline_for_a_rare_class():
     assert re.match(
         r"It finds \d of the 79 “1_yes”", vs.inspection.hits_sentence(performance.scored, task.outcome_family)
     )
+
+
+def test_a_lasso_that_keeps_a_product_without_its_parents_is_refitted_with_them():
+    frame = pd.DataFrame(np.random.default_rng(0).standard_normal((200, 4)), columns=list("abcy"))
+    frame["y"] += 3 * frame.a * frame.b
+    model = vs.select(vs.Problem(frame, "y", interactions=[("a", "b")]), "lasso").at(1.0)
+    assert model.selected == ["a:b"]
+    refitted = sm.OLS(frame.y, np.c_[np.ones(200), frame.a, frame.b, frame.a * frame.b]).fit()
+    assert model.paper_table(resamples=4).refit_estimate.iloc[-1] == approx(refitted.params.iloc[-1])

@@ -1,5 +1,8 @@
+import io
+
 import pytest
 
+import core as vs
 from pages.ui.show import literal, safe
 
 from ..support import ROOT, random_frame
@@ -104,3 +107,20 @@ def test_the_command_line_can_open_a_file(monkeypatch):
 def test_a_users_text_becomes_a_code_span():
     assert literal("a`b ![x](y)") == "`` a`b ![x](y) ``"
     assert safe("Left out “*a*” [b]") == r"Left out ` *a* ` \[b\]"
+
+
+def test_a_left_out_row_that_comes_back_changed_is_told_once():
+    frame = random_frame(0, p=3)
+    visitor = Visitor().upload(frame).set("selectbox", "Outcome", "y")
+    visitor.space.do(
+        visitor.analysis.without_rows(vs.read_table(io.StringIO(frame.to_csv(index=False))), [5])
+    )
+    frame.iloc[5, 0] += 1
+    assert visitor.upload(frame).text.count("no longer has 1 row that you left out") == 1
+
+
+def test_every_column_that_had_a_code_for_gaps_is_named():
+    frame = random_frame(0, n=200, p=7)
+    frame.iloc[:6, :7] = -999
+    text = Visitor().upload(frame).text
+    assert all(f"` {name} `" in text for name in frame.columns[:7])

@@ -100,3 +100,16 @@ def test_new_rows_offer_their_own_reading_options():
     assert visitor.tab("Upload rows").app.dataframe[0].value.prediction[0] == pytest.approx(40.1, abs=0.05)
     visitor.set("selectbox", "Decimal mark", ".")
     assert visitor.tab("Upload rows").app.dataframe[0].value.prediction[0] == pytest.approx(15.1, abs=0.05)
+
+
+def test_the_rows_shown_meanwhile_are_those_of_the_finished_comparison():
+    results, shown = vs.Results(vs.Analysis("y", folds=3), vs.SAMPLES["diabetes"].table()), []
+
+    def show(finished):
+        shown.append(vs.export.accuracy_so_far(results.problem, finished).text)
+
+    table = vs.export.accuracy_table(results.comparison(show)).text
+    assert [len(rows) for rows in shown] == list(range(1, len(results.compared)))
+    assert shown[-1].equals(table.loc[shown[-1].index, shown[-1].columns]) and "as good?" not in shown[-1]
+    results.comparison(show)
+    assert len(shown) == len(results.compared) - 1  # nothing flickers once it is known

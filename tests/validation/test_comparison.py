@@ -38,10 +38,12 @@ def test_folds_equal_a_plain_loop_that_rebuilds_the_problem(method, family, opti
     for fold in range(5):
         train, held = frame[fold != LABELS], frame[fold == LABELS]
         path = vs.select(vs.Problem(train, "y", **options), method, folds=LABELS[fold != LABELS])
-        assert result.fold_errors[method][fold] == approx(np.mean(row_errors(path.default, held)), rel=1e-5)
+        assert result.assessments[method].errors[fold, 0] == approx(
+            np.mean(row_errors(path.default, held)), rel=1e-5
+        )
         curve += np.array([np.mean(row_errors(path.at(knob), held)) for knob in points.knob]) / 5
     assert points.error.tolist() == approx(curve, rel=1e-5)
-    assert result.table.error[method] == approx(result.fold_errors[method].mean())
+    assert result.table.error[method] == approx(result.assessments[method].errors.mean())
 
 
 @pytest.mark.parametrize(

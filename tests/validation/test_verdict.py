@@ -70,8 +70,8 @@ def test_only_small_tables_dealt_at_random_are_repeated():
 def test_repeats_average_the_errors_and_begin_with_the_seeds_own_folds():
     task = problem("prostate")
     once, thrice = (vs.compare(task, ["pac"], repeats=repeats) for repeats in (1, 3))
-    by_repeat = thrice.fold_errors.pac.to_numpy().reshape(3, 10)
-    assert by_repeat[0].tolist() == once.fold_errors.pac.tolist() != by_repeat[1].tolist()
+    by_repeat = thrice.assessments["pac"].errors.T
+    assert by_repeat[0].tolist() == once.assessments["pac"].errors[:, 0].tolist() != by_repeat[1].tolist()
     assert thrice.table.error["pac"] == approx(by_repeat.mean(), rel=0.02)  # folds differ in size by a row
 
 

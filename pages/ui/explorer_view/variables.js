@@ -133,7 +133,7 @@ class Variables {
     this.terms.forEach((term, t) => {
       const share = stability ? (stability.shares[t][stability.starts[t].findLastIndex((start) => start <= strictness)] ?? 0) : null;
       if (share === term.share) return;
-      Object.assign(term, { share, count: stability?.count });
+      term.share = share;
       if (share === null) delete term.node.dataset.stability;
       else term.node.dataset.stability = share;
       if (term.place === null) write(term.steadiness, share === null ? "" : percent(share));
