@@ -25,6 +25,7 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+STREAMLIT = sys.executable, "-m", "streamlit", "run", "app.py"
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 
 
@@ -35,7 +36,7 @@ class Server(NamedTuple):
 
 @contextmanager
 def serving(
-    command: Sequence[str] = (sys.executable, "-m", "streamlit", "run", "app.py"), folder: Path = ROOT
+    command: Sequence[str] = STREAMLIT, folder: Path = ROOT
 ) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

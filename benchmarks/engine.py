@@ -15,10 +15,10 @@ import pandas as pd
 import core as vs
 
 from .measure import allocated, fastest, ms, row
-from .workloads import CATEGORIES, COUNTS, LOGISTIC, SMALL, TALL, TIMES, WIDE, Workload, folds, lambdas
+from .workloads import CATEGORIES, COUNTS, LOGISTIC, SMALL, TALL, TIMES, WIDE, WIDE_LOGISTIC, Workload, folds, lambdas
 
 HERE = Path(__file__).parent
-PEER_SECONDS = 150
+PEER_SECONDS = 300
 LINEAR = ["pac", "significance", "backward", "forward", "stepwise", "lasso", "lars", "pcr"]
 
 
@@ -67,7 +67,6 @@ def last_standing(result: vs.Stability) -> list[int]:
     return numbered([result.along.iloc[-3:].sum().idxmax()])
 
 
-SUBSETS = [Workload(1_000, 40), Workload(1_000, 50), Workload(1_000, 40, effects=0)]
 # Some peers do not rescale the columns inside each fold, or stop sooner: hence the looser tolerances.
 TASKS = [
     Task("PAC", TALL, selecting("pac"), first_ten, "leaps:backward", 8),
@@ -82,8 +81,7 @@ TASKS = [
         3,
     ),
     Task("Forward, 50 steps", WIDE, selecting("forward", max_terms=50), first_ten, "leaps:forward", 200),
-    Task("Best subsets", SUBSETS[0], selecting("best_subsets"), rss, "leaps:subsets", 250),
-    *(Task("Best subsets", w, selecting("best_subsets"), rss, "lmSubsets:lmsubsets", 2) for w in SUBSETS),
+    Task("Best subsets", Workload(1_000, 40), selecting("best_subsets"), rss, "leaps:subsets", 350),
     Task("Lasso, 10-fold CV", SMALL, selecting("lasso", True), least_error, "adelie:adelie", 2, 2e-3),
     Task("Lasso, 10-fold CV", SMALL, selecting("lasso", True), least_error, "cv.glmnet:lasso", 6, 2e-3),
     Task("Lasso, 10-fold CV", TALL, selecting("lasso", True), least_error, "LassoCV:lasso_cv", 12, 2e-3),
@@ -142,6 +140,7 @@ TASKS = [
         3,
         2e-3,
     ),
+    Task("Logistic lasso, 10-fold CV", WIDE_LOGISTIC, selecting("lasso", True), least_error, "cv.glmnet:logistic_lasso", 2, 2e-3),
     *(
         Task(
             f"{name} backward by AIC",

@@ -7,7 +7,7 @@ import core as vs
 from .browser import chromium, go_to, serving, settle
 from .measure import row
 
-PAGES = ["PAC deletion", "p-values", "Best subsets", "Lasso path", "LARS", "PCR", "Tree"]
+PAGES = ["PAC deletion", "p-values", "Best subsets", "Lasso path", "LARS", "PCR and PLS", "Tree"]
 SMALL_TABLE, SMALL_TARGET, LARGE_TARGET = 1_000, 1.0, 5.0  # rows; seconds
 MOST_SECONDS = 30
 # From the first frame in which the variables are on screen until the last half-sample is.

@@ -15,7 +15,7 @@ from playwright.sync_api import Browser, Page
 
 import core as vs
 
-from .browser import ROOT, chromium, go_to, serving, settle, slide
+from .browser import ROOT, STREAMLIT, chromium, go_to, serving, settle, slide
 from .measure import fastest, ms, row
 from .workloads import TALL
 
@@ -112,7 +112,7 @@ def run(seed: int, only: str) -> None:
         )
 
     with tempfile.TemporaryDirectory() as name, chromium() as browser:
-        folder, streamlit = Path(name), [sys.executable, "-m", "streamlit", "run", "app.py"]
+        folder, streamlit = Path(name), list(STREAMLIT)
         (folder / "app.py").write_text(BARE)
         quiet = [
             "--server.address=127.0.0.1",

@@ -38,7 +38,6 @@ peer <- switch(args[1],
     which.max(tabulate(kept)) - 2
   },
   subsets = function() leaps::regsubsets(X, y, nvmax = p, really.big = TRUE)$ress[-1, 1],
-  lmsubsets = function() na.omit(lmSubsets::lmSubsets_fit(cbind("(Intercept)" = 1, X), y, include = 1)$submodel$RSS),
   lasso = function() cv_error(),
   logistic_lasso = function() cv_error(family = "binomial", type.logistic = "modified.Newton"),
   stabsel = function() {

@@ -51,6 +51,14 @@ def messy(frame: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def in_groups(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(unit=frame.index // 5, w=np.exp(frame.x1 / 4))
+
+
+def with_status(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.assign(y=frame.y.abs(), status=frame.y > 0)
+
+
 def ill_conditioned(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(**{f"x{j}": (3 + frame.x0 / 3) ** j for j in range(2, 8)})
 
@@ -92,6 +100,10 @@ CASES = [
     Case("Logistic PCR", USUAL._replace(classes=2), "pcr"),
     Case("Multinomial lasso", Workload(1_000, 15, 3), "lasso", options=(("family", "multinomial"),)),
     Case("Tree", USUAL, "tree"),
+    Case("Logistic PAC, grouped and weighted", USUAL._replace(classes=2), change=in_groups, options=(("group", "unit"), ("weights", "w"))),
+    Case("Poisson stepwise", USUAL._replace(events="counts"), "stepwise", options=(("family", "poisson"),)),
+    Case("Cox lasso", Workload(1_000, 35, events="times"), "lasso", with_status, (("family", "cox"), ("status", "status"))),
+    Case("Stability selection", Workload(100, 2_000), "stability_selection"),
     Case(
         "Stability, 100 resamples",
         USUAL,
