@@ -35,9 +35,7 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(
-    command: Sequence[str] = STREAMLIT, folder: Path = ROOT
-) -> Iterator[Server]:
+def serving(command: Sequence[str] = STREAMLIT, folder: Path = ROOT) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = [f"--server.port={port}", "--server.headless=true", "--logger.level=warning"]

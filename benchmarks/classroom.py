@@ -35,7 +35,9 @@ async def attend(visitor: Visitor, seed: int, times: dict[str, list[float]]) -> 
 
     await asyncio.sleep(rng.uniform(*THINKING))
     await act("arrive", visitor.open(""))
-    await visitor.set("varsift_tab", {"report": {"previous": None, "to": visitor.data_of("varsift_tab")["token"]}})
+    await visitor.set(
+        "varsift_tab", {"report": {"previous": None, "to": visitor.data_of("varsift_tab")["token"]}}
+    )
     await act("upload", visitor.upload("mine.csv", SMALL.frame(seed).round(5).to_csv(index=False).encode()))
     compare = "first Compare"
     while time.monotonic() < end:

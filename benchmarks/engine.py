@@ -15,7 +15,19 @@ import pandas as pd
 import core as vs
 
 from .measure import allocated, fastest, ms, row
-from .workloads import CATEGORIES, COUNTS, LOGISTIC, SMALL, TALL, TIMES, WIDE, WIDE_LOGISTIC, Workload, folds, lambdas
+from .workloads import (
+    CATEGORIES,
+    COUNTS,
+    LOGISTIC,
+    SMALL,
+    TALL,
+    TIMES,
+    WIDE,
+    WIDE_LOGISTIC,
+    Workload,
+    folds,
+    lambdas,
+)
 
 HERE = Path(__file__).parent
 PEER_SECONDS = 300
@@ -140,7 +152,15 @@ TASKS = [
         3,
         2e-3,
     ),
-    Task("Logistic lasso, 10-fold CV", WIDE_LOGISTIC, selecting("lasso", True), least_error, "cv.glmnet:logistic_lasso", 2, 2e-3),
+    Task(
+        "Logistic lasso, 10-fold CV",
+        WIDE_LOGISTIC,
+        selecting("lasso", True),
+        least_error,
+        "cv.glmnet:logistic_lasso",
+        2,
+        2e-3,
+    ),
     *(
         Task(
             f"{name} backward by AIC",

@@ -5,14 +5,12 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 
-T = TypeVar("T")
 
-
-def fastest(work: Callable[[], T], budget: float = 3.0) -> tuple[float, T]:
+def fastest[T](work: Callable[[], T], budget: float = 3.0) -> tuple[float, T]:
     """The least time of up to 15 runs, and the result."""
     times: list[float] = []
     while len(times) < 15 and sum(times) < budget:

@@ -100,9 +100,20 @@ CASES = [
     Case("Logistic PCR", USUAL._replace(classes=2), "pcr"),
     Case("Multinomial lasso", Workload(1_000, 15, 3), "lasso", options=(("family", "multinomial"),)),
     Case("Tree", USUAL, "tree"),
-    Case("Logistic PAC, grouped and weighted", USUAL._replace(classes=2), change=in_groups, options=(("group", "unit"), ("weights", "w"))),
+    Case(
+        "Logistic PAC, grouped and weighted",
+        USUAL._replace(classes=2),
+        change=in_groups,
+        options=(("group", "unit"), ("weights", "w")),
+    ),
     Case("Poisson stepwise", USUAL._replace(events="counts"), "stepwise", options=(("family", "poisson"),)),
-    Case("Cox lasso", Workload(1_000, 35, events="times"), "lasso", with_status, (("family", "cox"), ("status", "status"))),
+    Case(
+        "Cox lasso",
+        Workload(1_000, 35, events="times"),
+        "lasso",
+        with_status,
+        (("family", "cox"), ("status", "status")),
+    ),
     Case("Stability selection", Workload(100, 2_000), "stability_selection"),
     Case(
         "Stability, 100 resamples",

@@ -18,7 +18,7 @@ class Workload(NamedTuple):
     def frame(self, seed: int) -> pd.DataFrame:
         """Columns are standardised, so that peers which do not scale them give the same answers."""
         rng = np.random.default_rng(seed)
-        X = rng.standard_normal((self.columns, self.rows))
+        X: np.ndarray = rng.standard_normal((self.columns, self.rows))
         for j in range(1, self.columns):
             X[j] = self.correlation * X[j - 1] + np.sqrt(1 - self.correlation**2) * X[j]
         X = ((X - X.mean(1, keepdims=True)) / X.std(1, keepdims=True)).T
@@ -27,7 +27,7 @@ class Workload(NamedTuple):
             rng.uniform(0.5, 1.5, shape) * rng.choice([-1, 1], shape)
         )
         means *= np.sqrt(2) / np.maximum(means.std(0), 1e-9)
-        y = means[:, 0] + rng.standard_normal(self.rows)
+        y: np.ndarray = means[:, 0] + rng.standard_normal(self.rows)
         if self.classes:
             y = (np.c_[np.zeros(self.rows), means] + rng.gumbel(size=(self.rows, self.classes))).argmax(1)
         elif self.events == "counts":

@@ -57,7 +57,7 @@ class Analysis:
     # Files, and the data
 
     @classmethod
-    def load(cls, source: str | PathLike[str] | IO[bytes] | IO[str]) -> "Analysis":
+    def load(cls, source: str | PathLike[str] | IO[bytes] | IO[str]) -> Analysis:
         """One that `save` wrote, from a path or a file object."""
         return cls.restored(analysis_file.read(read_content(source)))
 
@@ -75,7 +75,7 @@ class Analysis:
         return {name: list(value) if isinstance(value, tuple) else value for name, value in changed.items()}
 
     @classmethod
-    def restored(cls, stored: Mapping[str, Any]) -> "Analysis":
+    def restored(cls, stored: Mapping[str, Any]) -> Analysis:
         """The inverse of `stored`. It trusts nothing."""
         analysis_file.check(stored)
         lists = {name: tuple(stored.get(name, ())) for name in ("added", "removed")}
@@ -117,12 +117,12 @@ class Analysis:
 
     # Changes
 
-    def for_file(self, source: Source) -> tuple["Analysis", Table]:
+    def for_file(self, source: Source) -> tuple[Analysis, Table]:
         """With only those options for reading that suit another file; and its table."""
         table, reading = columns.read_like(source, self.reading, self.columns, self.separator)
         return replace(self, reading=reading), table
 
-    def for_table(self, table: Table) -> tuple["Analysis", list[Notice]]:
+    def for_table(self, table: Table) -> tuple[Analysis, list[Notice]]:
         """Made for this table, with an outcome that it has; and what the user should know of that."""
         notices = self.mismatches(table)
         found = skipping.still_there(self.options.get("skip_rows", ()), self.row_marks, self._known(table))
@@ -146,10 +146,10 @@ class Analysis:
             notices.insert(0, Notice("other_outcome", message, (target,), serious=True))
         return analysis.with_target(target), notices
 
-    def with_reading(self, reading: Mapping[str, Any]) -> "Analysis":
+    def with_reading(self, reading: Mapping[str, Any]) -> Analysis:
         return replace(self, reading=reading)
 
-    def with_target(self, target: str) -> "Analysis":
+    def with_target(self, target: str) -> Analysis:
         """The columns' roles stay. What was set for the old outcome waits for its return."""
         if self.target in (None, target):
             return replace(self, target=target)
@@ -171,12 +171,12 @@ class Analysis:
             analysis = analysis._with_point_if_possible(method, at)
         return analysis
 
-    def with_options(self, **options: Any) -> "Analysis":
+    def with_options(self, **options: Any) -> Analysis:
         """Of the problem. None or an empty list means the default."""
         merged = {name: v for name, v in {**self.options, **options}.items() if not _is_empty(v)}
         return replace(self, options=merged, test_reading=None if "test" in options else self.test_reading)
 
-    def with_remedy(self, remedy: Remedy, table: Table) -> "Analysis":
+    def with_remedy(self, remedy: Remedy, table: Table) -> Analysis:
         """With what a notice on this table advises."""
         if remedy.target not in (None, self.target):
             return self.with_target(str(remedy.target)).with_remedy(remedy, table)
@@ -190,13 +190,13 @@ class Analysis:
         marks = {**self.row_marks, **skipping.marks(remedy.options["skip_rows"] or (), self._known(table))}
         return replace(analysis, row_marks=marks if "skip_rows" in analysis.options else {})
 
-    def without_rows(self, table: Table, positions: Sequence[int]) -> "Analysis":
+    def without_rows(self, table: Table, positions: Sequence[int]) -> Analysis:
         return self.with_remedy(Remedy("", {"skip_rows": table.frame.index[list(positions)].tolist()}), table)
 
-    def with_test_file(self, reading: Mapping[str, Any]) -> "Analysis":
+    def with_test_file(self, reading: Mapping[str, Any]) -> Analysis:
         return replace(self.with_options(test=None), test_reading=reading)
 
-    def with_method_option(self, method: str, option: Option, value: Any) -> "Analysis":
+    def with_method_option(self, method: str, option: Option, value: Any) -> Analysis:
         option.check(value)
         options = _with_entry(
             self.methods.get(method, {}), option.name, None if value == option.default else value
@@ -204,24 +204,24 @@ class Analysis:
         analysis = replace(self, methods=_with_entry(self.methods, method, options or None))
         return analysis.with_point(method, None) if option.sets_point and analysis != self else analysis
 
-    def with_point(self, method: str, at: float | None) -> "Analysis":
+    def with_point(self, method: str, at: float | None) -> Analysis:
         at = None if at is None else self.recipe(method).knob.check(at)
         return replace(self, points=_with_entry(self.points, method, at))
 
-    def with_model(self, model: str | int) -> "Analysis":
+    def with_model(self, model: str | int) -> Analysis:
         return replace(self, model=model, search=str(model) if model in SEARCHES else self.search)
 
-    def with_recipe(self, recipe: Recipe) -> "Analysis":
+    def with_recipe(self, recipe: Recipe) -> Analysis:
         """That model is in hand, with its options and its point."""
         methods = _with_entry(self.methods, recipe.method, dict(recipe.options) or None)
         return replace(self, methods=methods).with_point(recipe.method, recipe.at).with_model(recipe.method)
 
-    def with_pins(self, pins: tuple[Recipe, ...]) -> "Analysis":
+    def with_pins(self, pins: tuple[Recipe, ...]) -> Analysis:
         if isinstance(self.model, int) and self.pins[self.model] in pins:
             return replace(self, pins=pins, model=pins.index(self.pins[self.model]))
         return replace(self._without_pinned_model(), pins=pins)
 
-    def with_compared(self, name: str, wanted: bool) -> "Analysis":
+    def with_compared(self, name: str, wanted: bool) -> Analysis:
         added, removed = (
             tuple(other for other in names if other != name) for names in (self.added, self.removed)
         )
@@ -236,10 +236,10 @@ class Analysis:
         """The table without any columns that are new to this analysis."""
         return table.frame.filter(list(self.columns)) if self.columns else table.frame
 
-    def _without_pinned_model(self) -> "Analysis":
+    def _without_pinned_model(self) -> Analysis:
         return replace(self, model=self.pins[self.model].method) if isinstance(self.model, int) else self
 
-    def _with_point_if_possible(self, method: str, at: float) -> "Analysis":
+    def _with_point_if_possible(self, method: str, at: float) -> Analysis:
         """The method's options, and so its knob, may have changed while the outcome was another."""
         knob = self.recipe(method).knob
         return self.with_point(method, at) if knob.low <= at <= knob.high else self

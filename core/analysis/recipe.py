@@ -35,7 +35,7 @@ class Recipe:
         """As `compare` takes it."""
         return self.method, {**self.options} if self.at is None else {**self.options, "at": self.at}
 
-    def allowed_in(self, family: Family) -> "Recipe":
+    def allowed_in(self, family: Family) -> Recipe:
         """Without any option that is not allowed or is ignored, and with the rest in the method's order."""
         options: dict[str, Any] = {}
         for option in method_named(self.method).offers(family):

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import Any, TypeVar
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from ..path import Path
 from ..path.resampling import HALF_SAMPLES
 from ..problem import Problem
 from ..reading import Table
-from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
 from ..support.progress import stage
 from ..validation import (
@@ -33,7 +32,6 @@ from .analysis import Analysis
 from .lineup import Lineup
 from .recipe import Recipe
 
-T = TypeVar("T")
 MAX_SHUFFLES = 100
 
 
@@ -50,7 +48,7 @@ class Results:
         self.analysis, self.table, self.test, self.truth = analysis, table, test, truth
         self._results: dict[str, Any] = {}
 
-    def remember(self, key: object, work: Callable[[], T], doing: str) -> T:
+    def remember[T](self, key: object, work: Callable[[], T], doing: str) -> T:
         """The key holds whatever the result depends on, beyond the problem. `doing` names the work."""
         if repr(key) not in self._results:
             self._results[repr(key)] = work()
@@ -130,7 +128,7 @@ class Results:
 
         return self.at_point(("paper", count), recipe, work, "Bootstrapping the selection")
 
-    def at_point(self, key: object, recipe: Recipe, work: Callable[[], T], doing: str = "") -> T:
+    def at_point[T](self, key: object, recipe: Recipe, work: Callable[[], T], doing: str = "") -> T:
         """For a result that holds at one point of a path."""
         return self.remember((key, recipe), work, doing)
 

@@ -119,7 +119,7 @@ def _method_labels(
         levels = spread_out(errors[group], gap, low + gap / 2, high - gap / 2)
         for i, level in zip(group, levels):
             leaders.append(line([sizes[i], column], [errors[i], level], FAINT, 1))
-            labels.append(note(column, level, text(methods[i], 28), xanchor="left"))
+            labels.append(note(float(column), level, text(methods[i], 28), xanchor="left"))
     return leaders, labels
 
 

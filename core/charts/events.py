@@ -30,10 +30,8 @@ def observed_against_expected(scored: Scored, family: Family) -> go.Figure:
         "Small dots are rows, and large ones the means of rows with like expectations, which should lie on "
         "the line. Both scales are square roots."
     )
-    x_axis = axis("expected count", **_root_ticks(expected.max()))
-    y_axis = axis(
-        f"observed {text(family.outcome.name, 30)}", **_root_ticks(max(observed.max(), expected.max()))
-    )
+    x_axis = axis("expected count", **_root_ticks(float(expected.max())))
+    y_axis = axis(f"observed {text(family.outcome.name, 30)}", **_root_ticks(np.r_[observed, expected].max()))
     return figure(traces, how, x_axis, y_axis, 340)
 
 

@@ -1,9 +1,10 @@
 """A path laid out for the slider and its charts: one frame per model, each as wide as the next."""
 
 from collections.abc import Collection
+from functools import cached_property
 from itertools import chain
 from math import ceil
-from typing import Any, Generic, TypeVar
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -11,7 +12,6 @@ import pandas as pd
 
 from ..path import Path
 from ..support.arrays import Floats, Ints
-from ..support.caching import cached_property
 from ..support.formatting import number
 from .colours import colours_for
 from .style import Axis, Colours, axis
@@ -19,10 +19,8 @@ from .style import Axis, Colours, axis
 MAX_EFFECT = 8.0  # separation makes a few coefficients enormous, and they must not flatten the others
 MAX_WHOLE_TICKS, MAX_DECIMAL_TICKS = 12, 8
 
-P = TypeVar("P", bound=Path, covariant=True)
 
-
-class PathView(Generic[P]):
+class PathView[P: Path]:
     """A frame sits at position i or, if the model holds on an interval of the knob, spans i to i + 1.
 
     `colours` are the terms' usual ones.

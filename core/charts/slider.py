@@ -1,6 +1,7 @@
 """All that the browser needs to show any point of a path without asking."""
 
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ import pandas as pd
 from ..inspection import series_of
 from ..path import Selections
 from ..support.arrays import Floats, Mask
-from ..support.caching import cached_property
 from ..support.formatting import MAX_DECIMALS, change, fixed, number
 from .paths import ERROR_CEILING
 from .scale import MAX_EFFECT, PathView

@@ -60,4 +60,5 @@ def _share_explained(counts: Floats, exposure: Floats) -> float:
     elasticity = 1 + (counts - expected) @ logs / (expected @ logs**2)  # by one Newton step
     if not PROPORTIONAL[0] < elasticity < PROPORTIONAL[1] or np.array_equal(counts, exposure):
         return 0.0
-    return float(1 - unit_deviances(counts, expected).sum() / unit_deviances(counts, counts.mean()).sum())
+    constant = np.full_like(counts, counts.mean())
+    return float(1 - unit_deviances(counts, expected).sum() / unit_deviances(counts, constant).sum())

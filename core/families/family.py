@@ -56,7 +56,7 @@ class Family(ABC):
     splitter: ClassVar[Splitter] = AtRandom()
 
     @classmethod
-    def of(cls, outcome: Outcome, numeric: bool) -> "Family":
+    def of(cls, outcome: Outcome, numeric: bool) -> Family:
         """The family for this column, or a refusal. `numeric` is whether it holds uncut numbers."""
         if not numeric or outcome.event is not None:
             raise VarsiftError(

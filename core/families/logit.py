@@ -4,7 +4,7 @@ Each class but the baseline has an equation, for its log odds against the baseli
 those classes' probabilities.
 """
 
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import chain, combinations
 from typing import Any, Self
 
@@ -14,7 +14,6 @@ from ..fitting import Fit, MaximumLikelihood, SelfConcordant, toggled
 from ..fitting.bounds import Quadratic
 from ..fitting.newton import maximise
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..support.progress import checkpoint
 
 OVERFLOW = 300  # log odds beyond which exp needs care

@@ -25,15 +25,15 @@ class Outcome:
     cuts: tuple[float, ...] = ()  # upper ends of all but the last level, where numbers were cut
     logged: bool = False
     exposure: str | None = None  # of counts: the column that says how much was at risk
-    status: "Outcome | None" = None  # of a time: the column that says whether it ended in the event
+    status: Outcome | None = None  # of a time: the column that says whether it ended in the event
 
     @classmethod
-    def restored(cls, stored: Mapping[str, Any]) -> "Outcome":
+    def restored(cls, stored: Mapping[str, Any]) -> Outcome:
         outcome = cls(**with_tuples(stored))
         return replace(outcome, status=cls.restored(stored["status"])) if outcome.status else outcome
 
     @classmethod
-    def of(cls, distinct: pd.Series, event: Level | None = None, cuts: tuple[float, ...] = ()) -> "Outcome":
+    def of(cls, distinct: pd.Series, event: Level | None = None, cuts: tuple[float, ...] = ()) -> Outcome:
         """From the column's distinct values in the rows used. A family then settles how it is read."""
         name = str(distinct.name)
         if is_date(distinct):
@@ -59,7 +59,7 @@ class Outcome:
                 f"classes. {advice}."
             )
 
-    def with_event(self) -> "Outcome":
+    def with_event(self) -> Outcome:
         """With the event spelt as its level is. By default it is the last."""
         if self.event is None:
             return replace(self, event=self.levels[-1])

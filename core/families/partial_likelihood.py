@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ..fitting.risk_sets import RiskSets
 
 
-def risk_sets_of(rows: Rows | Outcomes | Scored) -> "RiskSets":
+def risk_sets_of(rows: Rows | Outcomes | Scored) -> RiskSets:
     from ..fitting.risk_sets import RiskSets  # it loads Numba
 
     assert rows.exposure is not None
@@ -43,7 +43,7 @@ class PartialTheory(LikelihoodTheory):
 class PartialLikelihood(SelfConcordant):
     reach_factor = 2.0  # its contrasts are between rows
 
-    def __init__(self, y: Floats, weights: Floats | None, sets: Sequence["RiskSets"]) -> None:
+    def __init__(self, y: Floats, weights: Floats | None, sets: Sequence[RiskSets]) -> None:
         super().__init__(y, weights)
         self.sets = sets
         self._events = self.weighted(y)
@@ -103,7 +103,7 @@ class PartialLikelihood(SelfConcordant):
         """A row's weight in a risk set is its share of the risk."""
         return float(np.exp(-np.ptp(fitted[1] - earlier[1])))
 
-    def _each(self, fitted: Floats) -> Iterator[tuple["RiskSets", Floats, Floats]]:
+    def _each(self, fitted: Floats) -> Iterator[tuple[RiskSets, Floats, Floats]]:
         return zip(self.sets, *fitted.reshape(2, len(self.sets), -1))
 
     def _by_set(self, values: Sequence[Any]) -> Any:
@@ -111,7 +111,7 @@ class PartialLikelihood(SelfConcordant):
 
 
 def score_residuals(
-    sets: "RiskSets", scores: Floats, columns: Floats, by_event: Floats
+    sets: RiskSets, scores: Floats, columns: Floats, by_event: Floats
 ) -> tuple[Floats, Floats]:
     """Each row's part in the gradient, with each event counted so many times (Lin and Wei, 1989).
 

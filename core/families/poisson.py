@@ -78,7 +78,8 @@ class Poisson(Events):
     def tally(self, rows: Rows) -> str:
         events = f"{rows.y.sum():,.0f}"
         if rows.exposure is not None:
-            events += f", over a total {quote(self.outcome.exposure)} of {number(rows.exposure.sum(), 4)}"
+            total = number(float(rows.exposure.sum()), 4)
+            events += f", over a total {quote(self.outcome.exposure)} of {total}"
         return f"The counts add up to {events}."
 
     def likelihood(self, rows: Rows | Outcomes) -> PoissonLikelihood:

@@ -1,5 +1,6 @@
 """The likelihood of counts, and its fits."""
 
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,6 @@ from ..fitting import MaximumLikelihood, SelfConcordant
 from ..fitting.likelihood import CERTAIN
 from ..rows import Outcomes, Rows
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..terms import Encoding
 from .scored import Scored
 

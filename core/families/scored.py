@@ -37,7 +37,7 @@ class Scored(NamedTuple):
         return self.average((a - self.average(a)) * (b - self.average(b)))
 
     @classmethod
-    def pooled(cls, parts: Sequence["Scored"]) -> "Scored":
+    def pooled(cls, parts: Sequence[Scored]) -> Scored:
         def joined(field: str) -> Any:
             arrays = [getattr(part, field) for part in parts]
             return None if arrays[0] is None else np.concatenate(arrays, axis=-1)

@@ -25,7 +25,7 @@ def kaplan_meier(times: Floats, status: Floats, weights: Floats | None = None) -
 def chance_by(time: float, times: Floats, status: Floats, weights: Floats) -> tuple[float, float]:
     """Of the event, from that curve; with Peto's standard error."""
     survival = float(np.r_[1.0, kaplan_meier(times, status, weights).loc[:time]][-1])
-    return 1 - survival, survival * ((1 - survival) / max((times >= time).sum(), 1)) ** 0.5
+    return 1 - survival, survival * ((1 - survival) / max(int((times >= time).sum()), 1)) ** 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Baseline:
     last_time: float  # at which any training row was followed
 
     @classmethod
-    def of_steps(cls, times: Floats, log_steps: Floats, last_time: float) -> "Baseline":
+    def of_steps(cls, times: Floats, log_steps: Floats, last_time: float) -> Baseline:
         """From each event's time and step, in ascending order of time."""
         is_last_of_time = np.diff(times, append=np.inf) > 0
         return cls(times[is_last_of_time], np.logaddexp.accumulate(log_steps)[is_last_of_time], last_time)

@@ -36,12 +36,12 @@ class Relations:
     weights: Floats  # a row per relation, in standard deviations of its aliased column
 
     @classmethod
-    def of_fit(cls, rows: Rows, terms: Mask, estimable: Mask) -> "Relations | None":
+    def of_fit(cls, rows: Rows, terms: Mask, estimable: Mask) -> Relations | None:
         """Those of an ordinary fit, for `encoding.only(terms)`."""
         return cls._of(rows, terms, [_weights(rows, terms, estimable)])
 
     @classmethod
-    def of_empty_cells(cls, rows: Rows, terms: Mask) -> "Relations | None":
+    def of_empty_cells(cls, rows: Rows, terms: Mask) -> Relations | None:
         """Those within each interaction of categories. A penalty settles other aliasing by itself."""
         encoding, found = rows.encoding, []
         for t, term in enumerate(encoding.derived, len(encoding.variables)):
@@ -51,7 +51,7 @@ class Relations:
         return cls._of(rows, terms, found)
 
     @classmethod
-    def _of(cls, rows: Rows, terms: Mask, found: list[Floats]) -> "Relations | None":
+    def _of(cls, rows: Rows, terms: Mask, found: list[Floats]) -> Relations | None:
         if not sum(map(len, found)):
             return None
         columns = terms[rows.encoding.term_of]

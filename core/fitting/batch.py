@@ -1,13 +1,13 @@
 """What a search asks of any family: many models at once, each of one row set, and their neighbours."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from .fitter import Fitter
 from .inference import Inference
 from .robust import Tests, robust_tests

@@ -15,12 +15,12 @@ deviance is negative, so the bounds for the other rows alone hold for all.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
 
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..support.progress import checkpoint
 from .likelihood import Likelihood, SelfConcordant
 from .newton import inverse_root

@@ -9,13 +9,13 @@ axis for the sets just before that of the rows, and everything else has it first
 """
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..support.errors import VarsiftError
 from ..support.progress import checkpoint
 from .inference import LikelihoodTheory

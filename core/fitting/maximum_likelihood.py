@@ -11,13 +11,13 @@ candidate is fitted, if the likelihood is not self-concordant, or the current fi
 With few rows they say little of an addition, so many additions are first fitted together, as a stack.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..support.progress import checkpoint
 from .bounds import Quadratic, reach_of_uncertain_rows
 from .fitter import Fit, Fitter, toggled

@@ -26,7 +26,7 @@ class Iterate(NamedTuple):
     fitted: Floats
 
     @classmethod
-    def at(cls, likelihood: Likelihood, Z: Floats, coefficients: Floats) -> "Iterate":
+    def at(cls, likelihood: Likelihood, Z: Floats, coefficients: Floats) -> Iterate:
         return cls(coefficients, *likelihood.evaluate(coefficients.T @ Z))
 
 

@@ -1,12 +1,12 @@
 """Standard errors and tests that hold when rows are weighted, or come in groups."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from . import jackknife
 from .fitter import Fitter, toggled
 from .tails import log_p_chi2, log_p_f

@@ -5,13 +5,13 @@ Candidates are ruled out by their bounds, as in `maximum_likelihood`.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from ..rows import Outcomes, Rows, Stack
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from . import bounds
 from .batch import Batch, with_moves
 from .inference import LikelihoodTheory
@@ -41,7 +41,7 @@ class _Sets:
         regular: RegularSets,
         rows: Rows,
         likelihood_of: Callable[[Outcomes], SelfConcordant],
-    ) -> "_Sets":
+    ) -> _Sets:
         sets, mean, sd = regular.sets, rows.moments.mean[:-1], rows.moments.sd[:-1]
         outcomes = stack.outcomes.take(sets)
         standardised = (stack.shifted[sets, :, :-1] + (stack.first[sets, :, :-1] - mean)) / sd
@@ -54,7 +54,7 @@ class _Sets:
         shared = cls(rows, sets, likelihood, Z, varies, term_df, inference)
         return shared.with_dispersions() if likelihood.may_be_dispersed else shared
 
-    def with_dispersions(self) -> "_Sets":
+    def with_dispersions(self) -> _Sets:
         """Each set's, from its own full model."""
         sets, everything = np.arange(len(self.Z)), np.ones(self.term_df.shape, dtype=bool)
         coefficients = self.fit(sets, self.coefficients(sets, everything), self.null_coefficients)[1]

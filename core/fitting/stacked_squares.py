@@ -24,7 +24,7 @@ class RegularSets(NamedTuple):
     full: StackedSweep
 
     @classmethod
-    def of(cls, stack: Stack, rows: Rows) -> "RegularSets":
+    def of(cls, stack: Stack, rows: Rows) -> RegularSets:
         correlations, lengths = stack.correlations()
         blocks = Blocks(rows.encoding.starts, rows.encoding.widths)
         empty = StackedSweep.of(correlations, lengths[:, :-1] > 0, blocks)

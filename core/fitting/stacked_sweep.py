@@ -5,11 +5,11 @@ matrices. Cross-products keep half as many digits as `sweep` does, so they need 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class StackedSweep:
         self.table, self.blocks = table, blocks
 
     @classmethod
-    def of(cls, matrices: Floats, in_use: Mask, blocks: Blocks) -> "StackedSweep":
+    def of(cls, matrices: Floats, in_use: Mask, blocks: Blocks) -> StackedSweep:
         """From matrices along the first axis, which have zeros for the coefficients that are not in use."""
         table = np.ascontiguousarray(np.moveaxis(matrices, 0, -1))
         matrix, position = np.nonzero(~in_use)
@@ -54,7 +54,7 @@ class StackedSweep:
         """By matrix: the coefficients that are swept in, and zeros for the rest."""
         return np.where(self.diagonal[:, :-1] < 0, self.table[-1, :-1].T, 0.0)
 
-    def take(self, matrices: Ints) -> "StackedSweep":
+    def take(self, matrices: Ints) -> StackedSweep:
         is_all = np.array_equal(matrices, np.arange(self.table.shape[-1]))  # a copy is much quicker
         return StackedSweep(self.table.copy() if is_all else self.table.take(matrices, axis=-1), self.blocks)
 

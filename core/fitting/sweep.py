@@ -3,11 +3,12 @@
 Goodnight (1979), "A tutorial on the SWEEP operator", describes the usual form, on cross-products.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 
 ALIASED = 1e-7  # a unit column with a shorter residual than this adds nothing to the others, as in R
 REFRESH = 1000  # moves after which rounding errors are cleared by starting afresh
@@ -77,8 +78,8 @@ class Sweep:
         freed = np.linalg.qr(self.table[columns[self.inside[columns]]].T)[0].T
         stand_ins = np.setdiff1d(self.aliased, columns) if len(self.aliased) else self.aliased
         if len(stand_ins) and len(freed):
-            _, lengths, rows = np.linalg.svd(self.vectors[stand_ins] @ freed.T)
-            return rows[(lengths > ALIASED).sum() :] @ freed
+            _, overlaps, turned = np.linalg.svd(self.vectors[stand_ins] @ freed.T)
+            return turned[(overlaps > ALIASED).sum() :] @ freed
         return freed
 
     @cached_property

@@ -1,6 +1,7 @@
 """Best subsets: for every number of terms, the model with the least deviance."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import combinations
 from math import comb
 from time import thread_time
@@ -13,7 +14,6 @@ from ..path import Knob, Option, Run, SubsetPath
 from ..problem import Problem
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
-from ..support.caching import cached_property
 from ..support.errors import Notice, counted
 from ..support.progress import ran_out_of_time, report, standing_at
 from .criteria import named_criterion, short_name
@@ -120,7 +120,7 @@ class BestSubsets(SubsetPath):
         with standing_at(0):
             deviances = self.fitter.trials(kept, terms, best_only=True)[0]
         larger = toggled(kept, terms[deviances.argmin()])
-        self._record(larger, deviances.min())
+        self._record(larger, float(deviances.min()))
         return larger
 
     def _start_forward(self, steps: int) -> bool:

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -14,7 +15,6 @@ from ..models import LinearPredictor, Predictor
 from ..models.fit_notices import UNBOUNDED
 from ..path import Option, Path, Run
 from ..support.arrays import Floats
-from ..support.caching import cached_property
 from ..support.errors import Notice, counted
 from ..support.progress import report
 from ..terms import Encoding

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ import pandas as pd
 from ..families import Family
 from ..fitting import Batch, Fitter, Inference, toggled
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..support.errors import VarsiftError, quote
 from ..support.progress import checkpoint
 

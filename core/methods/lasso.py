@@ -3,6 +3,7 @@
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -15,7 +16,6 @@ from ..path import Knob, Option, Path, Run
 from ..penalties import ElasticNet, Penalty
 from ..rows import Rows, RowSets
 from ..support.arrays import Floats
-from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
 from ..support.formatting import number
 from .penalised import Penalised, stack_size, stacks

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from math import inf, sqrt
 from typing import Any, ClassVar, NamedTuple
@@ -19,7 +19,6 @@ from ..problem import Problem
 from ..rows import Rows, RowSets
 from ..rows.row_sets import LEAST_STACK, sets_at_once
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
 from ..support.progress import each, stage
 from .exploration import Choices, Exploration, explore

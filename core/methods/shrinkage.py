@@ -22,7 +22,7 @@ class Partialled:
             vectors = vectors - self._shares @ kept
             vectors[np.vecdot(vectors, vectors) < ALIASED**2] = 0
         self.vectors, self.y = vectors[:-1], vectors[-1]  # of unit length before the partialling
-        self.rank = int(min(self.vectors.any(1).sum(), rows.n_distinct - 1))
+        self.rank = min(int(self.vectors.any(1).sum()), rows.n_distinct - 1)
 
     def coefficients(self, beta: Floats, columns: Ints | slice = slice(None)) -> Floats:
         """From rows of coefficients of `y` on some of the `vectors` to whole models as a Fit has them."""

@@ -1,6 +1,7 @@
 """The one-shot significance filter: keep what is significant in the full model."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from math import inf
 from typing import Any
 
@@ -15,7 +16,6 @@ from ..models.fit_notices import untestable_notices
 from ..path import Option, Promise, Run
 from ..path.promise import few_false
 from ..support.arrays import Floats, Mask
-from ..support.caching import cached_property
 from ..support.errors import Notice
 from ..support.formatting import number
 from .exploration import Choices, single_move

@@ -1,6 +1,7 @@
 """Stability selection (Meinshausen and Bühlmann, 2010), on complementary pairs of half-samples."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 from math import ceil
 
@@ -14,7 +15,6 @@ from ..problem import Problem
 from ..rows import DrawnSets, Rows
 from ..splitting import seeded
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError, counted
 from ..support.progress import each
 from .false_picks import PAIRS, false_picks

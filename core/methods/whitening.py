@@ -5,6 +5,7 @@ baseline. Its product's span is not, until the product's parents are taken out o
 """
 
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ import numpy as np
 from ..fitting.sweep import ALIASED
 from ..rows import Moments, Raw, Rows
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..terms import Encoding
 
 NO_SHARE = 1e-12  # of the rows

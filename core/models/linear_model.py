@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +17,6 @@ from ..fitting.tails import critical_t, log_p_t, p_value
 from ..fitting.term_tests import term_tests
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
-from ..support.caching import cached_property
 from ..support.errors import VarsiftError
 from ..support.progress import stage
 from ..support.stored import with_arrays
@@ -40,7 +40,7 @@ class Uncertainty:
     untestable: Mask | None = None  # the columns of terms that have too many for the groups
 
     @classmethod
-    def of(cls, fitter: Fitter, kept: Mask) -> "Uncertainty | None":
+    def of(cls, fitter: Fitter, kept: Mask) -> Uncertainty | None:
         """None if it would need rows that are not at hand."""
         fit, used = fitter.fit(kept), np.r_[True, kept[fitter.term_of]]
         direction = fit.separation.direction if fit.separation else np.zeros_like(fit.coefficients)
@@ -167,7 +167,7 @@ class LinearModel(Model):
                 table.add_bootstrapped(prefix, unshrunk._slopes(kept)[..., 0], self.repeats, count)
         return table.beside(full._slopes(np.ones_like(kept)), full._term_p()) if full else table.alone()
 
-    def _unshrunk(self) -> "LinearModel | None":
+    def _unshrunk(self) -> LinearModel | None:
         """The ordinary fit of its terms, unless that is the full model, of another kind, or saturated."""
         if self.is_ordinary_fit:
             return self

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from itertools import compress
 from os import PathLike
 from typing import Any, ClassVar, Self
@@ -15,7 +16,6 @@ from ..fitting.aliasing import Relations
 from ..reading import Source, Table, read_table, table_from
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
-from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError
 from ..support.files import write_text
 from ..terms import Encoding
@@ -102,7 +102,7 @@ class Model(ABC):
         """
 
     @abstractmethod
-    def as_classifier(self, kind: str, abstain: bool = False) -> "Model":
+    def as_classifier(self, kind: str, abstain: bool = False) -> Model:
         """Least squares on the selected terms as a classifier: by "membership", or by "pairwise" votes."""
 
     @property

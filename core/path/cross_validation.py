@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from math import ceil
-from typing import TypeVar
 
 import numpy as np
 from scipy import special
@@ -17,7 +16,6 @@ from ..support.threads import one_thread
 
 Refit = Callable[[Rows], Predictor]  # the whole method, from training rows to its models at some points
 RefitMany = Callable[[RowSets, Floats], Iterator[Predictor]]  # likewise for each set, at those points
-T = TypeVar("T")
 COVERAGE = 0.95
 
 
@@ -88,7 +86,7 @@ def interval_margin(refit: Refit, folds: Folds) -> float:
 
 
 @one_thread()
-def _on_folds(
+def _on_folds[T](
     judge: Callable[[list[int], list[Rows], list[Rows]], list[T]],
     folds: Folds,
     pace: Pace,

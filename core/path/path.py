@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from inspect import signature
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -19,7 +19,6 @@ from ..problem import Problem
 from ..rows import Pace, Rows, RowSets
 from ..splitting import ByGroup, Folds
 from ..support.arrays import Floats, Mask
-from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError, listing, quote
 from ..support.formatting import number
 from ..support.threads import one_thread
@@ -37,14 +36,14 @@ HEAVY_CELLS = 200_000
 class Method:
     """A kind of path with its options, ready to run on any rows."""
 
-    kind: type["Path"]
+    kind: type[Path]
     family: Family
     options: Mapping[str, Any]  # those that were given
     settings: Mapping[str, Any]  # with the defaults of the rest
-    _awaiting_twin: dict[object, "Path"] = field(default_factory=dict, repr=False)
+    _awaiting_twin: dict[object, Path] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, kind: type["Path"], options: Mapping[str, Any], family: Family) -> "Method":
+    def of(cls, kind: type[Path], options: Mapping[str, Any], family: Family) -> Method:
         """Check the options once, for all the folds and resamples to come."""
         offered = {option.name: option for option in kind.offers(family)}
         # Some options, such as a list of lambdas, suit only Python: they are parameters that are not offered.
@@ -59,7 +58,7 @@ class Method:
         defaults = {key: option.default for key, option in offered.items()}
         return cls(kind, family, dict(options), defaults | dict(options))
 
-    def __call__(self, rows: Rows, folds: Folds | None = None, wants_cv: bool = False) -> "Path":
+    def __call__(self, rows: Rows, folds: Folds | None = None, wants_cv: bool = False) -> Path:
         if known := self._awaiting_twin.pop(rows.twin_key, None):
             return known
         if self.family.null_deviance(rows) == 0:

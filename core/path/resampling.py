@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -40,11 +40,7 @@ class Repeatable(Protocol):
     def refitted(self, rows: Rows, knob: float, kept: Mask) -> Predictor: ...
 
 
-P = TypeVar("P", bound=Repeatable)
-T = TypeVar("T")
-
-
-class Resampling(Generic[P]):
+class Resampling[P: Repeatable]:
     """`selections` are those of the resamples so far, which is all of them once `run` has returned.
 
     They are exact at `knobs`, by default the path's grid; and if the path has intervals, everywhere.
@@ -95,7 +91,7 @@ class Resampling(Generic[P]):
         return np.array(effects)
 
     @one_thread()
-    def each_model(self, point: float, work: Callable[[Rows, Predictor], T]) -> list[T]:
+    def each_model[T](self, point: float, work: Callable[[Rows, Predictor], T]) -> list[T]:
         """`work` on the rows and the model of each resample on which the method can run."""
 
         def on_sets(sets: RowSets) -> list[T]:
@@ -104,7 +100,7 @@ class Resampling(Generic[P]):
 
         return [result for _, parts in self._each_batch(on_sets, 0) for result in chain(*parts)]
 
-    def _each_batch(self, work: Callable[[RowSets], T], start: int) -> Iterator[tuple[int, list[T]]]:
+    def _each_batch[T](self, work: Callable[[RowSets], T], start: int) -> Iterator[tuple[int, list[T]]]:
         """Its size and its results, from that resample on. Only two batches are drawn at a time."""
 
         def on_batch(numbered: list[tuple[int, Ints]]) -> tuple[int, list[T]]:
@@ -119,7 +115,7 @@ class Resampling(Generic[P]):
     def _select(self, sets: RowSets) -> Selections:
         return self.path.selections(sets, self._knobs)
 
-    def _tried(self, work: Callable[[RowSets], T], positions: list[Ints], first: int) -> list[T]:
+    def _tried[T](self, work: Callable[[RowSets], T], positions: list[Ints], first: int) -> list[T]:
         """If the method cannot run on one of the resamples, each is tried by itself."""
         try:
             return [work(self._sets(positions))]

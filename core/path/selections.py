@@ -25,7 +25,7 @@ class Selections:
     enters: Mask
 
     @classmethod
-    def of_intervals(cls, knob: Knob, count: int, sets: Ints, starts: Floats, kept: Mask) -> "Selections":
+    def of_intervals(cls, knob: Knob, count: int, sets: Ints, starts: Floats, kept: Mask) -> Selections:
         """From the model on each interval of strictness. A set's first also holds below its interval."""
         order = np.lexsort((starts, sets))
         sets, starts, kept = sets[order], starts[order], kept[order]
@@ -36,14 +36,14 @@ class Selections:
         return cls(knob, count, kept.shape[1], sets[rows], terms, starts[rows], kept[rows, terms])
 
     @classmethod
-    def of_grid(cls, knob: Knob, knobs: Floats, kept: Mask) -> "Selections":
+    def of_grid(cls, knob: Knob, knobs: Floats, kept: Mask) -> Selections:
         """From one set's models at ascending values of the knob. Any other value gets the nearest one's."""
         strictness, kept = knob.sparser * knobs[:: knob.sparser], kept[:: knob.sparser]
         starts = np.r_[-np.inf, (strictness[1:] + strictness[:-1]) / 2]
         return cls.of_intervals(knob, 1, np.zeros(len(knobs), dtype=int), starts, kept)
 
     @classmethod
-    def joined(cls, parts: Sequence["Selections"], places: Sequence[Ints] | None = None) -> "Selections":
+    def joined(cls, parts: Sequence[Selections], places: Sequence[Ints] | None = None) -> Selections:
         """The parts' sets, one after another or in the given places."""
         counts = [part.count for part in parts]
         if places is None:

@@ -1,6 +1,7 @@
 """Paths whose models are plain maximum-likelihood fits of subsets of the terms."""
 
 from abc import abstractmethod
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ from ..fitting import Fitter
 from ..models import LinearModel, LinearPredictor, Model, Predictor
 from ..rows import Rows
 from ..support.arrays import Floats, Mask
-from ..support.caching import cached_property
 from .path import Path
 
 

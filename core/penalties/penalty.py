@@ -4,12 +4,12 @@ So it need not know what the groups are, and a weight of 0 leaves a group free.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 
 
 class Penalty(Protocol):
@@ -31,7 +31,7 @@ class Groups:
     sizes: Ints
     weights: Floats  # by row set and group
 
-    def only(self, groups: Mask) -> "Groups":
+    def only(self, groups: Mask) -> Groups:
         return Groups(self.sizes[groups], self.weights.compress(groups, axis=1))
 
     def lengths(self, beta: Floats) -> Floats:

@@ -43,7 +43,7 @@ class Numbers:
     like_identifier: Mask  # it has such a name, and only whole numbers
 
     @classmethod
-    def of(cls, names: list[str], values: Floats) -> "Numbers":
+    def of(cls, names: list[str], values: Floats) -> Numbers:
         head = values[:HEAD]
         low, high = _range(head)
         flat = _is_constant(low, high)
@@ -57,7 +57,7 @@ class Numbers:
                 like_identifier[j] = _is_whole(values[:, j])
         return cls(names, low, high, counts_from, like_identifier)
 
-    def followed_by(self, later: "Numbers", n: int) -> "Numbers":
+    def followed_by(self, later: Numbers, n: int) -> Numbers:
         """With those of the rows that follow these `n`."""
         if later.names != self.names:
             unlike = listing(set(later.names) ^ set(self.names)) or "a column"
@@ -93,7 +93,7 @@ class Census:
     no_weight: int  # of the rest, with a weight of 0
 
     @classmethod
-    def of(cls, partition: Partition, categorical: Collection[str] = ()) -> "Census":
+    def of(cls, partition: Partition, categorical: Collection[str] = ()) -> Census:
         candidates, outcome = partition.candidates, partition.outcome
         labelled = [*partition.other_names, *(name for name in categorical if name in candidates)]
         outcomes = _distinct(outcome.iloc[:OUTCOME_HEAD])
@@ -109,7 +109,7 @@ class Census:
             partition.no_weight,
         )
 
-    def __add__(self, later: "Census") -> "Census":
+    def __add__(self, later: Census) -> Census:
         sizes = self.sizes + later.sizes
         if not self.n or not later.n:
             return replace(self if self.n else later, sizes=sizes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,6 @@ from ..reading import Table
 from ..rows import Rows
 from ..splitting import AtRandom
 from ..support.arrays import Ints, Mask
-from ..support.caching import cached_property
 from ..support.errors import VarsiftError, listing, quote
 from ..terms import Encoding
 from .census import Census
@@ -34,7 +34,7 @@ class InMemory(Source):
     groups: Ints | None = None  # of the partition's rows, once those are the training rows
 
     @classmethod
-    def of(cls, table: Table, spec: Spec, dependence: Dependence | None) -> "InMemory":
+    def of(cls, table: Table, spec: Spec, dependence: Dependence | None) -> InMemory:
         frame = table.with_labels(spec.labelled)
         candidates = frame.drop(columns=list({spec.target, *spec.exclude, *not_candidates(spec, dependence)}))
         weights = frame[spec.weights] if spec.weights else None

@@ -6,7 +6,7 @@ have gaps; and the folds' moments. Prediction intervals later fetch a sample of 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from operator import add
 from typing import Any
 
@@ -18,7 +18,6 @@ from ..reading import Table
 from ..reading.partitions import TextColumns, repetitions, total
 from ..rows import Rows
 from ..support.arrays import Mask
-from ..support.caching import cached_property
 from ..support.errors import VarsiftError, quote
 from ..terms import Encoding
 from .census import Census
@@ -80,7 +79,7 @@ class OnDask(Source):
     dependence: Dependence | None
 
     @classmethod
-    def of(cls, frame: Any, table: Table, spec: Spec) -> "OnDask":
+    def of(cls, frame: Any, table: Table, spec: Spec) -> OnDask:
         """`table` has the frame's columns under our names. Options that need the rows are refused at once."""
         asked = {
             "Filling gaps without marking them": spec.missing == "fill",

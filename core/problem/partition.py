@@ -51,7 +51,7 @@ class Partition:
         complete = ~np.any([self.no_outcome, self.no_partner, *gaps], axis=0)
         return complete if self.weights is None else complete & (read_weights(self.weights, complete) > 0)
 
-    def where(self, rows: Mask, names: Sequence[str]) -> "Partition":
+    def where(self, rows: Mask, names: Sequence[str]) -> Partition:
         """Some of the rows, with at least those columns."""
         if rows.all():
             return self

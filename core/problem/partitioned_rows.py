@@ -38,11 +38,11 @@ class _Summary(NamedTuple):
     @classmethod
     def of(
         cls, read: Callable[..., Rows], folds: FoldAssignment, frame: pd.DataFrame, start: int
-    ) -> "_Summary":
+    ) -> _Summary:
         rows = read(frame)
         return cls(rows.moments_from(folds, start), rows.ranges, rows.first_equal)
 
-    def merged(self, other: "_Summary") -> "_Summary":
+    def merged(self, other: _Summary) -> _Summary:
         pairs = zip(self.fold_moments, other.fold_moments)
         low = np.minimum(self.ranges[:, 0], other.ranges[:, 0])
         high = np.maximum(self.ranges[:, 1], other.ranges[:, 1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from ..reading.matching import matched
 from ..rows import LoadedRows, Raw, Rows
 from ..splitting import Folds, FoldSpec, Splitter
 from ..support.arrays import Ints
-from ..support.caching import cached_property
 from ..support.errors import Notice, VarsiftError, counted, quote
 from ..support.progress import stage
 from ..terms import names_in
@@ -182,7 +182,7 @@ class Problem:
         """A count, or a label for each of the table's rows or each row used. A Series goes by its index."""
         return Folds(self.rows, self.splitter, self._for_rows_used(folds), seed)
 
-    def holding_out(self, test: Test, seed: int = 0) -> "Problem":
+    def holding_out(self, test: Test, seed: int = 0) -> Problem:
         if "test" in self.options:
             raise VarsiftError("This problem has a test set already. Give `test` once.")
         if not self.rows.in_memory:

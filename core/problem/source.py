@@ -19,7 +19,7 @@ MAX_DESIGN_CELLS = 250_000_000
 
 
 class Split(NamedTuple):
-    training: "Source"
+    training: Source
     used: Mask | None = None  # which rows those are, if they are in memory
     test: pd.DataFrame | None = None
     n_held_out: int = 0  # rows that could have been used, but are in the test set
@@ -58,7 +58,7 @@ class Source(ABC):
     @abstractmethod
     def with_found_dependence(
         self, rows: Rows, family: Family, left_out: Mapping[str, str], used: Mask | None
-    ) -> "Source | None":
+    ) -> Source | None:
         """This source again, if the rows that it gave turn out not to be independent."""
 
     @abstractmethod

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields, replace
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ ROLES = {
     "categorical": "treat these numbers as labels",
 }
 
-Test: TypeAlias = float | str | tuple[str, Level | None] | Table | pd.DataFrame
+type Test = float | str | tuple[str, Level | None] | Table | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Spec:
     derived: Mapping[str, Any] = field(default_factory=dict)  # the kinds of term's own, where not the default
 
     @classmethod
-    def of(cls, columns: pd.Index, target: str, options: Mapping[str, Any]) -> "Spec":
+    def of(cls, columns: pd.Index, target: str, options: Mapping[str, Any]) -> Spec:
         """Checked, and with every name spelt as the table spells it."""
         own, for_terms = _defaults(), term_options()
         if unknown := options.keys() - own.keys() - for_terms.keys():

@@ -3,7 +3,6 @@
 import unicodedata
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +18,7 @@ from .grid import Cells
 from .labels import merge_spellings
 from .numbers import Convention
 
-TypedColumn: TypeAlias = np.ndarray | ExtensionArray
+type TypedColumn = np.ndarray | ExtensionArray
 
 ROW_NAME = "row name"
 _CODE_DIGITS = 3  # fewer may be a month or an hour

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import chain
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +11,7 @@ import pyarrow.compute as pc
 
 from .limits import check_shape
 
-Cells: TypeAlias = pa.ChunkedArray  # one column of strings
+type Cells = pa.ChunkedArray  # one column of strings
 Record = tuple[int, Sequence[str]]  # a row's line in the file, and its cells
 
 _BATCH_CELLS = 500_000  # held as Python strings at a time

@@ -30,7 +30,7 @@ class Habits:
     codes: Codes = field(default_factory=dict)
 
     @classmethod
-    def of(cls, reading: Reading) -> "Habits":
+    def of(cls, reading: Reading) -> Habits:
         decimal = reading.decimal if reading.decimal_settled else None
         return cls(reading.missing, decimal, reading.separator, reading.codes)
 

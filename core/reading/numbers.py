@@ -127,7 +127,7 @@ class Convention:
     numbers: tuple[str, ...] = ()  # columns that are numbers, whatever zeros lead them
     real: frozenset[str] = frozenset()  # in one column: the usual codes that stand for themselves
 
-    def of_column(self, name: str) -> "Convention":
+    def of_column(self, name: str) -> Convention:
         own = self.codes.get(name)
         if not own:
             return self

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,12 @@ import pandas as pd
 from ..support.errors import VarsiftError, quote
 from .table import as_table
 
-T = TypeVar("T")
 Counts = dict[str, Counter[Any]]  # by column, how often each text occurs
 FAN_IN = 16  # results merged at a time, so that memory does not grow with the number of partitions
 EVIDENCE = 10_000  # the commonest texts of a column, from which its type is settled
 
 
-def total(work: Callable[..., T], tasks: Sequence[tuple[Any, ...]], combine: Callable[[T, T], T]) -> T:
+def total[T](work: Callable[..., T], tasks: Sequence[tuple[Any, ...]], combine: Callable[[T, T], T]) -> T:
     """The work's results for each task's arguments, combined in their order, by Dask."""
     from dask import bag, delayed
 
@@ -67,7 +66,7 @@ class TextColumns:
     labelled: Collection[str]  # these stay as they are written
 
     @classmethod
-    def of(cls, frame: Any, labelled: Collection[str]) -> "TextColumns":
+    def of(cls, frame: Any, labelled: Collection[str]) -> TextColumns:
         """It takes a pass over the text columns, if there are any."""
         names = [name for name, dtype in frame.dtypes.items() if _is_text(dtype)]
         tasks = [(part,) for part in frame[names].to_delayed()]
@@ -90,7 +89,7 @@ class TextColumns:
         return meanings.reindex(texts).set_axis(cells.index)
 
 
-def _listed(work: Callable[..., T], *arguments: Any) -> list[T]:
+def _listed[T](work: Callable[..., T], *arguments: Any) -> list[T]:
     return [work(*arguments)]
 
 

@@ -27,13 +27,13 @@ class FoldAssignment:
     group_sizes: Ints | None = field(default=None, compare=False)  # if it is listed by group
 
     @classmethod
-    def of_labels(cls, labels: Ints) -> "FoldAssignment":
+    def of_labels(cls, labels: Ints) -> FoldAssignment:
         last = int(labels.max())
         listed = labels.astype(np.min_scalar_type(last))
         return cls(len(labels), last + 1, listed=listed, digest=sha256(listed.tobytes()).digest())
 
     @classmethod
-    def of_groups(cls, labels: Ints, group_sizes: Ints) -> "FoldAssignment":
+    def of_groups(cls, labels: Ints, group_sizes: Ints) -> FoldAssignment:
         return replace(cls.of_labels(labels), n=int(group_sizes.sum()), group_sizes=group_sizes)
 
     @property

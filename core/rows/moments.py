@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
 
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 
 # Cross-products lose digits as the square of the condition number. Above this, QR is worth its cost.
 WELL_CONDITIONED = 2e3
@@ -31,7 +31,7 @@ class Moments:
     mean_weight: float = 1.0  # before that scaling
 
     @classmethod
-    def of(cls, block: Floats, weights: Floats | None = None) -> "Moments":
+    def of(cls, block: Floats, weights: Floats | None = None) -> Moments:
         """From rows, which are overwritten."""
         # Shifting by a row first leaves a constant column exactly zero, and a mean of 1e12 harmless.
         first = block[0].copy()
@@ -45,7 +45,7 @@ class Moments:
         return cls(len(block), first + offset, _compress(block), float(weights.mean()))
 
     @classmethod
-    def merge(cls, parts: Sequence["Moments"]) -> "Moments":
+    def merge(cls, parts: Sequence[Moments]) -> Moments:
         """Of the parts' rows together. Roots are stacked and never subtracted, so no digits cancel."""
         if len(parts) == 1:
             return parts[0]

@@ -1,7 +1,7 @@
 """Several sets of rows that one method is run on together: folds, or resamples."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from ..support.cores import each_in_pairs
 from .moments import varying
 from .rows import Rows
 
-T = TypeVar("T")
-R = TypeVar("R")
 STACK_CELLS = 4_000_000  # of all the sets in one stack, which bounds its memory
 LEAST_STACK = 4  # sets
 MAX_STACKED_COLUMNS = 100  # with more, a set's own arithmetic outweighs the calls that stacking saves
@@ -23,7 +21,7 @@ class Pace(NamedTuple):
     at_once: int = 1  # how many it gains by running on together
     is_heavy: bool = False  # whether arithmetic is the cost, so that a second core helps
 
-    def each(self, work: Callable[[list[T]], R], items: list[T]) -> Iterator[R]:
+    def each[T, R](self, work: Callable[[list[T]], R], items: list[T]) -> Iterator[R]:
         """`work` on each batch of the items."""
         batches = [items[first : first + self.at_once] for first in range(0, len(items), self.at_once)]
         return each_in_pairs(work, batches, self.is_heavy)
@@ -40,7 +38,7 @@ class Outcomes(NamedTuple):
     exposure: Floats | None
 
     @classmethod
-    def of(cls, sets: Sequence[Rows]) -> "Outcomes":
+    def of(cls, sets: Sequence[Rows]) -> Outcomes:
         """Shorter sets are padded with repeats that have no weight, since a family may not allow zeros."""
         sizes = {rows.n for rows in sets}
         y = np.array([np.resize(rows.y, max(sizes)) for rows in sets])
@@ -50,7 +48,7 @@ class Outcomes(NamedTuple):
             weights = padded([np.ones(rows.n) if rows.weights is None else rows.weights for rows in sets])
         return cls(y, weights, np.array(exposures) if exposures else None)
 
-    def take(self, index: Ints | int) -> "Outcomes":
+    def take(self, index: Ints | int) -> Outcomes:
         return Outcomes._make(None if array is None else array[index] for array in self)
 
 
@@ -64,7 +62,7 @@ class Stack(NamedTuple):
     wide: Mask
 
     @classmethod
-    def of(cls, blocks: Floats, outcomes: Outcomes, n: Ints, wide: Mask) -> "Stack":
+    def of(cls, blocks: Floats, outcomes: Outcomes, n: Ints, wide: Mask) -> Stack:
         """The blocks are overwritten. As in `Moments.of`, the shift leaves a constant column exactly zero."""
         first = blocks[:, :1].copy()
         blocks -= first

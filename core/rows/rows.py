@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from copy import copy
+from functools import cached_property
 from itertools import repeat
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..support.errors import VarsiftError
 from ..support.progress import checkpoint
 from ..support.threads import one_thread
@@ -32,7 +32,7 @@ class Raw(NamedTuple):
     groups: Ints | None = None  # numbered from 0
     exposure: Floats | None = None  # if `y` counts events: how long, or how many, were at risk of them
 
-    def take(self, index: Ints | slice) -> "Raw":
+    def take(self, index: Ints | slice) -> Raw:
         by_column = self.values.flags.f_contiguous and not isinstance(index, slice)
         values = self.values.T.take(index, axis=1).T if by_column else self.values[index]  # type: ignore[arg-type]
         return Raw._make([values, *(None if by_row is None else by_row[index] for by_row in self[1:])])
@@ -192,7 +192,7 @@ class Rows(ABC):
     def fold_labels(self, assignment: FoldAssignment) -> Ints:
         return assignment.labels(0, self.n, self.raw.groups)
 
-    def take(self, index: Ints, encoding: Encoding | None = None, copies: int = 0) -> "LoadedRows":
+    def take(self, index: Ints, encoding: Encoding | None = None, copies: int = 0) -> LoadedRows:
         """Some of the rows. They learn their own fills and centres, unless given another's encoding."""
         raw = self.raw.take(index)
         return LoadedRows(
@@ -203,28 +203,28 @@ class Rows(ABC):
         """Ascending positions: all, or the same random ones each time."""
         return np.sort(np.random.default_rng(0).choice(self.n, min(self.n, most), replace=False))
 
-    def sample(self, index: Ints) -> "LoadedRows":
+    def sample(self, index: Ints) -> LoadedRows:
         """A few of the rows in this encoding. They are in memory, even if these are not."""
         return self.take(index, self.encoding)
 
-    def only(self, variables: Mask) -> "Rows":
+    def only(self, variables: Mask) -> Rows:
         """With some of the variables, before any term is derived from them or always kept."""
         return self.with_values(self.encoding.only(variables), self.raw.values.T[variables].T)
 
-    def with_values(self, encoding: Encoding, values: Floats) -> "LoadedRows":
+    def with_values(self, encoding: Encoding, values: Floats) -> LoadedRows:
         """The same outcomes, weights and groups, with other terms."""
         return LoadedRows(encoding, *self.raw._replace(values=values))
 
-    def with_outcome(self, y: Floats) -> "LoadedRows":
+    def with_outcome(self, y: Floats) -> LoadedRows:
         return LoadedRows(self.encoding, *self.raw._replace(y=y, exposure=None), forced=self.forced)
 
-    def with_outcomes_from(self, index: Ints) -> "LoadedRows":
+    def with_outcomes_from(self, index: Ints) -> LoadedRows:
         """Each row gets another's outcome, together with its exposure."""
         exposure = None if self.exposure is None else self.exposure[index]
         raw = self.raw._replace(y=self.y[index], exposure=exposure)
         return LoadedRows(self.encoding, *raw, forced=self.forced)
 
-    def with_groups(self, groups: Ints) -> "LoadedRows":
+    def with_groups(self, groups: Ints) -> LoadedRows:
         return LoadedRows(self.encoding, *self.raw._replace(groups=groups), forced=self.forced)
 
     def with_forced(self, forced: Mask) -> Self:

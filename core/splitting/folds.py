@@ -9,13 +9,13 @@ copied out instead.
 """
 
 from copy import copy
+from functools import cached_property
 
 import numpy as np
 
 from ..rows import FoldAssignment, Moments, Raw, Rows
 from ..rows.refilling import converted, refilled
 from ..support.arrays import Floats, Ints
-from ..support.caching import cached_property
 from .splitter import FoldSpec, Splitter
 
 MAX_AWAITING_CELLS = 3_000_000  # of the inner training sets that wait for their twins
@@ -79,7 +79,7 @@ class Folds:
             whole, self.assignment, [fold], parts
         )
 
-    def without(self, fold: int) -> "Folds":
+    def without(self, fold: int) -> Folds:
         """The folds of that fold's training rows."""
         inner = copy(self)
         inner.ids = self._other_than(fold)

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from numbers import Integral
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from ..rows import FoldAssignment, Rows
 from ..support.arrays import Ints
 from ..support.errors import VarsiftError, quote
 
-FoldSpec: TypeAlias = int | Sequence[object] | np.ndarray | pd.Series
+type FoldSpec = int | Sequence[object] | np.ndarray | pd.Series
 FOLDS = 10
 
 

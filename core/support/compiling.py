@@ -1,14 +1,12 @@
 """Numba's compiler, for the few loops that NumPy cannot express."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def compiled(**options: Any) -> Callable[[F], F]:
+def compiled[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]:
     """The machine code is kept on disk, or only in memory if no folder can be written."""
 
     def decorate(function: F) -> F:

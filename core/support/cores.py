@@ -7,19 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextvars import copy_context
 from threading import Event, Lock
-from typing import TypeVar
 
 import pyarrow
 
 from .progress import checkpoint, each, reporting, stage
 
-T = TypeVar("T")
-R = TypeVar("R")
 POLL = 0.1  # seconds
 _spare_core = Lock()
 
 
-def each_in_pairs(work: Callable[[T], R], items: Sequence[T], is_heavy: bool) -> Iterator[R]:
+def each_in_pairs[T, R](work: Callable[[T], R], items: Sequence[T], is_heavy: bool) -> Iterator[R]:
     """The results of `progress.each`, in order and as they come. Heavy items are worked on two at a time."""
     at_once = 2 if is_heavy and pyarrow.cpu_count() > 1 else 1  # that count heeds OMP_NUM_THREADS
     for first in range(0, len(items), at_once):
@@ -30,7 +27,7 @@ def each_in_pairs(work: Callable[[T], R], items: Sequence[T], is_heavy: bool) ->
         yield from results
 
 
-def _side_by_side(work: Callable[[T], R], own: T, other: T) -> list[R]:
+def _side_by_side[T, R](work: Callable[[T], R], own: T, other: T) -> list[R]:
     """Only this thread reports progress. If its listener abandons the work, the helper stops too."""
     is_over = Event()
 

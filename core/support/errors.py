@@ -21,7 +21,7 @@ class Remedy:
     target: str | None = None  # the outcome, if that is to be another column
     done: str = ""  # says so afterwards, with {} for the notice's columns
 
-    def together_with(self, other: "Remedy") -> "Remedy":
+    def together_with(self, other: Remedy) -> Remedy:
         options, reading = with_more(self.options, other.options), with_more(self.reading, other.reading)
         label = re.sub(r" it as a (\w+)", r" them as \1s", self.label).replace(" it ", " them ")
         return replace(self, label=label, options=options, reading=reading)

@@ -4,12 +4,10 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 __all__ = ["OutOfTime", "Progress", "checkpoint", "each", "repeatable", "report", "reporting", "stage"]
 
-T = TypeVar("T")
-R = TypeVar("R")
 Progress = Callable[[float], object]
 
 
@@ -30,7 +28,7 @@ class _Span(NamedTuple):
     start: float
     width: float
 
-    def part(self, start: float, end: float) -> "_Span":
+    def part(self, start: float, end: float) -> _Span:
         return _Span(self.listener, self.start + self.width * start, self.width * (end - start))
 
 
@@ -77,7 +75,7 @@ def standing_at(share: float) -> AbstractContextManager[None]:
     return stage(share, share)
 
 
-def each(work: Callable[[T], R], items: Collection[T]) -> list[R]:
+def each[T, R](work: Callable[[T], R], items: Collection[T]) -> list[R]:
     """`work` on every item, each an equal stage of the enclosing work."""
     results = []
     for i, item in enumerate(items):

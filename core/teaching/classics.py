@@ -107,7 +107,7 @@ class Rescaling:
 
     def _described(self, before: Mask, after: Mask) -> str:
         if (before == after).all():
-            return f"keeps the same {counted(after.sum(), 'variable')}"
+            return f"keeps the same {counted(int(after.sum()), 'variable')}"
         changes = {"also keeps": after & ~before, "drops": before & ~after}
         return "now " + " but ".join(
             f"{verb} {', '.join(compress(self.terms, which))}"

@@ -35,7 +35,7 @@ class Components:
     error: Floats  # cross-validated root mean square
 
     @classmethod
-    def of(cls, rows: Rows, folds: FoldSpec) -> "Components":
+    def of(cls, rows: Rows, folds: FoldSpec) -> Components:
         path = method("pcr")(rows, Folds(rows, AtRandom(), folds))
         assert isinstance(path, Pcr)
         error = path.cv_curve.error.to_numpy()

@@ -21,7 +21,7 @@ class Control:
     help: str
 
     @classmethod
-    def slider(cls, name: str, label: str, values: Iterable[float], default: float, help: str) -> "Control":
+    def slider(cls, name: str, label: str, values: Iterable[float], default: float, help: str) -> Control:
         options = {value: true_minus(f"{value:,g}") for value in values}
         return cls(name, label, options, default, help)
 
@@ -36,7 +36,7 @@ class Control:
 
 @dataclass(frozen=True)
 class Scene:
-    charts: Sequence["go.Figure"]  # side by side
+    charts: Sequence[go.Figure]  # side by side
     takeaway: str  # two sentences
 
 
@@ -73,7 +73,7 @@ class Precomputed:
     results: Mapping[Any, Any]
 
     @classmethod
-    def of(cls, control: str, values: Collection[Any], simulate: Callable[[Any], Any]) -> "Precomputed":
+    def of(cls, control: str, values: Collection[Any], simulate: Callable[[Any], Any]) -> Precomputed:
         return cls(control, dict(zip(values, each(simulate, values))))
 
     def scene(self, **values: Any) -> Scene:

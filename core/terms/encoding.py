@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, compress
 from typing import Any
 
@@ -11,7 +12,6 @@ import pandas as pd
 from ..reading import Habits
 from ..reading.codes import Level
 from ..support.arrays import Floats, Ints, Mask
-from ..support.caching import cached_property
 from ..support.errors import VarsiftError, listing
 from .number import Number
 from .term import Term, Values, Variable
@@ -32,14 +32,14 @@ class Encoding:
     habits: Habits = field(default_factory=Habits)  # of the training file
 
     @classmethod
-    def of_numbers(cls, names: Iterable[str]) -> "Encoding":
+    def of_numbers(cls, names: Iterable[str]) -> Encoding:
         return cls(tuple(map(Number, names)))
 
-    def with_derived(self, terms: Sequence[Term]) -> "Encoding":
+    def with_derived(self, terms: Sequence[Term]) -> Encoding:
         names = _unique([*self.variable_names, *(term.name for term in terms)])[len(self.variables) :]
         return replace(self, derived=tuple(replace(term, name=name) for term, name in zip(terms, names)))
 
-    def learn(self, values: Floats) -> "Encoding":
+    def learn(self, values: Floats) -> Encoding:
         """This encoding with what it must know of the training rows."""
         learned = self if self.fills is None else self.filling_from(values)
         if self._has_learning_variables:
@@ -66,7 +66,7 @@ class Encoding:
     def _has_learning_variables(self) -> bool:
         return any(kind.learn is not Term.learn for kind in {type(variable) for variable in self.variables})
 
-    def filling_from(self, values: Floats) -> "Encoding":
+    def filling_from(self, values: Floats) -> Encoding:
         return replace(self, fills=tuple(self.typical_values(values).tolist()))
 
     def typical_values(self, values: Floats) -> Floats:
@@ -142,7 +142,7 @@ class Encoding:
             return by_column
         return np.logical_or.reduceat(by_column, self.starts, axis=-1)
 
-    def only(self, terms: Mask) -> "Encoding":
+    def only(self, terms: Mask) -> Encoding:
         """The encoding of some terms, which include their parents."""
         variables, derived = terms[: len(self.variables)], terms[len(self.variables) :]
         return Encoding(

@@ -18,7 +18,7 @@ GAP = "(missing)"  # as a level
 class Values(dict[str, Floats]):
     """Some rows, by each variable's name: its numbers, filled and on its scale; or its levels' positions."""
 
-    def __init__(self, variables: Sequence["Variable"], raw: Floats, filled: Floats) -> None:
+    def __init__(self, variables: Sequence[Variable], raw: Floats, filled: Floats) -> None:
         super().__init__((v.name, v.on_scale(column)) for v, column in zip(variables, filled.T))
         self.variables = {variable.name: variable for variable in variables}
         self._raw = dict(zip(self.variables, raw.T))
@@ -44,7 +44,7 @@ class Values(dict[str, Floats]):
 class Share(NamedTuple):
     """One part of a design column, when that is written as a sum of columns in the data's units."""
 
-    term: "Term | None"  # None is the intercept
+    term: Term | None  # None is the intercept
     column: int  # among that term's
     weight: float
 
@@ -59,7 +59,7 @@ class Term(ABC):
     name: str
 
     @classmethod
-    def derive(cls, variables: Sequence["Variable"], values: Values, **options: Any) -> Sequence["Term"]:
+    def derive(cls, variables: Sequence[Variable], values: Values, **options: Any) -> Sequence[Term]:
         """The terms that the options ask for. The values may have gaps, as NaN."""
         return ()
 
@@ -85,7 +85,7 @@ class Term(ABC):
         return len(self.columns)
 
     @property
-    def parents(self) -> Sequence["Term"]:
+    def parents(self) -> Sequence[Term]:
         """The terms that must be in any model that has this one. Among them are the variables it reads."""
         return ()
 
@@ -102,7 +102,7 @@ class Term(ABC):
         return dict(vars(self))
 
     @classmethod
-    def restored(cls, stored: Mapping[str, Any], variables: Mapping[str, "Variable"]) -> Self:
+    def restored(cls, stored: Mapping[str, Any], variables: Mapping[str, Variable]) -> Self:
         return cls(**with_tuples(stored))
 
 

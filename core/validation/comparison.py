@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from ..models import Model
 from ..problem import Problem, Test
 from ..splitting import Folds, FoldSpec, mean_and_se
 from ..support.arrays import Floats
-from ..support.caching import cached_property
 from ..support.errors import VarsiftError, quote
 from ..support.formatting import number
 from ..support.progress import Progress, each, reporting

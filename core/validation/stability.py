@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import compress
 from typing import Any
 
@@ -18,7 +18,6 @@ from ..path.resampling import MAX_RESAMPLES, RESAMPLINGS
 from ..problem import Problem
 from ..splitting import Folds, seeded
 from ..support.arrays import Floats, Mask
-from ..support.caching import cached_property
 from ..support.errors import VarsiftError, listing
 from ..support.progress import Progress, each, reporting, standing_at
 from ..support.threads import one_thread
@@ -41,7 +40,7 @@ class Stability:
     find_effects: Callable[[], Floats]
 
     @classmethod
-    def of(cls, resampling: Resampling[Path], at: float) -> "Stability":
+    def of(cls, resampling: Resampling[Path], at: float) -> Stability:
         path, selections = resampling.path, resampling.run()
         kept = pd.DataFrame(selections.kept(at), columns=path.rows.encoding.names)
         failed = len(resampling.failures)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,6 @@ from scipy import special
 
 from ..splitting import mean_and_se
 from ..support.arrays import Floats
-from ..support.caching import cached_property
 from ..support.errors import counted, quote
 
 NEGLIGIBLE = 0.01  # of the best error: with enough rows, any difference is many standard errors
@@ -126,7 +126,7 @@ class Verdict:
             f"{repeats} ways of assigning the folds would recommend {self._with_size(rival)}."
         )
 
-    def _of_repeat(self, repeat: int) -> "Verdict":
+    def _of_repeat(self, repeat: int) -> Verdict:
         errors = {label: errors[:, [repeat]] for label, errors in self.errors.items()}
         return replace(self, errors=errors)
 

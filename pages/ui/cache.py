@@ -4,13 +4,12 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 from core import VarsiftError
 
 from .work import working
 
-T = TypeVar("T")
 POLL = 0.1  # seconds
 
 
@@ -33,7 +32,7 @@ class Cache:
         entry = self._entries.get(repr(key))
         return entry is not None and entry.done
 
-    def get(self, key: object, work: Callable[[], T], doing: str = "") -> T:
+    def get[T](self, key: object, work: Callable[[], T], doing: str = "") -> T:
         """`doing` names the work for the visitor, if it may be long. A refusal is remembered too."""
         name = repr(key)
         with self._lock:

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from core import Analysis, Model, Recipe, charts, validation
 
 from .background import Background
 from .study import Study
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -39,5 +37,5 @@ class Point:
         """The evidence that holds at that value of the knob."""
         return self.study.gathering(self.recipe, at if self.view.lies_between_frames(at) else None)
 
-    def remember(self, key: object, work: Callable[[], T]) -> T:
+    def remember[T](self, key: object, work: Callable[[], T]) -> T:
         return self.study.at_point(key, self.recipe, work)

@@ -28,8 +28,8 @@ class Job:
     """
 
     _lock: ClassVar[Lock] = Lock()
-    _waiting: ClassVar[dict["Job", tuple[int, float]]] = {}
-    _turn: ClassVar[tuple["Job | None", float]] = None, 0.0  # whose, and until when
+    _waiting: ClassVar[dict[Job, tuple[int, float]]] = {}
+    _turn: ClassVar[tuple[Job | None, float]] = None, 0.0  # whose, and until when
 
     def __init__(self) -> None:
         self._arrived, self._clock = monotonic(), thread_time()

@@ -4,7 +4,6 @@ import io
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 import streamlit as st
 
@@ -26,8 +25,6 @@ from core import (
 from .background import Background
 from .cache import PUBLIC, Cache
 from .workspace import Upload, Workspace
-
-T = TypeVar("T")
 
 
 def table_of(space: Workspace) -> Table:
@@ -93,7 +90,7 @@ class Study(Results):
         vars(self).pop("problem", None)
         _ = self.problem
 
-    def remember(self, key: object, work: Callable[[], T], doing: str = "") -> T:
+    def remember[T](self, key: object, work: Callable[[], T], doing: str = "") -> T:
         if not self._shares:
             return self._own.get(key, work, doing)
         try:
@@ -106,7 +103,7 @@ class Study(Results):
     def remembers(self, key: object) -> bool:
         return (self._key, key) in PUBLIC if self._shares else key in self._own
 
-    def at_point(self, key: object, recipe: Recipe, work: Callable[[], T], doing: str = "") -> T:
+    def at_point[T](self, key: object, recipe: Recipe, work: Callable[[], T], doing: str = "") -> T:
         """For the small results of each slider position, which must not crowd out the costly ones."""
         return self.space.cache("point", 20, (self._key, self._shares, recipe)).get(key, work, doing)
 

@@ -28,7 +28,7 @@ class State(NamedTuple):
     analysis: Analysis
 
     @classmethod
-    def fresh(cls, source: Source | None) -> "State":
+    def fresh(cls, source: Source | None) -> State:
         if isinstance(source, Sample | Simulation):
             return cls(source, Analysis(source.target, source.options))
         return cls(source, Analysis())
@@ -125,13 +125,13 @@ class Workspace:
             self.caches[name] = scope, Cache(size)
         return self.caches[name][1]
 
-    def copy(self) -> "Workspace":
+    def copy(self) -> Workspace:
         containers = {
             name: value.copy() for name, value in vars(self).items() if isinstance(value, list | dict)
         }
         return replace(self, **containers)  # type: ignore[arg-type]
 
-    def become(self, other: "Workspace") -> None:
+    def become(self, other: Workspace) -> None:
         """In place, so that nothing that still points here holds on to the old data."""
         vars(self).update(vars(other), revision=self.revision + 1)
 

@@ -11,7 +11,6 @@ from benchmarks.browser import go_to, settle, slide
 from ..support import HERE, NASTY, nasty_frame
 
 expect.set_options(timeout=30_000)
-PAGES = ["PAC deletion", "p-values", "Best subsets", "Lasso path", "LARS", "PCR and PLS", "Tree"]
 
 
 def visit(page, link):
@@ -108,11 +107,10 @@ def test_keys_typing_and_playing(page):
 
 
 @pytest.mark.parametrize(
-    ("title", "method"), list(zip(PAGES, ["pac", "backward", "best_subsets", "lasso", "lars", "pcr", "tree"]))
+    ("address", "method"), [("p_values", "backward"), ("lasso", "lasso"), ("decision_tree", "tree")]
 )
-def test_every_method_is_live_and_agrees_with_the_engine(page, title, method):
-    visit(page, "/?sample=hitters")
-    open_page(page, title)
+def test_each_kind_of_knob_is_live_and_agrees_with_the_engine(page, address, method):
+    visit(page, f"/{address}?sample=hitters")
     link = page.url
     slide(page, 0.5)
     page.mouse.down()

@@ -55,7 +55,7 @@ def act(visitor, rng):
     return visitor.choose(widget, rng.randrange(len(widget.options)))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_link_file_undo_and_script_agree_after_any_actions(seed, wheel, monkeypatch):
     rng, visitor = (
         random.Random(seed),

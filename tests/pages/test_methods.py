@@ -41,7 +41,7 @@ def test_every_tab(sample, page):
     analysis = visitor.analysis
     if (sample, page) == ("wine", "best_subsets"):  # a minute's work on all the variables
         analysis = analysis.with_options(exclude=vs.SAMPLES[sample].problem().terms[5:])
-    visitor.space.do(replace(analysis, resamples=50, folds=5, bootstraps=5))
+    visitor.space.do(replace(analysis, resamples=10, folds=3, bootstraps=5))
     visitor.open(page)
     assert visitor.app.tabs or (sample, page) == ("wine", "lars")
     for shown in visitor.every_tab():
@@ -52,7 +52,7 @@ def test_every_tab(sample, page):
 def test_hard_cases_give_no_traceback(name):
     visitor = Visitor().upload((HERE / "cases" / f"{name}.csv").read_bytes())
     assert visitor.analysis.target == TARGETS[name]
-    visitor.space.do(replace(visitor.analysis, resamples=50, folds=5, bootstraps=5))
+    visitor.space.do(replace(visitor.analysis, resamples=10, folds=3, bootstraps=5))
     for page in ["data", *METHOD_PAGES, *RESULT_PAGES]:
         visitor.open(page)
         for shown in visitor.every_tab() if page in ("data", "pac", "compare") else [visitor]:

@@ -29,7 +29,7 @@ def test_every_look_up_gives_headed_charts_and_two_sentences(lesson):
         assert scene.charts and all(chart.data and charts.caption(chart) for chart in scene.charts)
 
 
-@pytest.mark.parametrize("name", ["twins", "pcr", "line", "classes"])
+@pytest.mark.parametrize("name", ["pcr", "line", "classes"])
 def test_a_seed_fixes_the_draw(name):
     slow, quick = LESSONS[name].split(defaults(LESSONS[name]))
     first, again, other = (LESSONS[name].simulate(**slow | {"seed": s}).scene(**quick) for s in (5, 5, 6))

@@ -31,7 +31,7 @@ class Search(NamedTuple):
     winners: Mask
 
     @classmethod
-    def start(cls, forced: Mask, best: Floats, winners: Mask) -> "Search":
+    def start(cls, forced: Mask, best: Floats, winners: Mask) -> Search:
         terms, free = len(forced), np.flatnonzero(~forced)
         search = cls(
             free=np.zeros((terms + 1, terms), dtype=np.int64),
@@ -59,7 +59,7 @@ class Inverse(NamedTuple):
     scratch: Ints
 
     @classmethod
-    def start(cls, matrix: Floats, slopes: Floats, widths: Ints) -> "Inverse":
+    def start(cls, matrix: Floats, slopes: Floats, widths: Ints) -> Inverse:
         """Level 0 holds the full model, a node's level is its depth plus one, and the last is scratch."""
         levels, p = len(widths) + 3, len(slopes)
         first = np.zeros((levels, len(widths)), dtype=np.int64)

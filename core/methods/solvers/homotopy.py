@@ -58,10 +58,11 @@ class LassoHomotopy:
 
     def coefficients(self, lambdas: Floats) -> Floats:
         basis, levels = self._basis, lambdas / self._scale
+        lowest = float(levels.min())
         with self._lock:
-            if self._knots is None or levels.min() < self._floor:
-                self._knots = homotopy(self._vectors, basis.y, basis.rank, True, levels.min())
-                self._floor = levels.min()
+            if self._knots is None or lowest < self._floor:
+                self._knots = homotopy(self._vectors, basis.y, basis.rank, True, lowest)
+                self._floor = lowest
             knots = self._knots
         beta = interpolated(-knots.levels, knots.coefficients, -levels) * self._lengths[knots.columns]
         return basis.coefficients(beta, knots.columns)[None]
@@ -121,7 +122,7 @@ class _Walk(NamedTuple):
     tiny: float
 
     @classmethod
-    def start(cls, vectors: Floats, y: Floats, rank: int, room: int) -> "_Walk":
+    def start(cls, vectors: Floats, y: Floats, rank: int, room: int) -> _Walk:
         (p, m), most, inner = vectors.shape, rank + 1, np.abs(vectors @ y)
         levels = np.zeros(room)
         levels[0] = inner.max()

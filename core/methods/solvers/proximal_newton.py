@@ -56,7 +56,7 @@ class ProximalNewton:
         self._working_groups, self._working_rows = self._groups, np.zeros(0, dtype=int)
         self._hessian: Floats = np.zeros((0, 0))  # of the working set
         self._solutions: dict[float, Solution] = {}
-        self._first_gap = np.zeros(len(start))  # at the last start: the next need be no more exact than that
+        self._first_gap: Floats = np.zeros(len(start))  # at the last start, which the next need not beat
         self._lock = Lock()
         self._empty = self._minimise(start, PROHIBITIVE)  # the free columns alone
 
@@ -119,7 +119,8 @@ class ProximalNewton:
 
     def _minimise(self, beta: Floats, penalty: Penalty) -> Solution:
         loss, gradient, fitted = self._loss.evaluate(self._Z, beta)
-        last_gap, tolerance = np.full(len(beta), np.inf), self._tolerance
+        last_gap: Floats = np.full(len(beta), np.inf)
+        tolerance = self._tolerance
         for steps in range(MAX_STEPS):
             gaps = optimality_gaps(penalty, self._groups, beta, gradient)
             gap, by_group = gaps.max(1), gaps.max(0)
