@@ -46,7 +46,7 @@ if __name__ == "__main__":
         page = browser.new_page(viewport={"width": WINDOW[0], "height": WINDOW[1]}, base_url=server.url)
         for file, (link, awaited) in STILLS.items():
             visit(page, link, awaited)
-            picture(page).quantize(256, Image.Quantize.FASTOCTREE).save(ROOT / "docs" / file, optimize=True)
+            picture(page).save(ROOT / "docs" / file, optimize=True)
         first, *rest = dragging(page)
     first.save(
         ROOT / "docs" / "slider.gif", save_all=True, append_images=rest, duration=140, loop=0, optimize=True

@@ -15,6 +15,7 @@ from benchmarks.browser import go_to, serving, settle, slide
 from ..support import random_frame
 from .test_browser import as_file, downloaded, kept, open_page, open_tab, upload, visit
 
+FEW_METHODS = '{"folds":3,"removed":["tree","best_subsets","lasso","pcr"]}'
 GAPS, POWERS = "Gaps, logs and levels", "Powers and interactions"
 
 
@@ -171,7 +172,7 @@ def test_another_outcome_and_back_loses_nothing(page):
 
 
 def test_results_follow_the_method_pages_and_their_links_reproduce_them(page, browser):
-    visit(page, "/best_subsets?sample=prostate")
+    visit(page, '/best_subsets?sample=prostate&analysis={"folds":3}')
     type_point(page, "2")
     open_page(page, "Compare")
     page.get_by_role("button", name="Remove Decision tree").click()
@@ -207,7 +208,7 @@ def test_results_follow_the_method_pages_and_their_links_reproduce_them(page, br
 
 
 def test_pin_during_play_pins_what_is_shown(page):
-    visit(page, "/pac?sample=pima")
+    visit(page, f"/pac?sample=pima&analysis={FEW_METHODS}")
     page.get_by_role("button", name="Play through the path").click()
     expect(page.locator('[data-kept="true"]')).to_have_count(3)
     press(page, "Pin")

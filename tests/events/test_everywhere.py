@@ -173,7 +173,7 @@ def test_every_tab_of_every_page_keeps_names_as_text(family):
         Visitor().upload(frame).set("selectbox", "Outcome", NASTY[4]).set("selectbox", "Treat it as", family)
     )
     visitor.set("selectbox", vs.FAMILIES[family].partner_role.capitalize(), NASTY[2])
-    visitor.space.do(replace(visitor.analysis, bootstraps=5))
+    visitor.space.do(replace(visitor.analysis, bootstraps=5, folds=3, resamples=10))
     for page in ("data", "pac", "pcr", "compare", "stability", "predict"):
         for shown in visitor.open(page).every_tab():
             labels = " ".join(

@@ -141,7 +141,7 @@ def test_leave_one_out_is_exact(seed, family):
         errors = frame.y - cross_val_predict(LinearRegression(), X, frame.y, cv=LeaveOneOut())
         assert step.score == approx(1 - np.mean(errors**2) / frame.y.var(ddof=0))
     else:
-        model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)
+        model = LogisticRegression(alpha=0, solver="newton-cholesky", tol=1e-10)
         assert step.score == approx(
             np.mean(cross_val_predict(model, X, frame.y.to_numpy(str), cv=LeaveOneOut()) == frame.y)
         )

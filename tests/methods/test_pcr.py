@@ -52,7 +52,7 @@ def test_all_components_give_the_full_model_and_none_the_kept_terms(seed, family
 
 def test_two_classes_match_a_scikit_learn_pipeline():
     rows = problem("pima").rows
-    pipeline = make_pipeline(StandardScaler(), PCA(3), LogisticRegression(C=np.inf, tol=1e-10)).fit(
+    pipeline = make_pipeline(StandardScaler(), PCA(3), LogisticRegression(alpha=0, tol=1e-10)).fit(
         rows.X, rows.y
     )
     path = vs.select(problem("pima"), "pcr", folds=None)

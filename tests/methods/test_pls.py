@@ -36,7 +36,7 @@ def test_for_classes_the_first_component_is_that_of_their_indicators(family):
     X = frame.drop(columns="y")
     X = (X - X.mean()) / X.std()
     scores = PLSRegression(1, scale=False, tol=1e-20).fit(X, frame.y.str.get_dummies()).transform(X)
-    expected = LogisticRegression(C=np.inf, tol=1e-10).fit(scores, frame.y).predict_proba(scores)
+    expected = LogisticRegression(alpha=0, tol=1e-10).fit(scores, frame.y).predict_proba(scores)
     model = vs.select(vs.Problem(frame, "y"), "pls", folds=None).at(1)
     assert model.predict(frame).filter(like="p_").to_numpy() == approx(expected, abs=1e-5)
 

@@ -121,6 +121,6 @@ def test_a_left_out_row_that_comes_back_changed_is_told_once():
 
 def test_every_column_that_had_a_code_for_gaps_is_named():
     frame = random_frame(0, n=200, p=7, category=False)
-    frame.iloc[:6, :7] = -999
+    frame.iloc[:6, :7] = -9999
     text = Visitor().upload(frame).text
     assert all(f"` {name} `" in text for name in frame.columns[:7])

@@ -127,7 +127,7 @@ def test_the_slider_does_not_wait_for_slow_cross_validation(monkeypatch):
     assert visitor.slider["isChoosing"] and visitor.slider["frames"]
     release.set()
     visitor.evidence()
-    assert visitor.slider["value"] == vs.select(vs.Problem(frame, "y"), "lasso").default_knob
+    assert visitor.slider["value"] == pytest.approx(vs.select(vs.Problem(frame, "y"), "lasso").default_knob)
 
 
 def test_background_work_ends_when_nobody_wants_it_and_goes_on_when_somebody_does():

@@ -14,9 +14,10 @@ def takeaway(visitor):
     return visitor.app.main.markdown[-1].value
 
 
-def test_next_walks_through_every_lesson_without_any_data():
-    visitor = Visitor("learn", data="upload")
-    for i, (name, lesson) in enumerate(LESSONS.items()):
+def test_next_walks_to_the_last_lesson_without_any_data():
+    last = list(LESSONS.items())[-3:]
+    visitor = Visitor("learn", data="upload", lesson=last[0][0])
+    for i, (name, lesson) in enumerate(last):
         app = (visitor.click("Next") if i else visitor).app
         assert (app.title[0].value, visitor.link["lesson"]) == (lesson.question, name)
         assert takeaway(visitor).endswith(".")

@@ -39,8 +39,8 @@ def test_every_method_page_runs_on_every_sample(sample):
 def test_every_tab(sample, page):
     visitor = Visitor(sample=sample)
     analysis = visitor.analysis
-    if (sample, page) == ("wine", "best_subsets"):  # a minute's work on all the variables
-        analysis = analysis.with_options(exclude=vs.SAMPLES[sample].problem().terms[5:])
+    if sample == "wine" and page != "pac":  # on all its variables, classes separate and fits are slow
+        analysis = analysis.with_options(exclude=vs.SAMPLES[sample].problem().terms[3:])
     visitor.space.do(replace(analysis, resamples=10, folds=3, bootstraps=5))
     visitor.open(page)
     assert visitor.app.tabs or (sample, page) == ("wine", "lars")

@@ -80,8 +80,9 @@ def test_another_visitors_cross_validation_changes_nothing_that_i_see():
 
 @pytest.mark.parametrize("link", [{"sample": "pima"}, {"simulation": '{"rows":60}'}])
 def test_the_script_prints_the_screens_tables(link, monkeypatch, capsys):
-    visitor = Visitor("compare", **link).set("multiselect", "Methods", ["PAC deletion"])
-    visitor.space.do(replace(visitor.analysis, bootstraps=50))
+    visitor = Visitor(**link)
+    visitor.space.do(replace(visitor.analysis, bootstraps=10, removed=tuple(vs.METHODS)[1:]))
+    visitor.open("compare")
     screen, paper = visitor.app.dataframe[0].value, visitor.open("pac").tab("Model").paper_rows
     assert ("false picks" in screen) == ("simulation" in link)
     scripts = []

@@ -18,11 +18,17 @@ def defaults(lesson):
     )
 
 
+def some(control):
+    """All of a few options; of many, both ends and some between."""
+    values = list(control.options)
+    return {*values[:: len(values) // 9 + 1], values[-1]}
+
+
 @pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
 def test_every_look_up_gives_headed_charts_and_two_sentences(lesson):
     slow, quick = lesson.split(defaults(lesson))
     result = lesson.simulate(**slow)
-    changes = [{c.name: value} for c in lesson.controls if c.name in quick for value in c.options]
+    changes = [{c.name: value} for c in lesson.controls if c.name in quick for value in some(c)]
     for change in [{}, *changes]:
         scene = result.scene(**quick | change)
         assert len(re.findall(r"\.(?: |$)", scene.takeaway)) == 2

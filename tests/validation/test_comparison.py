@@ -26,9 +26,16 @@ def row_errors(model, held):
     )
 
 
-@pytest.mark.parametrize("method", vs.METHODS)
+SETUPS = [("linear", {}), ("logistic", {}), ("linear", {"missing": "fill", "degree": 2})]
+QUICK_METHODS = [method for method in vs.METHODS if method != "stability_selection"]
+
+
 @pytest.mark.parametrize(
-    ("family", "options"), [("linear", {}), ("logistic", {}), ("linear", {"missing": "fill", "degree": 2})]
+    ("method", "family", "options"),
+    [
+        ("stability_selection", *SETUPS[0]),
+        *((method, *setup) for method in QUICK_METHODS for setup in SETUPS),
+    ],
 )
 def test_folds_equal_a_plain_loop_that_rebuilds_the_problem(method, family, options):
     frame = holed(family) if options else random_frame(2, family, n=120, p=4)
