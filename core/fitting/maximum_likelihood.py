@@ -9,6 +9,7 @@ A search needs only the best of its candidate moves, so it does not refit them a
 With many rows the bounds are tight, and a step usually costs one fit. There are none, and every
 candidate is fitted, if the likelihood is not self-concordant, or the current fit separates completely.
 With few rows they say little of an addition, so many additions are first fitted together, as a stack.
+A fit that separates takes twenty steps, so its neighbours are first fitted roughly, which takes two or three.
 """
 
 from functools import cached_property
@@ -25,7 +26,7 @@ from .inference import CONVERGENCE, LikelihoodTheory
 from .jackknife import RowShares
 from .least_squares import LeastSquares
 from .likelihood import MAX_PARAMETERS, Likelihood, SelfConcordant, check_parameters
-from .newton import maximise
+from .newton import maximise, roughly_maximise
 from .separation import COMPLETE, Separation
 from .stacked_newton import deviances_with_each
 from .standardising import centre_and_scale, has_far_values, standardised
@@ -35,7 +36,7 @@ SETTLED = 1e-4  # of the largest, in Newton's last step: such a coefficient is n
 # The reach of an earlier fit serves until it has grown by this factor, or this share of its columns is left.
 MAX_REACH_GROWTH, LEAST_SHARE_OF_COLUMNS = 1.5, 0.6
 WORTH_STACKING, MAX_STACKED_ROWS = 16, 1_000  # candidates; and rows, beyond which arithmetic is the cost
-STACKED_ERROR = 1e-3  # in deviance, and far more than it ever is
+STACKED_ERROR, ROUGH_ERROR = 1e-3, 1e-2  # in deviance, and far more than they ever are
 
 
 class MaximumLikelihood(Fitter):
@@ -123,6 +124,7 @@ class MaximumLikelihood(Fitter):
             else:
                 reach = self.likelihood.reach_factor * self._largest_se(self.likelihood, near, used)
             bounds = self._lower_bounds(kept, terms, ranks, near, used, reach)
+        rough = self._rough_quadratic(fit, used) if near and best_only and fit.separation else None
         near = None if fit.separation else near  # it would be a poor start
         unbounded = gaining & (bounds == 0) & (np.bincount(self.term_of)[terms] == 1)
         if best_only and unbounded.sum() >= WORTH_STACKING and self.n <= MAX_STACKED_ROWS:
@@ -138,7 +140,11 @@ class MaximumLikelihood(Fitter):
             elif best_only and bounds[i] >= best + tie:
                 continue  # it cannot win
             elif ranks[i] != fit.rank:  # or the move changes nothing
-                deviances[i] = self._fit_nearby(toggled(kept, terms[i]), near, used).deviance
+                after = toggled(kept, terms[i])
+                if rough and best < np.inf and (bound := self._rough_bound(after, rough, used)) >= best + tie:
+                    deviances[i] = bound
+                    continue
+                deviances[i] = self._fit_nearby(after, near, used).deviance
                 least[ranks[i]] = min(best, deviances[i])
         return deviances, ranks
 
@@ -171,6 +177,25 @@ class MaximumLikelihood(Fitter):
         Z = self._columns(used)
         start = self.likelihood.null_coefficients(Z) if fit.separation else self._standardised(fit, used)
         return (deviances_with_each(self.likelihood, Z, start, extra) - STACKED_ERROR).clip(0)
+
+    def _rough_quadratic(self, fit: Fit, used: Mask) -> Quadratic | None:
+        """Near a separated fit, but before its certain rows have lost all their weight."""
+        own = np.r_[True, fit.estimable]
+        Z = self._columns(own)
+        if not (rough := roughly_maximise(self.likelihood, Z, self.likelihood.null_coefficients(Z))):
+            return None
+        coefficients = np.zeros((used.sum(), self.equations))
+        coefficients[own[used]] = rough.coefficients
+        return Quadratic(self.likelihood, self._columns(used), coefficients)
+
+    def _rough_bound(self, kept: Mask, rough: Quadratic, used: Mask) -> float:
+        """Just under a neighbour's deviance, or 0 if that is not quickly found."""
+        columns = self._linear.fit(kept).estimable
+        if not used[1:][columns].all():
+            return 0.0
+        start, hessian = rough.optimum(self._parameters(columns, used))
+        reached = roughly_maximise(self.likelihood, self._columns(np.r_[True, columns]), start, hessian)
+        return reached.deviance - ROUGH_ERROR if reached else 0.0
 
     def _largest_se(self, likelihood: SelfConcordant, near: Quadratic, used: Mask) -> float:
         """Of any row's score, or more. It costs as much as a fit, so an earlier one serves while it is close.

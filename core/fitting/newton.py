@@ -11,6 +11,7 @@ from .likelihood import Likelihood
 
 MAX_ITERATIONS = 500  # a row at 1e100 takes one for each factor of e in its square
 MAX_HALVINGS = 40
+MAX_ROUGH_ITERATIONS, LITTLE_GAIN = 30, 1e-4
 FAST_CONVERGENCE = 0.03  # an old Hessian serves while each step cuts the expected gain to this share
 NO_GAIN = 1e-9  # in deviance, by a fresh Hessian
 ROUNDING = 1e-13  # of the deviance
@@ -67,10 +68,34 @@ def maximise(
                 return Optimum(here.coefficients, max(here.deviance, 0.0), step)
             root = None
         better = _line_search(likelihood, Z, here, step)
+        if better is None and start is not None and gain > LITTLE_GAIN:
+            # The start was certain of some rows, and wrong. Without their curvature, the step is absurd.
+            return maximise(likelihood, Z)
         if better is None:  # the likelihood is concave, so only rounding can leave no way down
             return Optimum(here.coefficients, here.deviance)
         here = better
     return Optimum(here.coefficients + step, here.deviance)
+
+
+def roughly_maximise(
+    likelihood: Likelihood, Z: Floats, start: Floats, nearby_hessian: Floats | None = None
+) -> Iterate | None:
+    """Until little is left to gain, which takes few steps even toward infinity. None if it gets stuck."""
+    here = Iterate.at(likelihood, Z, start)
+    if not here.deviance <= likelihood.poor_deviance:
+        return None
+    hessian = nearby_hessian
+    for _ in range(MAX_ROUGH_ITERATIONS):
+        checkpoint()
+        root = inverse_root(likelihood.hessian(Z, here.fitted) if hessian is None else hessian)
+        whitened = likelihood.gradient(Z, here.fitted) @ root
+        if hessian is None and whitened @ whitened < LITTLE_GAIN:
+            return here
+        better = _line_search(likelihood, Z, here, (root @ whitened).reshape(start.shape))
+        if better is None:
+            return None
+        here, hessian = better, None
+    return None
 
 
 def inverse_root(H: Floats) -> Floats:

@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from pytest import approx
+from scipy.special import expit
 
 import core as vs
+from core.fitting.newton import maximise
 
 from ..support import case, fault, kinds, random_frame
 
@@ -101,3 +103,31 @@ def test_a_term_that_separates_many_rows_keeps_a_large_effect_of_the_right_sign(
     assert effects.idxmax() == "alarm" and effects["alarm"] < 3
     lone = pd.DataFrame({"flag": [1] + [0] * 99, "y": [0] + [0, 0, 0, 0, 0, 0, 0, 0, 1] * 11})
     assert -0.1 < vs.Problem(lone, "y").full.effects["flag"] <= 1e-9
+
+
+@pytest.mark.parametrize("family", ["logistic", "multinomial", "poisson"])
+@pytest.mark.parametrize("seed", range(4))
+def test_beside_a_separated_fit_no_bound_is_too_high_and_the_best_move_is_exact(family, seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.standard_normal((150, 8))).add_prefix("x")
+    frame["y"] = np.digitize(frame.x0 + rng.logistic(size=150), [0] if family == "logistic" else [-1, 1])
+    frame["rare"] = frame.index.isin(frame.index[frame.y == 0][:4]).astype(float)
+    problem = vs.Problem(frame, "y", family=family)
+    kept, terms = np.arange(9) >= 3 * (seed % 2), np.arange(9)
+    quick, thorough = (problem.outcome_family.fitter(problem.rows) for _ in range(2))
+    assert quick.fit(kept).separation
+    bounds, exact = quick.trials(kept, terms, best_only=True)[0], thorough.trials(kept, terms)[0]
+    assert (bounds <= exact + 1e-6).all() and (bounds < exact - 1e-3).any()
+    assert bounds[kept].min() == pytest.approx(exact[kept].min())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_start_that_is_certain_of_some_rows_and_wrong_still_reaches_the_optimum(seed):
+    rng = np.random.default_rng(seed)
+    x, rare = rng.standard_normal(600), np.arange(600) < 3
+    y = np.r_[0, 0, 1, rng.random(597) < expit(3 * x[3:])]
+    problem = vs.Problem(pd.DataFrame({"x": x, "rare": rare * 1.0, "y": y}), "y")
+    likelihood, Z = problem.outcome_family.likelihood(problem.rows), np.array([np.ones(600), x, rare])
+    for certainty in (-30, -40, -60, -90):
+        found = maximise(likelihood, Z, np.array([[0.0], [3.0], [certainty]]))
+        assert found.deviance == pytest.approx(problem.full.stats["deviance"])
