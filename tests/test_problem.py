@@ -263,3 +263,11 @@ def test_the_outcome_is_guessed_past_a_column_of_remarks(frame):
         )
         == "sales"
     )
+
+
+def test_many_copied_columns_make_one_short_notice():
+    columns = pd.DataFrame(np.random.default_rng(0).random((50, 21))).add_prefix("x")
+    problem = vs.Problem(columns.join(columns.iloc[:, 1:].add_suffix("b")), "x0")
+    [notice] = [notice for notice in problem.notices if notice.kind == "left_out"]
+    assert str(notice).count("copy of") == 1 and len(notice.columns) == 20
+    assert problem.left_out["x7b"] == "it is a copy of “x7”"

@@ -6,6 +6,7 @@ themselves: the logs of the hazards, relative to that of a row with average valu
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any, ClassVar
 
 import numpy as np
@@ -24,7 +25,7 @@ from .outcome import Outcome
 from .partial_likelihood import PartialLikelihood, risk_sets_of
 from .proportional_hazards import proportional_hazards
 from .scored import Scored, averaged_within
-from .status import is_in_doubt, is_status
+from .status import has_competing_events, is_in_doubt, is_status
 from .survival import Baseline, chance_by
 
 TIME_NAME = re.compile(
@@ -73,9 +74,9 @@ class Cox(Events):
         """Of several statuses, the nearest to the time in the table."""
         place = frame.columns.get_loc(target)
         nearest_first = sorted(range(frame.shape[1]), key=lambda j: abs(j - place - 0.25))[1:]
-        return next(
-            (frame.columns[j] for j in nearest_first[:MAX_SEARCHED] if is_status(frame.iloc[:, j])), None
-        )
+        nearby = [frame.iloc[:, j] for j in nearest_first[:MAX_SEARCHED]]
+        statuses = chain(filter(is_status, nearby), filter(has_competing_events, nearby))
+        return next((str(cells.name) for cells in statuses), None)
 
     @classmethod
     def suggestion(cls, frame: pd.DataFrame, target: str) -> Notice | None:

@@ -102,7 +102,7 @@ class Outcome:
                 "smearing (Duan, 1983)."
             )
         if not self.levels:
-            return f"The outcome {name} is modelled as a quantity."
+            return f"The outcome is {name}."
         labels = [self.class_name(level) for level in self.levels]
         if self.event is None:
             others = listing(labels[1:], MAX_CLASSES)

@@ -17,6 +17,7 @@ OF_EVENTS = re.compile(
 )
 OF_CENSORING = re.compile(r"censored|cnsr|alive|surviv(?:ed|or)|living", re.IGNORECASE)
 OF_EITHER = re.compile(r"cens(?!us)", re.IGNORECASE)  # published tables use "cens" and "censor" both ways
+STATUS_NAME, MAX_KINDS = re.compile(r"f?u?.?stat(?:us)?|event(?:.?type)?|cause", re.IGNORECASE), 4
 NO, YES = {"0", "false", "f", "no", "n"}, {"1", "true", "t", "yes", "y"}
 CENSORED_LABEL = re.compile(
     r"^(?:no|not|non|none)(?:\b|_)|(?<!un)cens|alive|living|surviv|free|\bactive|ongoing|stay|retain|lost",
@@ -71,6 +72,13 @@ def is_in_doubt(status: Outcome) -> bool:
     name_cuts_both_ways = bool(OF_EITHER.search(status.name)) and not OF_CENSORING.search(status.name)
     is_unclear = clear_event(status.name, status.levels) is None or (is_coded and name_cuts_both_ways)
     return len(status.levels) == 2 and is_unclear
+
+
+def has_competing_events(cells: pd.Series) -> bool:
+    """Whether it is a status with a few kinds of event, beside one value for censored times."""
+    if not STATUS_NAME.fullmatch(str(cells.name)) or not 2 < cells.nunique() <= MAX_KINDS + 1:
+        return False
+    return any(level == 0 or CENSORED_LABEL.search(str(level)) for level in levels_of(cells))
 
 
 def is_status(cells: pd.Series) -> bool:

@@ -14,7 +14,7 @@ from ..support.errors import Notice, Remedy, VarsiftError, counted, listing, quo
 from ..terms import Category, Merged
 from .detection import outcome_numbers, row_hashes
 from .preparation import DroppedRows
-from .screening import MOSTLY_EMPTY
+from .screening import COPY, MOSTLY_EMPTY
 from .spec import Spec
 
 MAX_NAMED = 3  # columns in a notice, or notices of a kind
@@ -27,6 +27,7 @@ INVOLVED = 0.1  # a standardised weight in a near combination
 VERY_FEW_ROWS_PER_SLOPE = 3
 MARK_GAPS = Remedy("Mark the gaps", {"missing": "mark"}, done="Gaps are now marked.")
 USE_LASSO = Remedy("Open the lasso", method="lasso")
+MAX_ORIGINALS = 3  # of copied columns, to name one by one
 
 
 def reading_notices(table: Table, spec: Spec) -> Iterator[Notice]:
@@ -39,6 +40,9 @@ def reading_notices(table: Table, spec: Spec) -> Iterator[Notice]:
 
 def left_out_notices(left_out: Mapping[str, str], besides: Collection[object]) -> Iterator[Notice]:
     left_out = {name: why for name, why in left_out.items() if name not in besides}
+    copies = {name: why for name, why in left_out.items() if why.startswith(COPY)}
+    if len(set(copies.values())) > MAX_ORIGINALS:
+        left_out |= dict.fromkeys(copies, f"{COPY} an earlier column")
     for reason in dict.fromkeys(left_out.values()):
         names = tuple(name for name, why in left_out.items() if why == reason)
         why = reason if len(names) == 1 else f"in each case, {reason}"

@@ -16,7 +16,10 @@ from .spec import Spec
 
 LEAST_GROUPS = 3  # two to train on while one is left out
 _SUFFIX = r"s?(?:[\W_]?(?:id|no|nr|num|number|code|name|#))?$"
-UNIT_NAME = re.compile(r"(subject|patient|participant|respondent|person|animal)" + _SUFFIX, re.IGNORECASE)
+UNIT_NAME = re.compile(
+    r"(subject|subj|patient|participant|respondent|person|individual|animal|mouse|rat|chick)" + _SUFFIX,
+    re.IGNORECASE,
+)
 # Only the user knows whether new ones of these are to be predicted.
 PLACE_NAME = re.compile(
     r"(state|store|shop|site|school|class(?:room)?|hospital|clinic|cent(?:re|er)|country|county|city|town"

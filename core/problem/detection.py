@@ -1,6 +1,6 @@
 """Finding out, without being told, that a table's rows are not independent."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,10 @@ from ..fitting.tails import log_p_f
 from ..reading.codes import is_number
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
+from .blocks import block_names
 from .census import ID_NAME
 from .dependence import PLACE_NAME, UNIT_NAME, Dependence, times_of
-from .screening import names_units
+from .screening import TIME_NAME, names_units
 from .spec import AUTO, Spec
 
 LEAST_UNITS, LEAST_REPEATS = 10, 10  # values of a column, and rows beyond each value's first
@@ -29,8 +30,11 @@ def detect(
 ) -> Dependence | None:
     """`rows` are the frame's `used` ones. The first of these that holds: a unit, time, copies."""
     if spec.group == AUTO:
-        names = unit_names(frame.dtypes, left_out, spec)
+        names = unit_names(frame.dtypes, left_out, spec, block_names(rows, LEAST_UNITS))
         log_p = {name: _log_p_alike(frame[name][used], family.linearised(rows)) for name in names}
+        if log_p and min(log_p.values()) >= np.log(LEVEL):  # growth within each unit may hide how they differ
+            unexplained = [own.with_outcome(_residuals(own)) for own in family.linearised(rows)]
+            log_p = {name: _log_p_alike(frame[name][used], unexplained) for name in names}
         if log_p and min(log_p.values()) < np.log(LEVEL):
             return Dependence("group", min(log_p, key=log_p.__getitem__), found=True)
     if spec.time == AUTO:
@@ -43,7 +47,9 @@ def detect(
     return None
 
 
-def unit_names(types: pd.Series, left_out: Mapping[str, str], spec: Spec) -> list[str]:
+def unit_names(
+    types: pd.Series, left_out: Mapping[str, str], spec: Spec, in_blocks: Iterable[str] = ()
+) -> list[str]:
     """Columns that may name a unit. One that the user wants as a predictor is not taken."""
     spoken_for = {spec.target, spec.partner, spec.weights, *spec.keep, *spec.include, *spec.categorical}
     # The screening has looked at the candidates of floats, which are most of a wide table's columns.
@@ -51,7 +57,8 @@ def unit_names(types: pd.Series, left_out: Mapping[str, str], spec: Spec) -> lis
     unscreened = [name for name, kind in kinds.items() if kind != "f" or name in spec.exclude]
     named = [*filter(ID_NAME.search, unscreened), *filter(UNIT_NAME.match, kinds)]
     screened = [name for name, reason in left_out.items() if names_units(reason)]
-    return [name for name in dict.fromkeys([*named, *screened]) if name not in spoken_for]
+    laid_out = [name for name in in_blocks if not (PLACE_NAME.match(name) or TIME_NAME.search(name))]
+    return [name for name in dict.fromkeys([*named, *screened, *laid_out]) if name not in spoken_for]
 
 
 def possible_groups(frame: pd.DataFrame, used: Mask, rows: Rows, family: Family) -> Iterator[str]:
@@ -108,7 +115,7 @@ def _are_replicates(values: Floats, y: Floats, numbers: Ints) -> bool:
     return bool(disagreeing > FEW_DISAGREE * recurring)
 
 
-def _log_p_alike(cells: pd.Series, linearised: list[Rows]) -> float:
+def _log_p_alike(cells: pd.Series, linearised: Sequence[Rows]) -> float:
     """The analysis of variance of the outcome among a column's values."""
     if is_number(cells) and (cells.dropna() % 1).any():
         return 0.0

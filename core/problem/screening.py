@@ -17,6 +17,7 @@ FEW_LEVELS = 10  # are a category, however few the rows
 MOSTLY_EMPTY = "over half of it is empty"  # which marking its gaps would mend
 ROW_NUMBER = "it only counts the rows"
 IDENTIFIER = "it looks like an identifier"
+COPY = "it is a copy of"
 FREE_TEXT = "it looks like names or free text"
 TOO_MANY = f"it has over {MAX_LEVELS} different labels, too many for a category"
 LEAST_VALUES = 5  # in such a column
@@ -63,7 +64,7 @@ def names_units(reason: str) -> bool:
 
 def copies(names: Sequence[str], first_equal: Ints) -> dict[str, str]:
     later = np.flatnonzero(first_equal != np.arange(len(names))).tolist()
-    return {names[j]: f"it is a copy of {quote(names[first_equal[j]])}" for j in later}
+    return {names[j]: f"{COPY} {quote(names[first_equal[j]])}" for j in later}
 
 
 def merged_away(encoding: Encoding) -> dict[str, str]:

@@ -101,7 +101,7 @@ def _search_box() -> tuple[str, DeltaGenerator]:
     bar = st.container(horizontal=True, vertical_alignment="center")
     search = bar.text_input(
         "Search the columns",
-        placeholder="Search, to set many roles at once: bsmt, garage, or * for all",
+        placeholder="Search names, to set many roles at once; * finds all",
         icon=":material/search:",
         label_visibility="collapsed",
         width=440,

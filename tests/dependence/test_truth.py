@@ -1,6 +1,7 @@
 """By simulation, with no options: tests hold their level, and noise is no finding."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import core as vs
@@ -30,3 +31,27 @@ def test_independent_rows_with_an_id_or_a_date_are_seldom_grouped(family):
 
 def test_no_sample_but_the_trial_is_grouped():
     assert [name for name, sample in vs.SAMPLES.items() if sample.problem().grouping] == ["respiratory"]
+
+
+def pigs(seed):
+    """Thirty of them, each weighed five times. Nothing in the table tells their weights."""
+    rng = np.random.default_rng(seed)
+    traits = pd.DataFrame({"Pig": 4600 + 3 * np.arange(30), "a": rng.random(30), "b": rng.random(30)})
+    rows = traits.assign(y=rng.standard_normal(30)).loc[np.arange(30).repeat(5)].reset_index(drop=True)
+    return rows.assign(y=rows.y + 0.5 * rng.standard_normal(150), week=np.tile(np.arange(5), 30))
+
+
+def test_units_are_found_by_their_layout_under_any_name():
+    problems = [vs.Problem(pigs(seed), "y") for seed in range(100)]
+    assert all("“Pig”" in problem.grouping and "Pig" not in problem.terms for problem in problems)
+    assert np.mean([problem.full.table().p[["a", "b"]] < 0.05 for problem in problems]) < 0.09
+
+
+def test_a_table_that_is_sorted_by_a_predictor_is_not_grouped():
+    frame = pigs(0).rename(columns={"Pig": "dose"})
+    assert not vs.Problem(frame.assign(a=frame.dose // 20, b=1 / frame.dose), "y").grouping
+
+
+def test_growth_within_each_unit_does_not_hide_the_units():
+    frame = pigs(0)
+    assert "“Pig”" in vs.Problem(frame.assign(y=frame.y + 10 * frame.week), "y").grouping

@@ -176,3 +176,11 @@ def test_ratings_and_rounded_measurements_are_not_taken_for_counts():
     frame = random_frame(0, n=300)
     assert not advice(frame.assign(y=(3 + frame.y).round().clip(1, 5)), "y")
     assert not advice(frame.assign(y=(170 + 9 * frame.y).round()), "y")
+
+
+def test_a_status_with_competing_events_is_noticed_and_then_asks_which_is_the_event():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"time": rng.exponential(size=90), "status": np.arange(90) % 3, "x": rng.random(90)})
+    [notice] = [notice for notice in vs.Problem(frame, "time").notices if notice.kind == "survival"]
+    with pytest.raises(vs.VarsiftError, match="Choose the one that is the event"):
+        vs.Problem(frame, "time", **notice.remedy.options)
