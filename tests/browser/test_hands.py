@@ -141,3 +141,13 @@ def test_a_field_whose_code_loads_late_shows_its_value(page):
     (route,) = waiting
     route.continue_()
     expect(page.get_by_role("spinbutton", name="Lasso share")).to_have_value("1")
+
+
+def test_the_simulators_fields_keep_the_focus_and_what_is_typed(page):
+    visit(page, '/?simulation={"rows":200}')
+    for name, typed in (("Rows", "300"), ("True variables", "3"), ("Noise variables", "11")):
+        (field := page.get_by_role("spinbutton", name=name)).select_text()
+        field.press_sequentially(typed, delay=200)
+    page.keyboard.press("Enter")
+    expect(page.get_by_test_id("stMain")).to_contain_text(re.compile("300 of 300 rows.*14 candidate"))
+    expect(field).to_be_focused()
