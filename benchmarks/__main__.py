@@ -12,6 +12,7 @@ PARTS = (
     "interface",
     "figures",
     "classroom",
+    "floors",
     "visitors",
     "partitions",
     "false_picks",

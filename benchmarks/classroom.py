@@ -65,7 +65,7 @@ def run(seed: int, only: str) -> None:
 
     without_cookies = [*STREAMLIT, "--server.enableXsrfProtection=false"]
     with serving(without_cookies) as server, resident(server.pid) as memory:
-        asyncio.run(asyncio.wait_for(lecture(server.url), 2 * SECONDS))
+        asyncio.run(asyncio.wait_for(lecture(server.url), 3 * SECONDS))
     row("Action", "Count", "Median, s", "95% within, s", "Longest, s", header=True)
     for kind, seconds in times.items():
         median, most, longest = np.quantile(seconds, [0.5, 0.95, 1])

@@ -14,6 +14,7 @@ import pandas as pd
 
 import core as vs
 
+from .floors import floor
 from .measure import allocated, fastest, ms, row
 from .workloads import (
     CATEGORIES,
@@ -278,10 +279,13 @@ def run(seed: int, only: str) -> None:
         answer, ratio = np.atleast_1d(task.answer(result)), peer[0] / seconds
         same = len(answer) == len(peer[2:]) and np.allclose(answer, peer[2:], rtol=task.tolerance)
         speed = f"{ratio:.1f}×" if ratio < 20 else f"{ratio:.0f}×"
+        target = f"{task.target:g}×"
+        if ratio < task.target:
+            target += f" (missed: allows {ms(peer[0] / task.target)}, floor {ms(floor(work))})"
         ours(
             ms(peer[0]),
             f"{peer[1]:.0f}",
             speed,
-            f"{task.target:g}×" + " (missed)" * (ratio < task.target),
+            target,
             "yes" if same else "NO",
         )

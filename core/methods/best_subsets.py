@@ -22,7 +22,6 @@ CRITERIA = "bic", "aic", "cp", "adj_r2"
 MAX_WIDE_PARENTS = 5_000  # with more terms than rows: models of one size, to which each term is then added
 GRACE = 0.5  # seconds beyond the limit, for giving every size some model
 NODES_AT_ONCE = 20_000  # of the compiled search, between looks at the clock
-FIRST_NODES = 2_000
 MAX_COMPILED_COLUMNS = 200  # the compiled search holds a matrix for every depth
 MAX_COMPILED_INFLATION = 1e6  # and it works on cross-products
 
@@ -154,7 +153,7 @@ class BestSubsets(SubsetPath):
         advance(search, fits, rows.encoding.hierarchy, slack, 0)
         self._deadline += thread_time() - started  # compiling is not searching
         if quota > 1 and self._in_time():  # a small search is over sooner than forward selection would be
-            advance(search, fits, rows.encoding.hierarchy, slack, FIRST_NODES)
+            advance(search, fits, rows.encoding.hierarchy, slack, quota)
         if search.depth[0] >= 0 and not self._start_forward(len(everything)):
             return False
         while search.depth[0] >= 0 and self._in_time():

@@ -23,6 +23,8 @@ from ..support.errors import Notice, VarsiftError
 from ..support.progress import each, stage
 from .exploration import Choices, Exploration, explore
 
+HEAVY_ROWS_PER_COLUMN = 50
+
 
 class Move(NamedTuple):
     knob: float  # from where on the search gets this far
@@ -69,6 +71,11 @@ class SearchPath(SubsetPath):
     def subsets(self, knobs: Floats) -> list[Mask]:
         found, stops = self._stops_at(knobs)
         return list(found.nodes.kept[stops])
+
+    @property
+    def is_heavy(self) -> bool:
+        """With many columns, the steps' bookkeeping outweighs the passes over the rows."""
+        return super().is_heavy and self.rows.n >= HEAVY_ROWS_PER_COLUMN * self.rows.encoding.n_columns
 
     @property
     def sets_at_once(self) -> int:
