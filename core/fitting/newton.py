@@ -11,6 +11,7 @@ from .likelihood import Likelihood
 
 MAX_ITERATIONS = 500  # a row at 1e100 takes one for each factor of e in its square
 MAX_HALVINGS = 40
+MAX_GROWTH = 3.0  # of the standardised coefficients in one step, from 1 or their largest
 MAX_ROUGH_ITERATIONS, LITTLE_GAIN = 30, 1e-4
 FAST_CONVERGENCE = 0.03  # an old Hessian serves while each step cuts the expected gain to this share
 NO_GAIN = 1e-9  # in deviance, by a fresh Hessian
@@ -118,6 +119,9 @@ def _still_moves(Z: Floats, coefficients: Floats, step: Floats) -> bool:
 def _line_search(likelihood: Likelihood, Z: Floats, here: Iterate, step: Floats) -> Iterate | None:
     """The step, halved until the deviance does not rise; or None if no part of it will do."""
     allowed = here.deviance + ROW_ROUNDING * here.fitted.size
+    # A flat Hessian may ask for a step of 1e13. Even if that helped, it would take all the scores' digits.
+    longest = MAX_GROWTH * max(np.abs(here.coefficients).max(), 1.0)
+    step = step * (longest / max(np.abs(step).max(), longest))
     for halvings in range(MAX_HALVINGS):
         there = Iterate.at(likelihood, Z, here.coefficients + step / 2**halvings)
         if there.deviance <= allowed:

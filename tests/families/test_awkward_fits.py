@@ -131,3 +131,13 @@ def test_a_start_that_is_certain_of_some_rows_and_wrong_still_reaches_the_optimu
     for certainty in (-30, -40, -60, -90):
         found = maximise(likelihood, Z, np.array([[0.0], [3.0], [certainty]]))
         assert found.deviance == pytest.approx(problem.full.stats["deviance"])
+
+
+def test_a_flat_hessian_cannot_throw_a_coefficient_out_of_range():
+    x, rare = np.random.default_rng(0).standard_normal(200), (np.arange(200) < 3) * 1.0
+    frame = pd.DataFrame({"x": x, "rare": rare, "y": np.r_[0, 0, 0, np.arange(197) % 2]})
+    problem = vs.Problem(frame, "y")
+    likelihood, Z = problem.outcome_family.likelihood(problem.rows), np.array([np.ones(200), x, rare])
+    found = maximise(likelihood, Z, np.zeros((3, 1)), nearby_hessian=np.diag([50, 50, 1e-13]))
+    assert found.separation is not None and np.abs(found.coefficients).max() < 100
+    assert found.deviance == pytest.approx(problem.full.stats["deviance"])
