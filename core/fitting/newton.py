@@ -68,10 +68,10 @@ def maximise(
             if _still_moves(Z.clip(-FAR, FAR), np.zeros_like(step), step):
                 return Optimum(here.coefficients, max(here.deviance, 0.0), step)
             root = None
-        better = _line_search(likelihood, Z, here, step)
-        if better is None and start is not None and gain > LITTLE_GAIN:
-            # The start was certain of some rows, and wrong. Without their curvature, the step is absurd.
+        if start is not None and np.abs(step).max() > _longest_step(here):
+            # The start was certain of some rows, and without their curvature the step is absurd.
             return maximise(likelihood, Z)
+        better = _line_search(likelihood, Z, here, step)
         if better is None:  # the likelihood is concave, so only rounding can leave no way down
             return Optimum(here.coefficients, here.deviance)
         here = better
@@ -116,11 +116,15 @@ def _still_moves(Z: Floats, coefficients: Floats, step: Floats) -> bool:
     return bool((moves > NOTICEABLE_MOVE + NOTICEABLE_SHARE * np.abs(coefficients.T @ Z)).any())
 
 
+def _longest_step(here: Iterate) -> float:
+    """A flat Hessian may ask for a step of 1e13. Even if that helped, it would take the scores' digits."""
+    return MAX_GROWTH * max(float(np.abs(here.coefficients).max()), 1.0)
+
+
 def _line_search(likelihood: Likelihood, Z: Floats, here: Iterate, step: Floats) -> Iterate | None:
     """The step, halved until the deviance does not rise; or None if no part of it will do."""
     allowed = here.deviance + ROW_ROUNDING * here.fitted.size
-    # A flat Hessian may ask for a step of 1e13. Even if that helped, it would take all the scores' digits.
-    longest = MAX_GROWTH * max(np.abs(here.coefficients).max(), 1.0)
+    longest = _longest_step(here)
     step = step * (longest / max(np.abs(step).max(), longest))
     for halvings in range(MAX_HALVINGS):
         there = Iterate.at(likelihood, Z, here.coefficients + step / 2**halvings)
