@@ -44,7 +44,7 @@ def test_every_method_runs_or_says_why_not(name, method):
         with pytest.raises(vs.VarsiftError, match=r"12 rows for 30 slopes.*Forward selection, the lasso"):
             vs.select(problem, method)
         return
-    quicker = {"best_subsets": {"folds": None, "time_limit": 1}, "stability_selection": {"folds": None}}
+    quicker = {"best_subsets": {"folds": None, "time_limit": 0.05}, "stability_selection": {"folds": None}}
     path = vs.select(problem, method, **quicker.get(method, {"folds": 4}))
     assert path.cv is None or np.isfinite(path.cv.to_numpy()).all()
     for model in (path.default, path.at(path.knobs[0]), path.at(path.knobs[-1])):

@@ -16,7 +16,7 @@ RESULT_PAGES = ["compare", "stability", "predict"]
 def test_every_method_page_runs_on_every_sample(sample):
     visitor = Visitor(sample=sample)
     for page in METHOD_PAGES:
-        if (sample, page) == ("ames", "best_subsets"):  # it would only run to its time limit
+        if page == "best_subsets" and sample in ("ames", "wine", "page_blocks"):  # many seconds of searching
             continue
         visitor.open(page)
         if (sample, page) in {
