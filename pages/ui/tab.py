@@ -22,9 +22,10 @@ def recover(space: Workspace) -> bool:
         report = component(key="tab-report", data=data, on_report_change=lambda: None).get("report")
     if heard or not report or report["to"] != state.token or report["previous"] == state.token:
         return not waiting
-    state.handed_over = True
+    # Any use of `state` may end this run for a newer one. So there is none while the workspace is in transit.
+    link, state.handed_over = state.arrival, True
     if earlier := VISITS.hand_over(str(report["previous"]), is_here):
-        linked, link = space.present, state.arrival
+        linked = space.present
         is_other_link = link != earlier.link and links.names_data(link) and linked.source is not None
         space.become(earlier)
         if is_other_link:

@@ -1,6 +1,7 @@
 // The slider, with its figures and the curve along its track.
 
 const SETTLE_MS = 150, LABEL_LETTER_WIDTH = 6, NOT_YET = {};
+const CLOSING_MS = 600;
 const LEAVING = ["pointerdown", "focusin"];
 const sliders = new WeakMap();
 
@@ -57,16 +58,22 @@ class Slider {
     const busy = this.held || this.playing || this.sending || behind || data.value === this.value;
     if (busy && !rebuilt) this.show(this.value, this.position);
     else this.show(data.value);
-    if (rebuilt || hasClosedEffect) {
-      if (this.handled) this.variables.focus(this.handled);
-      this.handled = null;
-    }
+    if ((rebuilt || hasClosedEffect) && !data.showsEffect) this.returnFocus();
     document.addEventListener("varsift-evidence", this.onEvidence);
     document.dispatchEvent(new Event("varsift-slider-ready"));
     this.resized.observe(this.find(".variables"));
     for (const type of LEAVING) document.addEventListener(type, this.onLeave, true);
     clearInterval(this.watching);
     this.watching = setInterval(() => (this.range.isConnected ? this.drawCursors() : this.sleep()), 250); // charts mount later
+  }
+
+  // Twice, since a dialog that is still closing holds the focus, and then drops it.
+  returnFocus() {
+    const name = this.handled;
+    this.handled = null;
+    if (!name) return;
+    this.variables.focus(name);
+    setTimeout(() => document.activeElement === document.body && this.variables.focus(name), CLOSING_MS);
   }
 
   sleep() {
