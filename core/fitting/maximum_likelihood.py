@@ -9,7 +9,7 @@ A search needs only the best of its candidate moves, so it does not refit them a
 With many rows the bounds are tight, and a step usually costs one fit. There are none, and every
 candidate is fitted, if the likelihood is not self-concordant, or the current fit separates completely.
 With few rows they say little of an addition, so many additions are first fitted together, as a stack.
-A fit that separates takes twenty steps, so its neighbours are first fitted roughly, which takes two or three.
+A candidate's fit is given up once it trails the best by far more than Newton's method still promises.
 """
 
 from functools import cached_property
@@ -26,7 +26,7 @@ from .inference import CONVERGENCE, LikelihoodTheory
 from .jackknife import RowShares
 from .least_squares import LeastSquares
 from .likelihood import MAX_PARAMETERS, Likelihood, SelfConcordant, check_parameters
-from .newton import maximise, roughly_maximise
+from .newton import Optimum, maximise
 from .separation import COMPLETE, Separation
 from .stacked_newton import deviances_with_each
 from .standardising import centre_and_scale, has_far_values, standardised
@@ -36,7 +36,9 @@ SETTLED = 1e-4  # of the largest, in Newton's last step: such a coefficient is n
 # The reach of an earlier fit serves until it has grown by this factor, or this share of its columns is left.
 MAX_REACH_GROWTH, LEAST_SHARE_OF_COLUMNS = 1.5, 0.6
 WORTH_STACKING, MAX_STACKED_ROWS = 16, 1_000  # candidates; and rows, beyond which arithmetic is the cost
-STACKED_ERROR, ROUGH_ERROR = 1e-3, 1e-2  # in deviance, and far more than they ever are
+STACKED_ERROR = 1e-3  # in deviance, and far more than it ever is
+# A fit falls by about what its next step promises, or twice that toward infinity. These allow far more.
+LITTLE_GAIN, MOST_OF_PROMISE = 1e-4, 100
 
 
 class MaximumLikelihood(Fitter):
@@ -85,13 +87,31 @@ class MaximumLikelihood(Fitter):
     def precision(self) -> float:
         return CONVERGENCE
 
-    def _fit(self, kept: Mask, start: Floats | None = None, nearby_hessian: Floats | None = None) -> Fit:
+    def _fit(self, kept: Mask) -> Fit:
+        return self._as_fit(kept, self._optimum(kept))
+
+    def _optimum(
+        self,
+        kept: Mask,
+        start: Floats | None = None,
+        nearby_hessian: Floats | None = None,
+        to_beat: float = np.inf,
+    ) -> Optimum:
         check_parameters(1 + int(kept[self.term_of].sum()), self.equations)
-        estimable = self._linear.fit(kept).estimable
-        used, is_null = np.r_[True, estimable], not estimable.any()
+        used = np.r_[True, self._linear.fit(kept).estimable]
+        if not used[1:].any():
+            return maximise(self.likelihood, self._columns(used))
         if start is None and self._last is not None:
             start = self._standardised(self._last, used)
-        optimum = maximise(self.likelihood, self._columns(used), None if is_null else start, nearby_hessian)
+
+        def is_beaten(deviance: float, gain: float) -> bool:
+            return _least_deviance(deviance, gain) >= to_beat
+
+        return maximise(self.likelihood, self._columns(used), start, nearby_hessian, is_beaten)
+
+    def _as_fit(self, kept: Mask, optimum: Optimum) -> Fit:
+        estimable = self._linear.fit(kept).estimable
+        used, is_null = np.r_[True, estimable], not estimable.any()
         fit = Fit(
             deviance=self.null_deviance if is_null else optimum.deviance,
             rank=int(estimable.sum()) * self.equations,
@@ -112,7 +132,7 @@ class MaximumLikelihood(Fitter):
         entering = np.isin(self.term_of, terms[~kept[terms]]) & self._varies
         used = np.r_[True, fit.estimable | entering]
         fits_in_memory = used.sum() * self.equations <= MAX_PARAMETERS
-        has_quadratic = fit.separation is None or (fit.deviance > COMPLETE and not has_far_values(self.rows))
+        has_quadratic = fit.separation is None or (fit.deviance > COMPLETE and not self._has_far_values)
         near = (
             self._quadratic(fit, used) if has_quadratic and fits_in_memory and used.sum() < self.n else None
         )
@@ -124,8 +144,8 @@ class MaximumLikelihood(Fitter):
             else:
                 reach = self.likelihood.reach_factor * self._largest_se(self.likelihood, near, used)
             bounds = self._lower_bounds(kept, terms, ranks, near, used, reach)
-        rough = self._rough_quadratic(fit, used) if near and best_only and fit.separation else None
-        near = None if fit.separation else near  # it would be a poor start
+        if near and fit.separation:
+            near = self._rough_quadratic(fit, used) if best_only else None
         unbounded = gaining & (bounds == 0) & (np.bincount(self.term_of)[terms] == 1)
         if best_only and unbounded.sum() >= WORTH_STACKING and self.n <= MAX_STACKED_ROWS:
             bounds[unbounded] = self._near_deviances(fit, terms[unbounded])
@@ -140,11 +160,9 @@ class MaximumLikelihood(Fitter):
             elif best_only and bounds[i] >= best + tie:
                 continue  # it cannot win
             elif ranks[i] != fit.rank:  # or the move changes nothing
-                after = toggled(kept, terms[i])
-                if rough and best < np.inf and (bound := self._rough_bound(after, rough, used)) >= best + tie:
-                    deviances[i] = bound
-                    continue
-                deviances[i] = self._fit_nearby(after, near, used).deviance
+                # A far value hides what the other rows have to gain, so no fit is given up beside one.
+                to_beat = best + tie if best_only and not self._has_far_values else np.inf
+                deviances[i] = self._deviance_nearby(toggled(kept, terms[i]), near, used, to_beat)
                 least[ranks[i]] = min(best, deviances[i])
         return deviances, ranks
 
@@ -170,7 +188,7 @@ class MaximumLikelihood(Fitter):
         if (
             not isinstance(self.likelihood, SelfConcordant)
             or fit.deviance <= COMPLETE
-            or has_far_values(self.rows)
+            or self._has_far_values
         ):
             return np.zeros(len(terms))
         used, extra = np.r_[True, fit.estimable], self._Z[1 + np.searchsorted(self.term_of, terms)]
@@ -178,24 +196,13 @@ class MaximumLikelihood(Fitter):
         start = self.likelihood.null_coefficients(Z) if fit.separation else self._standardised(fit, used)
         return (deviances_with_each(self.likelihood, Z, start, extra) - STACKED_ERROR).clip(0)
 
-    def _rough_quadratic(self, fit: Fit, used: Mask) -> Quadratic | None:
-        """Near a separated fit, but before its certain rows have lost all their weight."""
+    def _rough_quadratic(self, fit: Fit, used: Mask) -> Quadratic:
+        """Near a separated fit, which is a poor start once its certain rows have lost all their weight."""
         own = np.r_[True, fit.estimable]
-        Z = self._columns(own)
-        if not (rough := roughly_maximise(self.likelihood, Z, self.likelihood.null_coefficients(Z))):
-            return None
+        rough = maximise(self.likelihood, self._columns(own), is_enough=lambda _, gain: gain < LITTLE_GAIN)
         coefficients = np.zeros((used.sum(), self.equations))
         coefficients[own[used]] = rough.coefficients
         return Quadratic(self.likelihood, self._columns(used), coefficients)
-
-    def _rough_bound(self, kept: Mask, rough: Quadratic, used: Mask) -> float:
-        """Just under a neighbour's deviance, or 0 if that is not quickly found."""
-        columns = self._linear.fit(kept).estimable
-        if not used[1:][columns].all():
-            return 0.0
-        start, hessian = rough.optimum(self._parameters(columns, used))
-        reached = roughly_maximise(self.likelihood, self._columns(np.r_[True, columns]), start, hessian)
-        return reached.deviance - ROUGH_ERROR if reached else 0.0
 
     def _largest_se(self, likelihood: SelfConcordant, near: Quadratic, used: Mask) -> float:
         """Of any row's score, or more. It costs as much as a fit, so an earlier one serves while it is close.
@@ -211,21 +218,28 @@ class MaximumLikelihood(Fitter):
         self._reach_from = used, near
         return float(near.score_se.max())
 
-    def _fit_nearby(self, kept: Mask, near: Quadratic | None, used: Mask) -> Fit:
-        """Like `fit`, but from the optimum of a neighbour's quadratic, if that has the columns."""
+    def _deviance_nearby(self, kept: Mask, near: Quadratic | None, used: Mask, to_beat: float) -> float:
+        """From the optimum of a neighbour's quadratic, if that has the columns. Beyond `to_beat`, a bound."""
         checkpoint()
         if fit := self._fits.get(kept.tobytes()):
-            return fit
-        columns = self._linear.fit(kept).estimable
+            return fit.deviance
+        columns, start, hessian = self._linear.fit(kept).estimable, None, None
         if near and used[1:][columns].all():
-            return self._remember(kept, self._fit(kept, *near.optimum(self._parameters(columns, used))))
-        return self._remember(kept, self._fit(kept))
+            start, hessian = near.optimum(self._parameters(columns, used))
+        optimum = self._optimum(kept, start, hessian, to_beat)
+        if optimum.gain_left is not None:
+            return _least_deviance(optimum.deviance, optimum.gain_left)
+        return self._remember(kept, self._as_fit(kept, optimum)).deviance
 
     def _covariance_root(self, kept: Mask) -> Floats:
         fit = self.fit(kept)
         used = np.r_[True, fit.estimable]
         root = self._quadratic(fit, used).root * np.sqrt(self.dispersion(fit))
         return self._on_all_columns(root.reshape(used.sum(), self.equations, -1), used)
+
+    @cached_property
+    def _has_far_values(self) -> bool:
+        return has_far_values(self.rows)
 
     @property
     def _varies(self) -> Mask:
@@ -251,3 +265,8 @@ class MaximumLikelihood(Fitter):
         full = np.zeros((len(used), *standardised.shape[1:]))
         full[used] = standardised
         return (full.T / self._scale.T).T
+
+
+def _least_deviance(deviance: float, gain: float) -> float:
+    """That an unfinished fit can reach."""
+    return deviance - MOST_OF_PROMISE * max(gain, LITTLE_GAIN)

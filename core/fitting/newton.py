@@ -1,5 +1,6 @@
 """Newton's method for any likelihood. `likelihood` describes the arrays' shapes."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from .likelihood import Likelihood
 MAX_ITERATIONS = 500  # a row at 1e100 takes one for each factor of e in its square
 MAX_HALVINGS = 40
 MAX_GROWTH = 3.0  # of the standardised coefficients in one step, from 1 or their largest
-MAX_ROUGH_ITERATIONS, LITTLE_GAIN = 30, 1e-4
 FAST_CONVERGENCE = 0.03  # an old Hessian serves while each step cuts the expected gain to this share
 NO_GAIN = 1e-9  # in deviance, by a fresh Hessian
 ROUNDING = 1e-13  # of the deviance
@@ -36,18 +36,24 @@ class Optimum(NamedTuple):
     coefficients: Floats
     deviance: float
     separation: Floats | None = None  # if it lies at infinity, the direction to it
+    gain_left: float | None = None  # if it was not followed to the end, what the next step promised
 
 
 def maximise(
-    likelihood: Likelihood, Z: Floats, start: Floats | None = None, nearby_hessian: Floats | None = None
+    likelihood: Likelihood,
+    Z: Floats,
+    start: Floats | None = None,
+    nearby_hessian: Floats | None = None,
+    is_enough: Callable[[float, float], bool] | None = None,
 ) -> Optimum:
     """A Hessian is the costly part, so each is used for as long as it gives fast convergence.
 
-    The first may be that of a similar fit.
+    The first may be that of a similar fit. `is_enough` gets a deviance and the fall that the next step
+    promises, and may end the work there.
     """
     here = Iterate.at(likelihood, Z, likelihood.null_coefficients(Z) if start is None else start)
     if start is not None and not here.deviance <= likelihood.poor_deviance:
-        return maximise(likelihood, Z)
+        return maximise(likelihood, Z, is_enough=is_enough)
     root = None if nearby_hessian is None else inverse_root(nearby_hessian)
     gain = np.inf  # the fall in deviance that a step promises
     for _ in range(MAX_ITERATIONS):
@@ -58,7 +64,7 @@ def maximise(
             root = inverse_root(likelihood.hessian(Z, here.fitted))
         whitened = gradient @ root
         step = (root @ whitened).reshape(here.coefficients.shape)
-        gain = float(whitened @ whitened)
+        is_proven, gain = fresh or gain < np.inf, float(whitened @ whitened)  # the Hessian, by a fast step
         negligible = NO_GAIN + ROUNDING * here.deviance if fresh else ROUNDING
         if gain < negligible:
             if not fresh or not _still_moves(Z, here.coefficients, step):
@@ -68,35 +74,16 @@ def maximise(
             if _still_moves(Z.clip(-FAR, FAR), np.zeros_like(step), step):
                 return Optimum(here.coefficients, max(here.deviance, 0.0), step)
             root = None
+        if is_enough and is_proven and is_enough(here.deviance, gain):
+            return Optimum(here.coefficients, here.deviance, gain_left=gain)
         if start is not None and np.abs(step).max() > _longest_step(here):
             # The start was certain of some rows, and without their curvature the step is absurd.
-            return maximise(likelihood, Z)
+            return maximise(likelihood, Z, is_enough=is_enough)
         better = _line_search(likelihood, Z, here, step)
         if better is None:  # the likelihood is concave, so only rounding can leave no way down
             return Optimum(here.coefficients, here.deviance)
         here = better
     return Optimum(here.coefficients + step, here.deviance)
-
-
-def roughly_maximise(
-    likelihood: Likelihood, Z: Floats, start: Floats, nearby_hessian: Floats | None = None
-) -> Iterate | None:
-    """Until little is left to gain, which takes few steps even toward infinity. None if it gets stuck."""
-    here = Iterate.at(likelihood, Z, start)
-    if not here.deviance <= likelihood.poor_deviance:
-        return None
-    hessian = nearby_hessian
-    for _ in range(MAX_ROUGH_ITERATIONS):
-        checkpoint()
-        root = inverse_root(likelihood.hessian(Z, here.fitted) if hessian is None else hessian)
-        whitened = likelihood.gradient(Z, here.fitted) @ root
-        if hessian is None and whitened @ whitened < LITTLE_GAIN:
-            return here
-        better = _line_search(likelihood, Z, here, (root @ whitened).reshape(start.shape))
-        if better is None:
-            return None
-        here, hessian = better, None
-    return None
 
 
 def inverse_root(H: Floats) -> Floats:

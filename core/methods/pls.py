@@ -90,7 +90,7 @@ class Pls(ComponentPath):
             if len(found.recipes):
                 Z = np.vstack([Z, (found.recipes[-1] * self._lengths) @ columns[1:]])
                 start = np.vstack([start, np.zeros(likelihood.equations)])
-            start, deviance, _ = maximise(likelihood, Z, start)
+            start, deviance, *_ = maximise(likelihood, Z, start)
             residuals = likelihood.residuals(likelihood.evaluate(start.T @ Z)[1]) * (deviance > COMPLETE)
             if len(residuals) > 1:  # with the baseline's, so that it does not matter which that is
                 residuals = np.vstack([residuals, -residuals.sum(0)])

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
 from pytest import approx
 from scipy.special import expit
 
 import core as vs
 from core.fitting.newton import maximise
 
-from ..support import case, fault, kinds, random_frame
+from ..support import case, fault, kinds, random_frame, seeds
 
 
 @pytest.mark.parametrize("far", [1e4, 1e6, 1e9, 1e12, 1e20, 1e37])
@@ -119,6 +121,28 @@ def test_beside_a_separated_fit_no_bound_is_too_high_and_the_best_move_is_exact(
     bounds, exact = quick.trials(kept, terms, best_only=True)[0], thorough.trials(kept, terms)[0]
     assert (bounds <= exact + 1e-6).all() and (bounds < exact - 1e-3).any()
     assert bounds[kept].min() == pytest.approx(exact[kept].min())
+
+
+def skewed_table(seed, family):
+    """Few rows, strong effects and long tails, where Newton's method promises least reliably."""
+    rng = np.random.default_rng(seed)
+    n = rng.integers(40, 300)
+    X = rng.standard_normal((n, 6)) + rng.standard_normal((n, 1))
+    X[:, :2], X[:, 2] = np.exp(X[:, :2]), X[:, 2] > 2
+    scores = X @ (rng.standard_normal(6) * rng.uniform(0, 2)) + rng.logistic(size=n)
+    cuts = np.quantile(scores, [0.6] if family == "logistic" else [0.3, 0.7])
+    return vs.Problem(pd.DataFrame(X).add_prefix("x").assign(y=np.digitize(scores, cuts)), "y", family=family)
+
+
+@given(seeds, st.sampled_from(["logistic", "multinomial", "poisson"]))
+def test_a_fit_that_is_given_up_could_not_have_won(seed, family):
+    problem = skewed_table(seed, family)
+    kept, terms = np.random.default_rng(seed).random(len(problem.terms)) < 0.7, np.arange(len(problem.terms))
+    quick, thorough = (problem.outcome_family.fitter(problem.rows) for _ in range(2))
+    bounds, exact = quick.trials(kept, terms, best_only=True)[0], thorough.trials(kept, terms)[0]
+    assert (bounds <= exact + 1e-4).all()
+    for moves in (kept, ~kept):
+        assert bounds[moves].min(initial=np.inf) == pytest.approx(exact[moves].min(initial=np.inf), abs=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(5))
