@@ -108,7 +108,10 @@ class LogitFitter(MaximumLikelihood):
         if fit.separation:
             doubtful, start, hessian = np.ones(self.n, dtype=bool), None, None
         else:
-            doubtful = winner - runner_up <= _shifts_without_own_row(near)
+            least, most = _shifts_without_own_row(near)
+            doubtful = winner - runner_up <= most
+            if self.equations == 1:
+                right &= winner - runner_up >= least
             start, hessian = near.coefficients, near.hessian
         if self.equations == 1:
             doubtful &= right  # leaving a row out can only move the fit away from it
@@ -132,15 +135,17 @@ def _with_baseline(fitted: Floats) -> Floats:
     return np.vstack([1 - fitted.sum(0), fitted])
 
 
-def _shifts_without_own_row(near: Quadratic) -> Floats:
-    """The most that any of a row's log odds can move when the fit leaves that row out.
+def _shifts_without_own_row(near: Quadratic) -> tuple[Floats, Floats]:
+    """The least and the most that a row's log odds can move when the fit leaves that row out.
 
     Without the row, the gradient is its residual times its design, and the Hessian is at least 1 − leverage
     times what it was. `pull` bounds the reach times the Newton step from there, and by self-concordance (see
-    `bounds`) the true step is at most −log(1 − pull) / pull times as long.
+    `bounds`) the true step is at most −log(1 − pull) / pull times as long. The least holds for two classes,
+    where the leverage is exact, and the shift is at least 1 − pull times the most.
     """
     se, probabilities = near.score_se, _with_baseline(near.fitted)
     own = probabilities[near.likelihood.y.astype(int), np.arange(len(se))]
     most_leverage = se**2 * (1 - (probabilities**2).sum(0)) / 2
     pull = (1 - own) * se * se.max() / np.maximum(1 - most_leverage, TINY)
-    return np.where(pull < 1, -np.log(np.maximum(1 - pull, TINY)) * se / se.max(), np.inf)
+    most = -np.log(np.maximum(1 - pull, TINY)) * se / se.max()
+    return most * (1 - pull).clip(0), np.where(pull < 1, most, np.inf)
