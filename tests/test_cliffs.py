@@ -100,7 +100,8 @@ def test_warming_compiles_every_loop():
 
     warm_up()
     assert all(
-        loop.signatures for loop in (risk_sets._risks, descent._cycle_all, branch_and_bound.advance_compiled)
+        loop.signatures
+        for loop in (risk_sets._risks, descent._cycle_all, branch_and_bound.advance_on_inverse)
     )
 
 

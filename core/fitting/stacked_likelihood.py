@@ -6,7 +6,7 @@ Candidates are ruled out by their bounds, as in `maximum_likelihood`.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -79,6 +79,16 @@ class _Sets:
         return self.likelihood.null_coefficients(self.Z).reshape(len(self.Z), -1)
 
 
+class _Quadratics(NamedTuple):
+    """At each model, over all the columns."""
+
+    sweep: StackedSweep
+    likelihood: SelfConcordant
+    Z: Floats
+    fitted: Floats
+    hessian: Floats
+
+
 class StackedLikelihood(Batch):
     def __init__(self, shared: _Sets, own: Ints, kept: Mask, deviance: Floats, coefficients: Floats) -> None:
         self.rows, self.sets, self.kept = shared.rows, shared.positions[own], kept
@@ -107,7 +117,7 @@ class StackedLikelihood(Batch):
         term_df = self._shared.term_df[self._own]
         ranks = self.rank + candidates * np.where(self.kept, -term_df, term_df)
         waiting = ranks != self.rank
-        deviances = np.where(waiting, self._lower_bounds(waiting), self.deviance)
+        deviances = np.where(waiting, self.lower_bounds(waiting), self.deviance)
         tie = TIE * self.inference.null_deviance
         least = np.full(ranks.shape, np.inf)  # among the fitted candidates of the same rank
         while waiting.any():
@@ -128,12 +138,19 @@ class StackedLikelihood(Batch):
         coefficients = self._coefficients_after[models, terms]
         return type(self)(self._shared, self._own[models], kept, deviance, coefficients)
 
+    def with_terms(self, models: Ints, kept: Mask) -> Self:
+        """On those models' sets, any others."""
+        shared, own, sweep = self._shared, self._own[models], self._quadratic.sweep.take(models)
+        used = shared.coefficients(own, kept)
+        sweep.sweep(used != shared.coefficients(own, self.kept[models]))
+        return type(self)(shared, own, kept, *shared.fit(own, used, sweep.optimum))
+
     def _fit_moves(self, models: Ints, terms: Ints) -> Floats:
         """The deviance after each. A fit starts from the optimum of its neighbour's quadratic."""
         new = np.isnan(self._deviance_after[models, terms])
         if new.any():
             moves = models[new], terms[new]
-            sweep, own = self._quadratic[0].take(moves[0]), self._own[moves[0]]
+            sweep, own = self._quadratic.sweep.take(moves[0]), self._own[moves[0]]
             sweep.move(moves[1])
             used = self._shared.coefficients(own, with_moves(self.kept, *moves))
             self._deviance_after[moves], self._coefficients_after[moves] = self._shared.fit(
@@ -141,11 +158,11 @@ class StackedLikelihood(Batch):
             )
         return self._deviance_after[models, terms]
 
-    def _lower_bounds(self, candidates: Mask) -> Floats:
-        sweep, likelihood, fitted = self._quadratic
-        shared, Z = self._shared, self._shared.Z[self._own]
-        used = shared.coefficients(self._own, self.kept | candidates)
-        H = hessians(likelihood, Z, fitted, used)
+    def lower_bounds(self, candidates: Mask) -> Floats:
+        """On the deviance after each has moved, with no fit made."""
+        sweep, likelihood, Z, fitted, H = self._quadratic
+        used = self._shared.coefficients(self._own, self.kept | candidates)
+        H = np.where(used[:, :, None] & used[:, None], H, np.eye(used.shape[1]))
         root = np.linalg.inv(np.linalg.cholesky(H)).mT * used[:, :, None]
         se = bounds.score_se(root, Z)
         reach = bounds.reach_of_uncertain_rows(likelihood, se, fitted)[:, None]
@@ -155,8 +172,7 @@ class StackedLikelihood(Batch):
         return (self.deviance + np.where(at_optimum, change, 0.0)).clip(0)
 
     @cached_property
-    def _quadratic(self) -> tuple[StackedSweep, SelfConcordant, Floats]:
-        """At each model, over all the columns; with the likelihood that it is of, and the fitted values."""
+    def _quadratic(self) -> _Quadratics:
         shared, own = self._shared, self._own
         likelihood, Z = shared.likelihood.take(own), shared.Z[own]
         fitted = likelihood.evaluate(scores_of(self._coefficients, Z))[1]
@@ -166,4 +182,4 @@ class StackedLikelihood(Batch):
         bordered = np.block([[H, target[:, :, None]], [target[:, None], np.zeros((len(own), 1, 1))]])
         sweep = StackedSweep.of(bordered, varying, shared.blocks)
         sweep.sweep(shared.coefficients(own, self.kept))
-        return sweep, likelihood, fitted
+        return _Quadratics(sweep, likelihood, Z, fitted, H)

@@ -1,7 +1,7 @@
 """Best subsets: for every number of terms, the model with the least deviance."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from math import comb
 from time import thread_time
@@ -9,11 +9,13 @@ from time import thread_time
 import numpy as np
 
 from ..families import Family
-from ..fitting import toggled
-from ..path import Knob, Option, Run, SubsetPath
+from ..fitting import Batch, toggled
+from ..fitting.stacked_likelihood import StackedLikelihood
+from ..path import Knob, Option, Run, Selections, StackingPath
 from ..problem import Problem
-from ..rows import Rows
-from ..support.arrays import Floats, Mask
+from ..rows import Rows, Stack
+from ..rows.row_sets import sets_at_once
+from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, counted
 from ..support.progress import ran_out_of_time, report, standing_at
 from .criteria import named_criterion, short_name
@@ -22,11 +24,12 @@ CRITERIA = "bic", "aic", "cp", "adj_r2"
 MAX_WIDE_PARENTS = 5_000  # with more terms than rows: models of one size, to which each term is then added
 GRACE = 0.5  # seconds beyond the limit, for giving every size some model
 NODES_AT_ONCE = 20_000  # of the compiled search, between looks at the clock
+MAX_STACKED_TERMS = 14  # so few that a stack of searches needs no time limit
 MAX_COMPILED_COLUMNS = 200  # the compiled search holds a matrix for every depth
 MAX_COMPILED_INFLATION = 1e6  # and it works on cross-products
 
 
-class BestSubsets(SubsetPath):
+class BestSubsets(StackingPath):
     name = "best_subsets"
     title = "Best subsets"
     summary = "For each size, the best of all possible models."
@@ -71,7 +74,7 @@ class BestSubsets(SubsetPath):
         return np.flatnonzero(self._best < np.inf).astype(float)
 
     def subsets(self, knobs: Floats) -> list[Mask]:
-        return [self._winners[int(size)] for size in knobs.clip(self.knobs[0], self.knobs[-1])]
+        return list(self._winners[self._sizes(knobs)])
 
     @property
     def score_name(self) -> str:
@@ -86,6 +89,32 @@ class BestSubsets(SubsetPath):
     @property
     def default_rule(self) -> str:
         return super().default_rule or self.criterion.name
+
+    @property
+    def sets_at_once(self) -> int:
+        """Least squares has a quicker way."""
+        is_small = self.proven and len(self.rows.forced) <= MAX_STACKED_TERMS and not self.rows.wide
+        gains = is_small and not self.family.least_squares
+        return sets_at_once(self.rows, self.family.equations) if gains else 1
+
+    def _stacked(self, stack: Stack) -> Batch | None:
+        return self.family.stacked_models(stack, self.rows, np.ones_like(self.rows.forced))
+
+    def _selections(self, origins: Batch, knobs: Floats | None) -> Selections:
+        from .solvers.branch_and_bound import search_together
+
+        assert isinstance(origins, StackedLikelihood)
+        knobs = self.knobs if knobs is None else knobs
+        winners = search_together(origins, self.fitter.precision)
+        sizes = self._sizes(knobs)
+        return Selections.joined([Selections.of_grid(self.knob, knobs, own[sizes]) for own in winners])
+
+    def _alone_on(self, rows: Rows, knobs: Floats | None) -> Selections:
+        knobs = self.knobs if knobs is None else knobs
+        return Selections.of_grid(self.knob, knobs, self._run.method.refit(knobs, rows).kept)
+
+    def _sizes(self, knobs: Floats) -> Ints:
+        return knobs.clip(self.knobs[0], self.knobs[-1]).astype(int)
 
     def _notices_at(self, knob: float) -> list[Notice]:
         notices = []
@@ -138,28 +167,28 @@ class BestSubsets(SubsetPath):
 
         rows, everything = self.rows, np.ones_like(self.rows.forced)
         search = solver.Search.start(rows.forced, self._best, self._winners)
-        fits: object = self.fitter
-        advance, quota, slack = solver.advance, 1, self.fitter.precision
+        hierarchy, slack = rows.encoding.hierarchy, self.fitter.precision
+        advance = partial(solver.advance_by_fitter, search, self.fitter, hierarchy, slack)
         inverse = (
             self.fitter.inverse_correlations() if rows.encoding.n_columns <= MAX_COMPILED_COLUMNS else None
         )
+        started = thread_time()
+        solver.load()
+        self._deadline += thread_time() - started  # compiling is not searching
         if inverse is not None and inverse.max() < MAX_COMPILED_INFLATION:
             full = self.fitter.fit(everything)
             slopes = full.coefficients[1:, 0] * rows.moments.lengths[:-1]
             fits = solver.Inverse.start(inverse, slopes, rows.encoding.widths)
             search.deviance[0] = full.deviance
-            advance, quota = solver.advance_compiled, NODES_AT_ONCE
-        started = thread_time()
-        advance(search, fits, rows.encoding.hierarchy, slack, 0)
-        self._deadline += thread_time() - started  # compiling is not searching
-        if quota > 1 and self._in_time():  # a small search is over sooner than forward selection would be
-            advance(search, fits, rows.encoding.hierarchy, slack, quota)
-        if search.depth[0] >= 0 and not self._start_forward(len(everything)):
+            advance = partial(solver.advance_on_inverse, search, fits, hierarchy, slack, NODES_AT_ONCE)
+            if self._in_time():  # a small search is over sooner than forward selection would be
+                advance()
+        if not search.is_complete and not self._start_forward(len(everything)):
             return False
-        while search.depth[0] >= 0 and self._in_time():
+        while not search.is_complete and self._in_time():
             with standing_at(1 - (self._deadline - thread_time()) / self._time_limit):
-                advance(search, fits, rows.encoding.hierarchy, slack, quota)
-        return bool(search.depth[0] < 0)
+                advance()
+        return search.is_complete
 
     def _search_by_additions(self) -> bool:
         """With more terms than rows the full model bounds nothing, so try every model of a few terms."""

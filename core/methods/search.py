@@ -1,7 +1,7 @@
 """Paths of the methods that move one term at a time. `exploration` has the search itself."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import pairwise
 from math import inf, sqrt
@@ -13,14 +13,12 @@ import pandas as pd
 from ..fitting import Batch, OneSet, toggled
 from ..fitting.robust import Tests
 from ..fitting.tails import p_value
-from ..models import LinearPredictor, Predictor
-from ..path import Run, Selections, SubsetPath, steps_frame
+from ..path import Run, Selections, StackingPath, steps_frame
 from ..problem import Problem
-from ..rows import Rows, RowSets
-from ..rows.row_sets import LEAST_STACK, sets_at_once
+from ..rows import Rows, Stack
+from ..rows.row_sets import sets_at_once
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, VarsiftError
-from ..support.progress import each, stage
 from .exploration import Choices, Exploration, explore
 
 HEAVY_ROWS_PER_COLUMN = 50
@@ -33,7 +31,7 @@ class Move(NamedTuple):
     after: Mask
 
 
-class SearchPath(SubsetPath):
+class SearchPath(StackingPath):
     _left_out_as = "out: too weak"
     may_circle: ClassVar[bool] = False  # whether a route can come back to a model
 
@@ -84,28 +82,6 @@ class SearchPath(SubsetPath):
             if self.needs_only_deviances and not self.rows.wide
             else 1
         )
-
-    def selections(self, sets: RowSets, knobs: Floats | None = None) -> Selections:
-        """The sets that can be stacked are searched together, and any others one by one."""
-        stacked = None
-        if len(sets) >= LEAST_STACK and (stack := sets.stack(self.rows)):
-            stacked = self.family.stacked_models(stack, self.rows, self._origin)
-        together = stacked.sets if stacked else np.zeros(0, dtype=int)
-        alone, parts = np.setdiff1d(np.arange(len(sets)), together), []
-        with stage(0, len(together) / len(sets)):
-            if stacked and len(together):
-                parts.append(self._selections(stacked, knobs))
-        with stage(len(together) / len(sets), 1):
-            parts += each(lambda i: self._alone_on(sets[i], knobs), alone.tolist())
-        return Selections.joined(parts, [place for place in (together, *alone[:, None]) if len(place)])
-
-    def predictors(self, sets: RowSets, knobs: Floats) -> Iterator[Predictor]:
-        if len(sets) < LEAST_STACK:
-            yield from super().predictors(sets, knobs)
-            return
-        selections = self.selections(sets, knobs)
-        for rows, subsets in zip(sets, np.stack([selections.kept(knob) for knob in knobs], axis=1)):
-            yield LinearPredictor.of_fits(self.family, self.family.fitter(rows), list(subsets))
 
     @cached_property
     def edges(self) -> Floats:
@@ -248,6 +224,9 @@ class SearchPath(SubsetPath):
         wanted = None if knobs is None else np.sort(self.knob.sparser * knobs).clip(lowest)
         most_moves = min(self._max_terms, len(self._origin))
         return explore(origins, partial(self.choices, origins), lowest, wanted, most_moves, self.may_circle)
+
+    def _stacked(self, stack: Stack) -> Batch | None:
+        return self.family.stacked_models(stack, self.rows, self._origin)
 
     def _selections(self, origins: Batch, knobs: Floats | None) -> Selections:
         nodes, stops, starts = self._explore(origins, knobs)

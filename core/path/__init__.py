@@ -5,6 +5,7 @@ from .path import Method, Path, Run, steps_frame
 from .promise import Promise
 from .resampling import Resampling
 from .selections import Selections
+from .stacking import StackingPath
 from .subsets import SubsetPath
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Resampling",
     "Run",
     "Selections",
+    "StackingPath",
     "SubsetPath",
     "steps_frame",
 ]

@@ -53,7 +53,8 @@ def test_the_bounds_never_pass_over_the_best_move(family, seed):
 
 @families
 @pytest.mark.parametrize(
-    ("method", "options"), [("pac", {}), ("stepwise", {}), ("backward", {"criterion": "bic"})]
+    ("method", "options"),
+    [("pac", {}), ("stepwise", {}), ("backward", {"criterion": "bic"}), ("best_subsets", {})],
 )
 def test_stacked_searches_equal_single_ones(family, method, options):
     task = problem_of(
@@ -64,9 +65,9 @@ def test_stacked_searches_equal_single_ones(family, method, options):
     assert (
         len(task.outcome_family.stacked_models(sets.stack(task.rows), task.rows, task.rows.forced).sets) == 24
     )
-    for knob in path.knobs:
-        alone = [path._run.method.refit(np.array([knob]), rows).kept[0] for rows in sets]
-        assert np.array_equal(path.selections(sets).kept(knob), alone)
+    together = path.selections(sets)
+    alone = [path._run.method.refit(path.knobs, rows).kept for rows in sets]
+    assert np.array_equal(np.stack([together.kept(knob) for knob in path.knobs], axis=1), alone)
 
 
 @given(seed=seeds)

@@ -66,6 +66,17 @@ def test_a_stacked_search_keeps_what_each_set_would(seed, search, classes, setup
     assert selections.shares(path.knobs) == approx(expected.mean(0))
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("setup", SETUPS)
+def test_stacked_best_subsets_are_each_sets_own(classes, setup):
+    task = task_of(2, classes, setup)
+    path, sets = vs.select(task, "best_subsets"), halves(task, 6)
+    assert path.sets_at_once > 6
+    selections = path.selections(sets)
+    expected = np.array([rules.kept for rules in one_by_one(task, "best_subsets", {}, sets, path.knobs)])
+    assert (np.stack([selections.kept(knob) for knob in path.knobs], axis=1) == expected).all()
+
+
 @pytest.mark.parametrize("family", ["linear", "logistic"])
 def test_sets_that_lack_a_level_or_alias_a_column_are_answered_too(family):
     rng = np.random.default_rng(3)

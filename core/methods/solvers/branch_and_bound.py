@@ -2,18 +2,20 @@
 
 A node is a model and the terms that its descendants may still delete, dearest first. Child i deletes the
 i-th and may go on to delete only later ones, so every subset occurs once, and the large subtrees have the
-high bounds. The search is written once: Numba compiles it for least squares on an inverse matrix, and it
-runs as plain Python on any `Fitter`.
+high bounds. The walk from node to node is written once. A node is opened, which finds its deviance and its
+deletions' costs, in one of three ways: on an inverse matrix, by any `Fitter`, or in a stack of row sets.
 """
 
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from numba.extending import overload
 
 from ...fitting import Fitter
+from ...fitting.stacked_likelihood import StackedLikelihood
 from ...support.arrays import Floats, Ints, Mask
 from ...support.compiling import compiled
+from ...support.progress import standing_at
 
 
 class Search(NamedTuple):
@@ -37,9 +39,9 @@ class Search(NamedTuple):
             free=np.zeros((terms + 1, terms), dtype=np.int64),
             choices=np.full(terms + 1, len(free)),
             cost=np.zeros((terms + 1, terms)),
-            overlap=np.ones(terms + 1),
+            overlap=np.full(terms + 1, np.inf),
             deviance=np.zeros(terms + 1),
-            child=np.full(terms + 1, UNOPENED),
+            child=np.zeros(terms + 1, dtype=np.int64),
             depth=np.zeros(1, dtype=np.int64),
             inside=np.ones(terms, dtype=bool),
             best=best,
@@ -47,6 +49,21 @@ class Search(NamedTuple):
         )
         search.free[0, : len(free)] = free
         return search
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.depth[0] < 0)
+
+    @property
+    def deletable(self) -> Ints:
+        """At the node that is to be opened."""
+        return self.free[self.depth[0], : self.choices[self.depth[0]]]
+
+    def advance(self, deviance: float, least_after: Floats, hierarchy: Ints, slack: float) -> None:
+        """Given that node's deviance, and a lower bound on it after each of those deletions."""
+        self.deviance[self.depth[0]] = deviance
+        self.cost[self.depth[0], : len(least_after)] = least_after - deviance
+        _walk(self, hierarchy, slack)
 
 
 class Inverse(NamedTuple):
@@ -70,31 +87,71 @@ class Inverse(NamedTuple):
         return inverse
 
 
-UNOPENED = -2
+@cache
+def load() -> None:
+    """Have the loops compiled, or read from disk, by a search of one term."""
+    search = Search.start(np.zeros(1, dtype=bool), np.full(2, np.inf), np.zeros((2, 1), dtype=bool))
+    inverse = Inverse.start(np.eye(1), np.ones(1), np.ones(1, dtype=int))
+    hierarchy = np.zeros((0, 2), dtype=int)
+    advance_on_inverse(search, inverse, hierarchy, 0.0, 1)
+    search.advance(1.0, np.zeros(0), hierarchy, 0.0)
 
 
-def advance(search: Search, fits: Any, hierarchy: Ints, slack: float, quota: int) -> None:
-    """Open up to `quota` more nodes. An improvement of less than `slack` is not looked for."""
-    free, choices, cost, overlap, deviance, child, _, inside, best, winners = search
-    d, terms = search.depth[0], len(inside)
-    while d >= 0 and quota > 0:
+def advance_by_fitter(search: Search, fitter: Fitter, hierarchy: Ints, slack: float) -> None:
+    """Open one node."""
+    kept, terms = search.inside.copy(), search.deletable
+    least_after = fitter.trials(kept, terms, best_only=True)[0] if len(terms) else np.zeros(0)
+    search.advance(fitter.fit(kept).deviance, least_after, hierarchy, slack)
+
+
+@compiled(nogil=True)
+def advance_on_inverse(search: Search, inverse: Inverse, hierarchy: Ints, slack: float, quota: int) -> None:
+    """Open up to `quota` nodes."""
+    while search.depth[0] >= 0 and quota > 0:
+        _open(inverse, search, search.depth[0])
+        _walk(search, hierarchy, slack)
+        quota -= 1
+
+
+def search_together(models: StackedLikelihood, slack: float) -> list[Mask]:
+    """For each row set, its winners by size. From the full models, each round opens a node in every set."""
+    forced, hierarchy = models.rows.forced, models.rows.encoding.hierarchy
+    sizes = len(forced) + 1
+    searches = going = [
+        Search.start(forced, np.full(sizes, np.inf), np.zeros((sizes, len(forced)), dtype=bool))
+        for _ in models.sets
+    ]
+    while True:
+        with standing_at(1 - len(going) / len(searches)):
+            for search, (deviance,), least in zip(going, models.deviance, models.lower_bounds(models.kept)):
+                search.advance(deviance, least[search.deletable], hierarchy, slack)
+            places = [i for i, search in enumerate(going) if not search.is_complete]
+            if not places:
+                return [search.winners for search in searches]
+            going = [going[i] for i in places]
+            models = models.with_terms(np.array(places), np.array([search.inside for search in going]))
+
+
+@compiled(nogil=True)
+def _walk(search: Search, hierarchy: Ints, slack: float) -> None:
+    """From the node just opened to the next worth opening. A gain of less than `slack` is not looked for."""
+    free, choices, cost, overlap, deviance, child, depth, inside, best, winners = search
+    d, terms = depth[0], len(inside)
+    whole = True
+    for k in range(len(hierarchy)):
+        whole = whole and (inside[hierarchy[k, 1]] or not inside[hierarchy[k, 0]])
+    if whole and deviance[d] < best[terms - d] - slack:
+        best[terms - d] = deviance[d]
+        for t in range(terms):
+            winners[terms - d, t] = inside[t]
+    for i in range(1, choices[d]):  # the parent's order is nearly right, which suits an insertion sort
+        while i and cost[d, i - 1] < cost[d, i]:
+            cost[d, i - 1], cost[d, i] = cost[d, i], cost[d, i - 1]
+            free[d, i - 1], free[d, i] = free[d, i], free[d, i - 1]
+            i -= 1
+    child[d] = choices[d]
+    while d >= 0:
         m, size = choices[d], terms - d
-        if child[d] == UNOPENED:
-            quota -= 1
-            _open(fits, search, d)
-            whole = True
-            for k in range(len(hierarchy)):
-                whole = whole and (inside[hierarchy[k, 1]] or not inside[hierarchy[k, 0]])
-            if whole and deviance[d] < best[size] - slack:
-                best[size] = deviance[d]
-                for t in range(terms):
-                    winners[size, t] = inside[t]
-            for i in range(1, m):  # the parent's order is nearly right, which suits an insertion sort
-                while i and cost[d, i - 1] < cost[d, i]:
-                    cost[d, i - 1], cost[d, i] = cost[d, i], cost[d, i - 1]
-                    free[d, i - 1], free[d, i] = free[d, i], free[d, i - 1]
-                    i -= 1
-            child[d] = m
         child[d] -= 1
         i = child[d]
         if i < 0:
@@ -116,30 +173,15 @@ def advance(search: Search, fits: Any, hierarchy: Ints, slack: float, quota: int
             for j in range(i + 1, m):
                 free[d + 1, j - i - 1] = free[d, j]
             d += 1
-            choices[d], child[d] = m - i - 1, UNOPENED
-    search.depth[0] = d
-
-
-advance_compiled = compiled(nogil=True)(advance)
-
-
-def _open(fits: Fitter, search: Search, d: int) -> None:
-    """Fill in the node's deviance, its deletions' costs and their overlap."""
-    kept, m = search.inside.copy(), search.choices[d]
-    search.deviance[d], search.overlap[d] = fits.fit(kept).deviance, np.inf
-    if m:
-        search.cost[d, :m] = fits.trials(kept, search.free[d, :m], best_only=True)[0] - search.deviance[d]
-
-
-@overload(_open)
-def _open_when_compiled(fits, search, d):  # type: ignore[no-untyped-def]
-    return lambda fits, search, d: _open_inverse(fits, search, d)
+            choices[d] = m - i - 1
+            break
+    depth[0] = d
 
 
 @compiled(fastmath=True, error_model="numpy")
-def _open_inverse(fits: Inverse, search: Search, d: int) -> None:
+def _open(inverse: Inverse, search: Search, d: int) -> None:
     """The root's deviance is given; any other follows from its parent's inverse."""
-    matrix, slopes, first, widths, index = fits
+    matrix, slopes, first, widths, index = inverse
     m, size = search.choices[d], 0
     for i in range(m + 1 if d else m):  # the terms that are still free, then the one just deleted
         term = search.free[d, i] if i < m else search.free[d - 1, search.child[d - 1]]

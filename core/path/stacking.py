@@ -1,0 +1,50 @@
+"""Paths of subsets whose search can run on a stack of folds or resamples at once."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..fitting import Batch
+from ..models import LinearPredictor, Predictor
+from ..rows import Rows, RowSets, Stack
+from ..rows.row_sets import LEAST_STACK
+from ..support.arrays import Floats
+from ..support.progress import each, stage
+from .selections import Selections
+from .subsets import SubsetPath
+
+
+class StackingPath(SubsetPath):
+    def selections(self, sets: RowSets, knobs: Floats | None = None) -> Selections:
+        """The sets that can be stacked are searched together, and any others one by one."""
+        stacked = None
+        if min(len(sets), self.sets_at_once) >= LEAST_STACK and (stack := sets.stack(self.rows)):
+            stacked = self._stacked(stack)
+        together = stacked.sets if stacked else np.zeros(0, dtype=int)
+        alone, parts = np.setdiff1d(np.arange(len(sets)), together), []
+        with stage(0, len(together) / len(sets)):
+            if stacked and len(together):
+                parts.append(self._selections(stacked, knobs))
+        with stage(len(together) / len(sets), 1):
+            parts += each(lambda i: self._alone_on(sets[i], knobs), alone.tolist())
+        return Selections.joined(parts, [place for place in (together, *alone[:, None]) if len(place)])
+
+    def predictors(self, sets: RowSets, knobs: Floats) -> Iterator[Predictor]:
+        if len(sets) < LEAST_STACK:
+            yield from super().predictors(sets, knobs)
+            return
+        selections = self.selections(sets, knobs)
+        for rows, subsets in zip(sets, np.stack([selections.kept(knob) for knob in knobs], axis=1)):
+            yield LinearPredictor.of_fits(self.family, self.family.fitter(rows), list(subsets))
+
+    @abstractmethod
+    def _stacked(self, stack: Stack) -> Batch | None:
+        """The model that it starts from, on each of the sets that it can search together."""
+
+    @abstractmethod
+    def _selections(self, origins: Batch, knobs: Floats | None) -> Selections:
+        """From those models."""
+
+    @abstractmethod
+    def _alone_on(self, rows: Rows, knobs: Floats | None) -> Selections: ...
