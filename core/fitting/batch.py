@@ -12,6 +12,8 @@ from .fitter import Fitter
 from .inference import Inference
 from .robust import Tests, robust_tests
 
+CLEARLY_LESS = 0.99
+
 
 class Batch(ABC):
     """Every array has a row per model. Masks of `candidates`, and the answers, have a column per term."""
@@ -38,9 +40,14 @@ class Batch(ABC):
         return self.rows.movable(self.kept) & ~self.kept
 
     def tests(self, candidates: Mask, best_only: bool) -> Tests:
-        """For each term, in or out: its F or likelihood-ratio statistic, degrees of freedom and log p."""
+        """For each term, in or out: its F or likelihood-ratio statistic, degrees of freedom and log p.
+
+        With `best_only`, an addition that is surely not the most significant may get a p of 1.
+        """
         deviance, rank = self.trials(candidates, best_only)
         gain, df = np.abs(deviance - self.deviance), np.abs(rank - self.rank)
+        if best_only and (entering := rank > self.rank).any():
+            gain[entering & _is_outdone(gain, df, entering)] = 0  # whose p-value is found at once
         larger_model = np.minimum(deviance, self.deviance), np.maximum(rank, self.rank)
         statistic, log_p = self.inference.test(gain, df, *larger_model)
         return Tests(statistic, df, log_p)
@@ -96,6 +103,12 @@ class OneSet(Batch):
         if key not in self._known:
             self._known[key] = question(kept, asked.nonzero()[0], *settings)
         return self._known[key]
+
+
+def _is_outdone(gain: Floats, df: Ints, entering: Mask) -> Mask:
+    """By an addition that gains clearly more, with no more degrees of freedom."""
+    fewest = df.min(1, keepdims=True, initial=df.max(), where=entering)
+    return gain < CLEARLY_LESS * gain.max(1, keepdims=True, initial=0, where=entering & (df == fewest))
 
 
 def with_moves(kept: Mask, models: Ints, terms: Ints) -> Mask:

@@ -12,7 +12,7 @@ from ..support.arrays import Floats, Ints, Mask
 
 ALIASED = 1e-7  # a unit column with a shorter residual than this adds nothing to the others, as in R
 REFRESH = 1000  # moves after which rounding errors are cleared by starting afresh
-MANY_MOVES = 8  # beyond which starting afresh is quicker too
+FEW_MOVES, OF_COLUMNS = 8, 0.3  # beyond both, as a count and as a share of those wanted, it is quicker too
 
 
 class Sweep:
@@ -36,7 +36,7 @@ class Sweep:
         changes = (wanted != self.wanted).nonzero()[0]
         self.wanted = wanted
         vars(self).pop("_replaceable", None)
-        if len(changes) > MANY_MOVES or self._moves > REFRESH:
+        if len(changes) > max(FEW_MOVES, OF_COLUMNS * wanted.sum()) or self._moves > REFRESH:
             self._start(np.flatnonzero(wanted))
         elif len(changes):
             for j in changes:
@@ -54,20 +54,23 @@ class Sweep:
         moving = (
             self.inside[columns] & ~self._replaceable[columns] if len(self.aliased) else self.inside[columns]
         )
-        projection = (rows @ self.vectors[-1])[pick]
+        projection = (rows @ (self.table if adding.any() else self.vectors)[-1])[pick]
         if adding.any():
             moving = np.where(adding, squares > ALIASED**2, moving)
-            projection = np.where(adding, (rows @ self.table[-1])[pick], projection)
+            projection[~adding] = self.table[columns[~adding]] @ self.vectors[-1]
         return projection**2 / np.where(moving, squares, np.inf), moving.astype(int)
 
     def change_together(self, columns: Ints, adding: bool) -> tuple[float, int]:
         """The same, when the columns all move."""
-        inside = columns[self.inside[columns]]
-        if adding or (len(self.aliased) and self._replaceable[inside].any()):
-            projection = self.directions(columns, adding) @ (self.table if adding else self.vectors)[-1]
-        else:  # the factor's last column has the outcome's coordinates along the duals
-            factor = lapack.dgeqrf(np.concatenate([self.table[inside], self.vectors[-1:]]).T)[0]
-            projection = factor[: len(inside), -1]
+        if adding:
+            projection = self.directions(columns, adding) @ self.table[-1]
+        else:
+            inside = columns[self.inside[columns]]
+            stand_ins = self._stand_ins(columns)
+            # The factor's later columns have the coordinates of those vectors along the duals.
+            vectors = np.concatenate([self.table[inside], self.vectors[stand_ins], self.vectors[-1:]])
+            along = lapack.dgeqrf(vectors.T, overwrite_a=True)[0][: len(inside), len(inside) :]
+            projection = _across(along[:, :-1]) @ along[:, -1] if len(stand_ins) else along[:, -1]
         return float(projection @ projection), len(projection)
 
     def directions(self, columns: Ints, adding: bool) -> Floats:
@@ -76,11 +79,14 @@ class Sweep:
             _, lengths, rows = np.linalg.svd(self.table[columns], full_matrices=False)
             return rows[lengths > ALIASED]
         freed = np.linalg.qr(self.table[columns[self.inside[columns]]].T)[0].T
-        stand_ins = np.setdiff1d(self.aliased, columns) if len(self.aliased) else self.aliased
-        if len(stand_ins) and len(freed):
-            _, overlaps, turned = np.linalg.svd(self.vectors[stand_ins] @ freed.T)
-            return turned[(overlaps > ALIASED).sum() :] @ freed
-        return freed
+        stand_ins = self._stand_ins(columns)
+        return _across(freed @ self.vectors[stand_ins].T) @ freed if len(stand_ins) else freed
+
+    def _stand_ins(self, leaving: Ints) -> Ints:
+        """The aliased columns that stay, if any could take the place of one of these adjacent ones."""
+        if not len(self.aliased) or not (self._replaceable[leaving] & self.inside[leaving]).any():
+            return leaving[:0]
+        return self.aliased[(self.aliased < leaving[0]) | (self.aliased > leaving[-1])]
 
     @cached_property
     def _replaceable(self) -> Mask:
@@ -93,7 +99,10 @@ class Sweep:
         self.table, self._moves = self.vectors.copy(), 0
         if 0 < len(columns) <= self.vectors.shape[1]:
             Q, R = np.linalg.qr(self.vectors[columns].T)
-            if np.abs(R.diagonal()).min() > ALIASED:
+            if not (is_clear := np.abs(R.diagonal()) > ALIASED).all():  # the others are admitted one by one
+                columns = columns[is_clear]
+                Q, R = np.linalg.qr(self.vectors[columns].T)
+            if len(columns):
                 self.table -= (self.vectors @ Q) @ Q.T
                 self.table[columns] = lapack.dtrtri(R)[0] @ Q.T
                 self.inside[columns] = True
@@ -130,3 +139,9 @@ class Sweep:
         self.table[j] = dual
         self.inside[j] = not self.inside[j]
         self._moves += 1
+
+
+def _across(vectors: Floats) -> Floats:
+    """Orthonormal rows that span all that is at right angles to these columns."""
+    directions, lengths, _, _ = lapack.dgesvd(vectors)
+    return directions.T[(lengths > ALIASED).sum() :]
