@@ -22,8 +22,8 @@ OF_LAMBDA = 5e-4  # a rough solution may be that of a penalty which is off by th
 MAX_STEPS, MAX_HALVINGS = 200, 30
 FAST_CONVERGENCE = 0.1  # an old Hessian serves while each step cuts the gap to this share
 LAST_STEP = 20  # times the tolerance: a step gains about that factor, and checking it would cost a pass
-OF_GAP, OF_TOLERANCE = 1e-2, 1e-2  # a step is solved to that share of the gap, or this share of the tolerance
-SPARE_GROUPS = 30  # in the working set, beyond twice those in the model
+OF_GAP, OF_TOLERANCE = 1e-2, 0.2  # a step is solved to that share of the gap, or this share of the tolerance
+SPARE_GROUPS, SPARE_SHARE = 30, 0.4  # in the working set: beyond those in the model, and as a share of them
 ROUNDING = 1e-13  # of the objective
 COARSE_GRID = np.geomspace(1, 1e-3, 50)[1:]  # shares of the largest lambda
 PROHIBITIVE = ElasticNet(1e30, 0.0)
@@ -149,7 +149,9 @@ class ProximalNewton:
 
     def _renew_working_set(self, inside: Mask, gaps: Floats, fitted: Floats) -> None:
         """The groups in any set's model, and those that are nearest to entering one."""
-        nearest = np.argsort(-np.where(inside, np.inf, gaps))[: 2 * inside.sum() + SPARE_GROUPS]
+        nearest = np.argsort(-np.where(inside, np.inf, gaps))[
+            : int((1 + SPARE_SHARE) * inside.sum()) + SPARE_GROUPS
+        ]
         self._working = np.zeros_like(inside)
         self._working[nearest] = True
         self._working_groups = self._groups.only(self._working)
