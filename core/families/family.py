@@ -22,7 +22,8 @@ from ..fitting.losses import Loss
 from ..fitting.separation import COMPLETE
 from ..fitting.tails import UPPER_TAIL, log_p_chi2
 from ..reading.codes import Level
-from ..rows import LoadedRows, Rows, Stack
+from ..rows import LoadedRows, Rows, RowSets
+from ..rows.row_sets import sets_at_once
 from ..splitting import AtRandom, Splitter
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, VarsiftError, listing, quote
@@ -115,8 +116,12 @@ class Family(ABC):
     @abstractmethod
     def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter: ...
 
-    def stacked_models(self, stack: Stack, rows: Rows, kept: Mask) -> Batch | None:
-        """That model on those of the stack's sets that can be fitted together. `rows` are all the rows."""
+    def sets_at_once(self, rows: Rows) -> int:
+        """How many sets of about these rows are worth stacking."""
+        return sets_at_once(rows, self.equations)
+
+    def stacked_models(self, sets: RowSets, rows: Rows, kept: Mask) -> Batch | None:
+        """That model on those of the sets that can be fitted together. `rows` are all the rows."""
         return None
 
     @abstractmethod

@@ -7,7 +7,7 @@ from ..fitting import Batch, Fitter, Likelihood, MaximumLikelihood, SelfConcorda
 from ..fitting.losses import LikelihoodLoss, Loss
 from ..fitting.stacked_likelihood import StackedLikelihood
 from ..fitting.standardising import has_far_values
-from ..rows import Outcomes, Rows, Stack
+from ..rows import Outcomes, Rows, RowSets
 from ..support.arrays import Ints, Mask
 from .family import Family
 
@@ -19,10 +19,11 @@ class LikelihoodFamily(Family):
     def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:
         return MaximumLikelihood(rows, self.likelihood(rows), term_of)
 
-    def stacked_models(self, stack: Stack, rows: Rows, kept: Mask) -> Batch | None:
+    def stacked_models(self, sets: RowSets, rows: Rows, kept: Mask) -> Batch | None:
         if not isinstance(self.likelihood(rows), SelfConcordant) or has_far_values(rows):
             return None
-        return StackedLikelihood.start(stack, rows, kept, self.likelihood)  # type: ignore[arg-type]
+        stack = sets.stack(rows)
+        return StackedLikelihood.start(stack, rows, kept, self.likelihood) if stack else None  # type: ignore[arg-type]
 
     def penalised_loss(self, sets: Sequence[Rows]) -> Loss:
         return LikelihoodLoss(sets, self.likelihood(Outcomes.of(sets)))

@@ -12,7 +12,8 @@ from ..fitting.robust import Jackknifed
 from ..fitting.stacked_squares import StackedSquares
 from ..fitting.tails import critical_t, log_p_t
 from ..reading.codes import is_number
-from ..rows import Rows, Stack
+from ..rows import Rows, RowSets
+from ..rows.row_sets import sets_at_once
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, Remedy, VarsiftError, listing, quote
 from .family import Family
@@ -24,6 +25,8 @@ PERFECT = 1e-12  # of the variance: smaller residuals are rounding errors
 OUTLYING_SHARE, FAR_OUT = 0.05, 12  # of all the squared errors; and times the median error, so 8 SDs
 MAX_SEARCHED_CELLS = 5_000_000
 SAME_SIZE = 1e-9  # residuals whose sizes vary by less than this share have no spread to explain
+
+LONG_SETS_AT_ONCE = 10
 
 
 class Linear(Family):
@@ -66,8 +69,15 @@ class Linear(Family):
     def fitter(self, rows: Rows, term_of: Ints | None = None) -> Fitter:
         return LeastSquares(rows, term_of)
 
-    def stacked_models(self, stack: Stack, rows: Rows, kept: Mask) -> Batch:
-        return StackedSquares.start(stack, rows, kept)
+    def sets_at_once(self, rows: Rows) -> int:
+        """Long sets are stacked by their moments: only a few at a time, so that results keep coming."""
+        return max(
+            super().sets_at_once(rows), min(sets_at_once(rows, 1, from_moments=True), LONG_SETS_AT_ONCE)
+        )
+
+    def stacked_models(self, sets: RowSets, rows: Rows, kept: Mask) -> Batch | None:
+        correlations = sets.correlations(rows)
+        return StackedSquares.start(correlations, rows, kept) if correlations else None
 
     def penalised_loss(self, sets: Sequence[Rows]) -> Loss:
         return SquaredLoss(sets)

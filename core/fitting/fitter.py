@@ -86,13 +86,16 @@ class Fitter(ABC):
     def wald_tests(self, kept: Mask, terms: Ints) -> tuple[Floats, Ints, Floats]:
         """Each term's statistic, degrees of freedom and log p."""
         fit, root = self.fit(kept), self.covariance_root(kept)
-        statistics, df = np.zeros(len(terms)), np.zeros(len(terms), dtype=int)
-        for i, term in enumerate(terms):
-            own = 1 + np.flatnonzero(fit.estimable & (self.term_of == term))
-            if len(own):
-                block, estimate = root[own].reshape(-1, root.shape[-1]), fit.coefficients[own].ravel()
-                whitened = np.linalg.solve(np.linalg.qr(block.T).R.T, estimate)
-                statistics[i], df[i] = whitened @ whitened, len(estimate)
+        columns = 1 + np.flatnonzero(fit.estimable)
+        first, last = (self.term_of[fit.estimable].searchsorted(terms, side) for side in ("left", "right"))
+        statistics, df = np.zeros(len(terms)), (last - first) * self.equations
+        single = columns[first[df == 1]]
+        statistics[df == 1] = (fit.coefficients[single, 0] / np.hypot.reduce(root[single, 0], axis=1)) ** 2
+        for i in np.flatnonzero(df > 1):
+            own = columns[first[i] : last[i]]
+            block, estimate = root[own].reshape(-1, root.shape[-1]), fit.coefficients[own].ravel()
+            whitened = np.linalg.solve(np.linalg.qr(block.T).R.T, estimate)
+            statistics[i] = whitened @ whitened
         gain = statistics * self.dispersion(fit)
         statistic, log_p = self.inference.test(gain, df, np.array(fit.deviance), np.array(fit.rank))
         return statistic, df, log_p

@@ -105,7 +105,7 @@ class StackedLikelihood(Batch):
         cls, stack: Stack, rows: Rows, kept: Mask, likelihood_of: Callable[[Outcomes], SelfConcordant]
     ) -> Self | None:
         """That model, on each of the stack's regular sets. `rows` are any with the same terms."""
-        regular = RegularSets.of(stack, rows)
+        regular = RegularSets.of(stack.correlations(), rows)
         if not len(regular.sets):
             return None
         shared, own = _Sets.of(stack, regular, rows, likelihood_of), np.arange(len(regular.sets))

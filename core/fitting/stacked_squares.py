@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..rows import Rows, Stack
+from ..rows import Correlations, Rows
 from ..support.arrays import Floats, Ints, Mask
 from .batch import Batch, with_moves
 from .inference import Inference, NormalTheory
@@ -24,17 +24,17 @@ class RegularSets(NamedTuple):
     full: StackedSweep
 
     @classmethod
-    def of(cls, stack: Stack, rows: Rows) -> RegularSets:
-        correlations, lengths = stack.correlations()
+    def of(cls, correlations: Correlations, rows: Rows) -> RegularSets:
+        matrices, lengths, _, wide = correlations
         blocks = Blocks(rows.encoding.starts, rows.encoding.widths)
-        empty = StackedSweep.of(correlations, lengths[:, :-1] > 0, blocks)
+        empty = StackedSweep.of(matrices, lengths[:, :-1] > 0, blocks)
         full = StackedSweep(empty.table.copy(), blocks)
         with np.errstate(all="ignore"):  # an aliased column leaves its own matrix meaningless
             full.sweep(np.ones_like(lengths[:, :-1], dtype=bool))
             tolerances = np.c_[-1 / full.diagonal[:, :-1], full.diagonal[:, -1]]
-        if stack.outcomes.exposure is not None:  # then `y` is only a part of the outcome, and may be constant
+        if rows.exposure is not None:  # then `y` is only a part of the outcome, and may be constant
             tolerances = tolerances[:, :-1]
-        sets = np.flatnonzero((tolerances > LEAST_TOLERANCE).all(1) & ~stack.wide)
+        sets = np.flatnonzero((tolerances > LEAST_TOLERANCE).all(1) & ~wide)
         return cls(sets, lengths[sets], empty.take(sets), full.take(sets))
 
     def term_df(self, rows: Rows) -> Ints:
@@ -52,10 +52,10 @@ class StackedSquares(Batch):
         self.deviance = sweep.diagonal[:, -1:] * inference.null_deviance
 
     @classmethod
-    def start(cls, stack: Stack, rows: Rows, kept: Mask) -> Self:
-        """That model, on each of the stack's regular sets. `rows` are any with the same terms."""
-        regular = RegularSets.of(stack, rows)
-        inference = NormalTheory(stack.n[regular.sets, None], regular.lengths[:, -1:] ** 2)
+    def start(cls, correlations: Correlations, rows: Rows, kept: Mask) -> Self:
+        """That model, on each of the regular sets. `rows` are any with the same terms."""
+        regular = RegularSets.of(correlations, rows)
+        inference = NormalTheory(correlations.n[regular.sets, None], regular.lengths[:, -1:] ** 2)
         models = np.tile(kept, (len(regular.sets), 1))
         sweep = regular.full if kept.all() else regular.empty
         if not kept.all():

@@ -11,6 +11,8 @@ import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
 
+CELLS_AT_ONCE = 30_000  # which stay in the processor's cache
+
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
@@ -84,8 +86,11 @@ class StackedSweep:
         column = np.ascontiguousarray(table[positions, :, matrices].T)
         pivot = column[positions, matrices]
         scaled = column * (wanted / pivot)
-        for row, entry in zip(table, column):  # a row at a time stays in the processor's cache
-            row -= entry * scaled
+        at_once = max(CELLS_AT_ONCE // column.size, 1)
+        for first in range(0, len(table), at_once):
+            update = column[first : first + at_once, None].repeat(len(table), axis=1)
+            update *= scaled
+            table[first : first + at_once] -= update
         column /= np.where(wanted, np.abs(pivot), 1.0)
         column[positions, matrices] = np.where(wanted, -1 / pivot, pivot)
         table[positions, :, matrices] = column.T

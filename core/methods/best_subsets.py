@@ -9,12 +9,11 @@ from time import thread_time
 import numpy as np
 
 from ..families import Family
-from ..fitting import Batch, toggled
+from ..fitting import Batch, MaximumLikelihood, toggled
 from ..fitting.stacked_likelihood import StackedLikelihood
 from ..path import Knob, Option, Run, Selections, StackingPath
 from ..problem import Problem
-from ..rows import Rows, Stack
-from ..rows.row_sets import sets_at_once
+from ..rows import Rows, RowSets
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, counted
 from ..support.progress import ran_out_of_time, report, standing_at
@@ -92,13 +91,13 @@ class BestSubsets(StackingPath):
 
     @property
     def sets_at_once(self) -> int:
-        """Least squares has a quicker way."""
+        """Only Newton's method gains: the compiled search is quicker by itself."""
         is_small = self.proven and len(self.rows.forced) <= MAX_STACKED_TERMS and not self.rows.wide
-        gains = is_small and not self.family.least_squares
-        return sets_at_once(self.rows, self.family.equations) if gains else 1
+        gains = is_small and isinstance(self.fitter, MaximumLikelihood)
+        return self.family.sets_at_once(self.rows) if gains else 1
 
-    def _stacked(self, stack: Stack) -> Batch | None:
-        return self.family.stacked_models(stack, self.rows, np.ones_like(self.rows.forced))
+    def _stacked(self, sets: RowSets) -> Batch | None:
+        return self.family.stacked_models(sets, self.rows, np.ones_like(self.rows.forced))
 
     def _selections(self, origins: Batch, knobs: Floats | None) -> Selections:
         from .solvers.branch_and_bound import search_together

@@ -18,7 +18,7 @@ from ..rows import Rows, RowSets
 from ..support.arrays import Floats
 from ..support.errors import Notice, VarsiftError
 from ..support.formatting import number
-from .penalised import Penalised, stack_size, stacks
+from .penalised import Penalised, is_piecewise_linear, stack_size, stacks
 
 # The default grid, as in glmnet: so many lambdas, down to this share of the pure lasso's largest.
 GRID, SHARE, SHARE_IF_WIDE = 100, 1e-4, 1e-2
@@ -84,7 +84,7 @@ class Lasso(Path):
             raise VarsiftError("`lambdas` is a list of at least one number.")
         self.l1_ratio, self.relaxed, self.adaptive = float(l1_ratio), relaxed, adaptive
         self._whole_terms = categories == "whole"
-        self._given = None if lambdas is None else np.unique([self.knob.check(value) for value in lambdas])
+        self._lambdas = lambdas
 
     def __getstate__(self) -> dict[str, Any]:
         """The solver is only a workspace."""
@@ -115,8 +115,8 @@ class Lasso(Path):
 
     @cached_property
     def knobs(self) -> Floats:
-        if self._given is not None:
-            return self._given
+        if self._lambdas is not None:
+            return np.unique([self.knob.check(value) for value in self._lambdas])
         largest = self._fits.solver.largest_lambda() * JUST_ABOVE
         if largest <= NO_PULL * self.rows.moments.sd[-1]:  # nothing is penalised, so any grid will do
             largest = 1.0
@@ -132,7 +132,8 @@ class Lasso(Path):
 
     def predictors(self, sets: RowSets, knobs: Floats) -> Iterator[Predictor]:
         paths = [cast(Lasso, self._run.method(rows)) for rows in sets]
-        is_rough = self.rows.n * self.rows.encoding.n_columns > MANY_CELLS
+        is_exact = is_piecewise_linear(self.family, self.rows, self.penalty(1.0), self._whole_terms)
+        is_rough = self.rows.n * self.rows.encoding.n_columns > MANY_CELLS and not is_exact
         for stack in stacks([path.rows for path in paths]):
             if len(stack) == 1 and not is_rough:  # its twin may have done the work
                 fits = paths[stack[0]]._fits

@@ -15,8 +15,7 @@ from ..fitting.robust import Tests
 from ..fitting.tails import p_value
 from ..path import Run, Selections, StackingPath, steps_frame
 from ..problem import Problem
-from ..rows import Rows, Stack
-from ..rows.row_sets import sets_at_once
+from ..rows import Rows, RowSets
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, VarsiftError
 from .exploration import Choices, Exploration, explore
@@ -77,11 +76,8 @@ class SearchPath(StackingPath):
 
     @property
     def sets_at_once(self) -> int:
-        return (
-            sets_at_once(self.rows, self.family.equations)
-            if self.needs_only_deviances and not self.rows.wide
-            else 1
-        )
+        can_stack = self.needs_only_deviances and not self.rows.wide
+        return self.family.sets_at_once(self.rows) if can_stack else 1
 
     @cached_property
     def edges(self) -> Floats:
@@ -225,8 +221,8 @@ class SearchPath(StackingPath):
         most_moves = min(self._max_terms, len(self._origin))
         return explore(origins, partial(self.choices, origins), lowest, wanted, most_moves, self.may_circle)
 
-    def _stacked(self, stack: Stack) -> Batch | None:
-        return self.family.stacked_models(stack, self.rows, self._origin)
+    def _stacked(self, sets: RowSets) -> Batch | None:
+        return self.family.stacked_models(sets, self.rows, self._origin)
 
     def _selections(self, origins: Batch, knobs: Floats | None) -> Selections:
         nodes, stops, starts = self._explore(origins, knobs)

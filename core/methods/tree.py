@@ -86,6 +86,8 @@ class Tree(Path):
 
 
 def _grow(family: Family, rows: Rows, min_leaf: int, max_leaves: int) -> tuple[Node, ...]:
+    from sklearn import config_context
+
     # scikit-learn works in single precision, with absolute tolerances: give it everything on one scale.
     # It is that of the bulk of the values, so that an outlier cannot make the rest look alike.
     bulk = np.sort(rows.values[:: max(rows.n // BULK_ROWS, 1)], axis=0)
@@ -99,7 +101,8 @@ def _grow(family: Family, rows: Rows, min_leaf: int, max_leaves: int) -> tuple[N
         X[:, j] = np.argsort(order)[rows.values[:, j].astype(int)]
 
     settings = {"min_samples_leaf": min_leaf, "max_leaf_nodes": max_leaves, "random_state": 0}
-    tree, means, impurities = GROWERS[str(family.tree_criterion)](X, responses, weights, settings)
+    with config_context(skip_parameter_validation=True):  # the options have been checked
+        tree, means, impurities = GROWERS[str(family.tree_criterion)](X, responses, weights, settings)
     variables, cuts = tree.feature.clip(-1), tree.threshold
     is_on_number = (variables >= 0) & ~np.isin(variables, list(orders))
     levels = [
@@ -175,12 +178,16 @@ def _level_order(rows: Rows, variable: int, responses: Floats, weights: Floats |
 
 def _prune(nodes: tuple[Node, ...]) -> Mask:
     """Weakest-link pruning: which nodes are split, from the whole tree down to its root alone."""
+    inner = [i for i, node in enumerate(nodes) if not node.is_leaf]
     below = np.eye(len(nodes))  # each node's subtree
-    for i, node in reversed(list(enumerate(nodes))):
-        if not node.is_leaf:
-            below[i] += below[node.left] + below[node.right]
-    prunings, gained = [np.array([not node.is_leaf for node in nodes])], below * gains(nodes)
-    while (split := prunings[-1])[0]:
-        worth = np.where(split, gained @ split / np.maximum(below @ split, 1), np.inf)
-        prunings.append(split & (below[worth.argmin()] == 0))
-    return np.array(prunings)
+    for i in reversed(inner):
+        below[i] += below[nodes[i].left] + below[nodes[i].right]
+    below = below[inner][:, inner]
+    is_elsewhere, gained = below == 0, below * gains(nodes)[inner]
+    prunings = [np.ones(len(inner), dtype=bool)]
+    while len(inner) and (split := prunings[-1])[0]:
+        worth = np.divide(gained @ split, below @ split, out=np.full(len(inner), np.inf), where=split)
+        prunings.append(split & is_elsewhere[worth.argmin()])
+    splits = np.zeros((len(prunings), len(nodes)), dtype=bool)
+    splits[:, inner] = prunings
+    return splits

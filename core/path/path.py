@@ -27,6 +27,7 @@ from .knob import Knob, Option
 from .promise import Promise
 from .repeats import Repeats
 from .selections import Selections
+from .twins import Twins
 
 SHORT_PATH, PARTS_OF_A_STEP = 25, 4
 HEAVY_CELLS = 200_000
@@ -40,7 +41,7 @@ class Method:
     family: Family
     options: Mapping[str, Any]  # those that were given
     settings: Mapping[str, Any]  # with the defaults of the rest
-    _awaiting_twin: dict[object, Path] = field(default_factory=dict, repr=False)
+    _twins: Twins[Path] = field(default_factory=Twins, repr=False)
 
     @classmethod
     def of(cls, kind: type[Path], options: Mapping[str, Any], family: Family) -> Method:
@@ -59,7 +60,7 @@ class Method:
         return cls(kind, family, dict(options), defaults | dict(options))
 
     def __call__(self, rows: Rows, folds: Folds | None = None, wants_cv: bool = False) -> Path:
-        if known := self._awaiting_twin.pop(rows.twin_key, None):
+        if known := self._twins.claim(rows):
             return known
         if self.family.null_deviance(rows) == 0:
             raise VarsiftError(
@@ -69,8 +70,7 @@ class Method:
         splitter = self.family.splitter
         folds = folds or Folds(rows, ByGroup(splitter) if rows.grouped else splitter)
         path = self.kind(Run(self, rows, folds, wants_cv), **self.settings)
-        if rows.twin_key:
-            self._awaiting_twin[rows.twin_key] = path
+        self._twins.offer(rows, path)
         return path
 
     def refit(self, knobs: Floats, rows: Rows) -> Predictor:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..fitting import Batch
 from ..models import LinearPredictor, Predictor
-from ..rows import Rows, RowSets, Stack
+from ..rows import Rows, RowSets
 from ..rows.row_sets import LEAST_STACK
 from ..support.arrays import Floats
 from ..support.progress import each, stage
@@ -18,9 +18,7 @@ from .subsets import SubsetPath
 class StackingPath(SubsetPath):
     def selections(self, sets: RowSets, knobs: Floats | None = None) -> Selections:
         """The sets that can be stacked are searched together, and any others one by one."""
-        stacked = None
-        if min(len(sets), self.sets_at_once) >= LEAST_STACK and (stack := sets.stack(self.rows)):
-            stacked = self._stacked(stack)
+        stacked = self._stacked(sets) if min(len(sets), self.sets_at_once) >= LEAST_STACK else None
         together = stacked.sets if stacked else np.zeros(0, dtype=int)
         alone, parts = np.setdiff1d(np.arange(len(sets)), together), []
         with stage(0, len(together) / len(sets)):
@@ -39,7 +37,7 @@ class StackingPath(SubsetPath):
             yield LinearPredictor.of_fits(self.family, self.family.fitter(rows), list(subsets))
 
     @abstractmethod
-    def _stacked(self, stack: Stack) -> Batch | None:
+    def _stacked(self, sets: RowSets) -> Batch | None:
         """The model that it starts from, on each of the sets that it can search together."""
 
     @abstractmethod

@@ -2,11 +2,12 @@
 
 from .assignment import FoldAssignment
 from .moments import Moments
-from .row_sets import ONE_BY_ONE, DrawnSets, Outcomes, Pace, RowSets, Stack
+from .row_sets import ONE_BY_ONE, Correlations, DrawnSets, Outcomes, Pace, RowSets, Stack
 from .rows import LoadedRows, Raw, Rows
 
 __all__ = [
     "ONE_BY_ONE",
+    "Correlations",
     "DrawnSets",
     "FoldAssignment",
     "LoadedRows",

@@ -12,7 +12,7 @@ from .rows import Rows
 
 STACK_CELLS = 4_000_000  # of all the sets in one stack, which bounds its memory
 LEAST_STACK = 4  # sets
-MAX_STACKED_COLUMNS = 100  # with more, a set's own arithmetic outweighs the calls that stacking saves
+MAX_STACKED_COLUMNS = 128  # with more, a set's own arithmetic outweighs the calls that stacking saves
 
 
 class Pace(NamedTuple):
@@ -52,6 +52,15 @@ class Outcomes(NamedTuple):
         return Outcomes._make(None if array is None else array[index] for array in self)
 
 
+class Correlations(NamedTuple):
+    """By set: among its design columns, then its outcome. A constant column has zeros."""
+
+    matrices: Floats
+    lengths: Floats  # of the centred columns
+    n: Ints
+    wide: Mask
+
+
 class Stack(NamedTuple):
     """Row sets as arrays, with the sets along the first axis."""
 
@@ -68,8 +77,7 @@ class Stack(NamedTuple):
         blocks -= first
         return cls(first, blocks, outcomes, n, wide)
 
-    def correlations(self) -> tuple[Floats, Floats]:
-        """Each set's correlation matrix, and its centred columns' lengths. A constant column has zeros."""
+    def correlations(self) -> Correlations:
         first, shifted, weights = self.first, self.shifted, self.outcomes.weights
         weighted = shifted if weights is None else shifted * weights[..., None]
         sums = np.ones(shifted.shape[1]) @ weighted
@@ -78,7 +86,7 @@ class Stack(NamedTuple):
         lengths = np.sqrt(products.diagonal(0, 1, 2).clip(0))
         lengths *= varying(lengths, self.n[:, None], first[:, 0] + offsets)
         scale = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
-        return products * scale[:, :, None] * scale[:, None], lengths
+        return Correlations(products * scale[:, :, None] * scale[:, None], lengths, self.n, self.wide)
 
 
 class RowSets:
@@ -105,6 +113,16 @@ class RowSets:
         n, wide = np.array([rows.n for rows in sets]), np.array([rows.wide for rows in sets])
         return Stack.of(columns, Outcomes.of(sets), n, wide)
 
+    def correlations(self, like: Rows) -> Correlations | None:
+        """Likewise. They come from the moments, so long sets' rows are never held together."""
+        by_set = []
+        for rows in self:
+            if not have_same_columns([like, rows]):
+                return None
+            moments = rows.moments
+            by_set.append((moments.unit @ moments.unit.T, moments.lengths, rows.n, rows.wide))
+        return Correlations(*map(np.array, zip(*by_set)))
+
 
 class DrawnSets(RowSets):
     """Sets that are given by the positions of their rows, which are copied out only when needed."""
@@ -129,6 +147,11 @@ class DrawnSets(RowSets):
         columns = np.ascontiguousarray(np.c_[whole.X, whole.y]).take(index, axis=0)
         outcomes = Outcomes(whole.y, None, whole.exposure).take(index)
         return Stack.of(columns, outcomes, n, np.full(len(n), self[0].wide))
+
+    def correlations(self, like: Rows) -> Correlations | None:
+        if len(self) > sets_at_once(like, 1):
+            return super().correlations(like)
+        return stack.correlations() if (stack := self.stack(like)) else None
 
 
 def have_same_columns(sets: Sequence[Rows]) -> bool:

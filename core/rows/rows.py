@@ -124,6 +124,11 @@ class Rows(ABC):
         return first_equal(self.raw.values, self.encoding.levels)
 
     @property
+    def cells_held(self) -> int:
+        """About how many numbers it keeps in memory."""
+        return self.n * self.encoding.n_columns
+
+    @property
     def n_distinct(self) -> int:
         return self.n - self.copies
 

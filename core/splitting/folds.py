@@ -18,7 +18,7 @@ from ..rows.refilling import converted, refilled
 from ..support.arrays import Floats, Ints
 from .splitter import FoldSpec, Splitter
 
-MAX_AWAITING_CELLS = 3_000_000  # of the inner training sets that wait for their twins
+MAX_MERGED_CELLS = 1_000_000
 
 
 class Folds:
@@ -27,6 +27,7 @@ class Folds:
     def __init__(self, rows: Rows, splitter: Splitter, folds: FoldSpec | None = None, seed: int = 0) -> None:
         self._rows, self.splitter, self._spec, self.seed = rows, splitter, folds, seed
         self._held_out: dict[int, Rows] = {}
+        self._merged: dict[tuple[int, ...], Moments] = {}  # every method of a comparison needs the same ones
 
     @cached_property
     def assignment(self) -> FoldAssignment:
@@ -54,8 +55,7 @@ class Folds:
         Inner fold j of outer fold i trains on the same rows as inner fold i of outer fold j.
         """
         train, held_out = self._split(fold)
-        count, rows = self.assignment.count, self._rows
-        if len(self.ids) < count and count**2 / 4 * rows.n * rows.encoding.n_columns <= MAX_AWAITING_CELLS:
+        if len(self.ids) < self.assignment.count:
             train.twin_key = id(self.assignment), *self._other_than(fold)
         return train, held_out
 
@@ -68,7 +68,9 @@ class Folds:
             return self._refilled(fold, self._fold_moments)
         if fold not in self._held_out:  # kept, because every method is scored on the same rows
             self._held_out[fold] = MergedFolds(rows, assignment, [fold], self._fold_moments)
-        return MergedFolds(rows, assignment, others, self._fold_moments), self._held_out[fold]
+        has_room = (assignment.count * rows.encoding.n_columns) ** 2 / 2 <= MAX_MERGED_CELLS
+        merged = self._merged if has_room else None
+        return MergedFolds(rows, assignment, others, self._fold_moments, merged), self._held_out[fold]
 
     def _refilled(self, fold: int, fold_moments: list[Moments]) -> tuple[Rows, Rows]:
         """Marked gaps are filled as the training rows alone would fill them."""
@@ -123,8 +125,14 @@ class MergedFolds(Rows):
     """Some folds together. Their moments are merged, and their rows are looked up only if asked for."""
 
     def __init__(
-        self, whole: Rows, assignment: FoldAssignment, ids: list[int], fold_moments: list[Moments]
+        self,
+        whole: Rows,
+        assignment: FoldAssignment,
+        ids: list[int],
+        fold_moments: list[Moments],
+        merged: dict[tuple[int, ...], Moments] | None = None,
     ) -> None:
+        self._merged = {} if merged is None else merged
         self._whole, self._assignment, self._ids = whole, assignment, ids
         self._parts = [fold_moments[fold] for fold in ids]
         super().__init__(
@@ -133,7 +141,12 @@ class MergedFolds(Rows):
 
     @cached_property
     def moments(self) -> Moments:
-        return Moments.merge(self._parts)
+        ids = tuple(self._ids)
+        return self._merged.get(ids) or self._merged.setdefault(ids, Moments.merge(self._parts))
+
+    @property
+    def cells_held(self) -> int:
+        return super().cells_held if "raw" in vars(self) else (self.encoding.n_columns + 1) ** 2
 
     @cached_property
     def raw(self) -> Raw:

@@ -62,9 +62,7 @@ def test_stacked_searches_equal_single_ones(family, method, options):
     )
     path, rng = vs.select(task, method, **options), np.random.default_rng(0)
     sets = DrawnSets(task.rows, [rng.permutation(150)[: 70 + i % 3] for i in range(24)])
-    assert (
-        len(task.outcome_family.stacked_models(sets.stack(task.rows), task.rows, task.rows.forced).sets) == 24
-    )
+    assert len(task.outcome_family.stacked_models(sets, task.rows, task.rows.forced).sets) == 24
     together = path.selections(sets)
     alone = [path._run.method.refit(path.knobs, rows).kept for rows in sets]
     assert np.array_equal(np.stack([together.kept(knob) for knob in path.knobs], axis=1), alone)

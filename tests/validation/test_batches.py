@@ -55,7 +55,7 @@ def one_by_one(task, method, options, sets, knobs):
 def test_a_stacked_search_keeps_what_each_set_would(seed, search, classes, setup):
     task, (method, options) = task_of(seed, classes, setup), search
     path, sets = vs.select(task, method, **options), halves(task, 6)
-    stacked = task.outcome_family.stacked_models(sets.stack(task.rows), task.rows, task.rows.forced)
+    stacked = task.outcome_family.stacked_models(sets, task.rows, task.rows.forced)
     assert len(stacked.sets) == 6
     if not path.needs_only_deviances:
         assert path.sets_at_once == 1
@@ -86,11 +86,7 @@ def test_sets_that_lack_a_level_or_alias_a_column_are_answered_too(family):
     frame["y"] = (frame.a + rng.standard_normal(200) > 0).astype(int)
     task = vs.Problem(frame, "y", family=family)
     path, sets = vs.select(task, "backward"), halves(task, 20)
-    assert (
-        0
-        < len(task.outcome_family.stacked_models(sets.stack(task.rows), task.rows, task.rows.forced).sets)
-        < 20
-    )
+    assert 0 < len(task.outcome_family.stacked_models(sets, task.rows, task.rows.forced).sets) < 20
     knobs = np.array([0.01, 0.2, 0.6])
     expected = np.array([rules.kept for rules in one_by_one(task, "backward", {}, sets, knobs)])
     assert (np.stack([path.selections(sets).kept(knob) for knob in knobs], axis=1) == expected).all()

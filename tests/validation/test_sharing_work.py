@@ -55,5 +55,5 @@ def test_a_comparison_is_the_same_with_a_second_core_and_without_twins(family, m
     monkeypatch.setattr("core.path.path.HEAVY_CELLS", 0)
     monkeypatch.setattr("core.methods.tree.HEAVY_CELLS", 0)
     assert_frame_equal(table(), usual)
-    monkeypatch.setattr("core.splitting.folds.MAX_AWAITING_CELLS", 0)
+    monkeypatch.setattr("core.path.twins.MAX_AWAITING_CELLS", 0)
     assert_frame_equal(table(), usual)
