@@ -15,11 +15,11 @@ from websockets.asyncio.client import ClientConnection
 class Visitor:
     def __init__(self, socket: ClientConnection, url: str, errors: list[str]) -> None:
         self._socket, self._url, self._errors = socket, url, errors
-        self._page = self._session = self._feed_fragment = ""
+        self._page = self._page_hash = self._session = self._feed_fragment = ""
         self.elements: dict[str, Any] = {}  # by kind, or by a component's name
 
     async def open(self, page: str) -> None:
-        self._page = page
+        self._page, self._page_hash = page, ""
         self.elements.clear()
         await self._run()
 
@@ -54,6 +54,7 @@ class Visitor:
         """Ask for a run, and wait until it has finished."""
         message = BackMsg()
         message.rerun_script.page_name, message.rerun_script.fragment_id = self._page, fragment
+        message.rerun_script.page_script_hash = self._page_hash  # or a fragment's rerun would lose the page
         message.rerun_script.widget_states.widgets.extend(changes)
         await self._socket.send(message.SerializeToString())
         while True:
@@ -64,6 +65,7 @@ class Visitor:
     async def _receive(self) -> ForwardMsg:
         reply = ForwardMsg.FromString(await self._socket.recv(decode=False))
         self._session = reply.new_session.initialize.session_id or self._session
+        self._page_hash = reply.navigation.page_script_hash or self._page_hash
         element = reply.delta.new_element
         if kind := element.WhichOneof("type"):
             self.elements[element.bidi_component.component_name or kind] = getattr(element, kind)
