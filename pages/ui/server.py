@@ -25,6 +25,7 @@ async def housekeeping(app: object) -> AsyncIterator[None]:
     """For as long as the server runs."""
     MultiPartParser.spool_max_size = 0  # or an upload of over 1 MB would pass through a temporary file
     stay_local()
+    gc.freeze()  # the libraries' objects, which every collection would look through. No visitor has come yet
     tasks = [asyncio.create_task(_sweep()), asyncio.create_task(_warm_up_after_first_page())]
     yield
     for task in tasks:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from math import log
-from threading import Lock
-from time import monotonic, sleep, thread_time
+from threading import Condition
+from time import monotonic, thread_time
 from typing import ClassVar
 
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
 SHORT = 0.05  # seconds of work that need no turn
-SLICE, POLL = 0.25, 0.02  # seconds
+SLICE, PATIENCE = 0.25, 0.4  # seconds: of a turn, and between a waiting job's signs of life
 BAND = 4  # jobs that have been served within this factor go in their order of arrival
 UNAWAITED_BANDS = 2
 
@@ -27,7 +27,7 @@ class Job:
     runs out by itself, so a job that is stuck in one long call holds up nobody.
     """
 
-    _lock: ClassVar[Lock] = Lock()
+    _change: ClassVar[Condition] = Condition()  # waiting jobs sleep, since each look would cost a handover
     _waiting: ClassVar[dict[Job, tuple[int, float]]] = {}
     _turn: ClassVar[tuple[Job | None, float]] = None, 0.0  # whose, and until when
 
@@ -47,21 +47,27 @@ class Job:
         try:
             while not self._claim((band, self._arrived)):
                 meanwhile()
-                sleep(POLL)
         finally:
-            with Job._lock:
+            with Job._change:
                 Job._waiting.pop(self, None)
+                Job._change.notify_all()
 
     def _claim(self, place: tuple[int, float]) -> bool:
-        with Job._lock:
+        """Waits for its turn, but only for so long."""
+        give_up = monotonic() + PATIENCE
+        with Job._change:
             Job._waiting[self] = place
-            is_next = min(Job._waiting, key=Job._waiting.__getitem__) is self
-            if is_next and monotonic() >= Job._turn[1]:
-                Job._turn = self, monotonic() + SLICE
-                return True
-            return False
+            while True:
+                now, is_next = monotonic(), min(Job._waiting, key=Job._waiting.__getitem__) is self
+                if is_next and now >= Job._turn[1]:
+                    Job._turn = self, now + SLICE
+                    return True
+                if now >= give_up:
+                    return False
+                Job._change.wait((min(Job._turn[1], give_up) if is_next else give_up) - now)
 
     def finish(self) -> None:
-        with Job._lock:
+        with Job._change:
             if Job._turn[0] is self:
                 Job._turn = None, 0.0
+                Job._change.notify_all()

@@ -76,7 +76,7 @@ def clock(monkeypatch):
     clock = Clock()
     monkeypatch.setattr(sharing, "monotonic", lambda: clock.now)
     monkeypatch.setattr(sharing, "thread_time", lambda: clock.served)
-    monkeypatch.setattr(sharing, "sleep", lambda seconds: None)
+    monkeypatch.setattr(sharing, "PATIENCE", 0)
     monkeypatch.setattr(Job, "_turn", (None, 0.0))
     monkeypatch.setattr(Job, "_waiting", {})
     return clock
