@@ -15,7 +15,8 @@ deviance is negative, so the bounds for the other rows alone hold for all.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import chain, combinations
 
 import numpy as np
 from scipy import special
@@ -27,6 +28,7 @@ from .newton import inverse_root
 
 STRONG = 0.999  # from this R s on, the bound on a fall is as good as none
 NO_VARIANCE = 1e-30
+FEW_EQUATIONS = 4  # with more, their pairs are quicker as one product for each row
 CELLS_AT_ONCE, LEAST_ROWS_AT_ONCE = 2_000_000, 64
 
 
@@ -98,8 +100,9 @@ def score_se(root: Floats, Z: Floats) -> Floats:
 
 def _largest_variance(whitened: Floats) -> Floats:
     checkpoint()
-    if len(whitened) == 1:
-        return np.einsum("...ij,...ij->...j", whitened[0], whitened[0])
+    if len(whitened) <= FEW_EQUATIONS:
+        contrasts = chain(whitened, (a - b for a, b in combinations(whitened, 2)))
+        return reduce(np.maximum, (np.einsum("...ij,...ij->...j", own, own) for own in contrasts))
     by_row = np.ascontiguousarray(np.moveaxis(whitened, (0, -2), (-2, -1)))
     covariances = by_row @ by_row.mT
     variances = covariances.diagonal(axis1=-2, axis2=-1)

@@ -79,7 +79,7 @@ def split(data: bytes, separator: str | None, notices: list[Notice]) -> Grid:
     rows = len(lengths) - has_quotes
     columns, lengths = [cells.slice(0, rows) for cells in columns], lengths[:rows]
     lines = np.arange(1, rows + 1, dtype=np.int32)
-    if has_quotes and rows < data.count(b"\n") + marker.count(b"\n"):
+    if has_quotes and rows < _line_ends(data) + marker.count(b"\n"):
         lines += _breaks_before(Grid(columns, lines, lengths), delimiter, notices)
     if pc.any(pc.equal(columns[0], "")).as_py():  # Arrow pads an empty line with empty cells
         line_ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
@@ -127,7 +127,7 @@ def _parsed(data: bytes, delimiter: str, width: int, odd: list[pyarrow.csv.Inval
         odd.append(row)
         return "skip"
 
-    check_shape(data.count(b"\n"), width)
+    check_shape(_line_ends(data), width)
     names, block_size = list(map(str, range(width))), max(_MIN_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * width)
     return pyarrow.csv.read_csv(
         pa.BufferReader(data or b"\n"),
@@ -141,6 +141,12 @@ def _parsed(data: bytes, delimiter: str, width: int, odd: list[pyarrow.csv.Inval
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     ).columns
+
+
+def _line_ends(data: bytes) -> int:
+    """Several times as quick as `bytes.count`, which would be a tenth of the whole reading."""
+    blocks = np.array_split(np.frombuffer(data, np.uint8), len(data) // MB + 1)
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
 def _open_quote(data: bytes) -> VarsiftError:
