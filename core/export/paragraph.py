@@ -10,6 +10,7 @@ from ..problem.checks import named_rows
 from ..support.errors import counted, listing, quote
 from ..support.formatting import number
 from ..terms import Merged, Spline
+from ..terms.spline import QUANTILES
 from ..validation.comparison import Comparison
 from ..validation.stability import Stability
 
@@ -104,9 +105,10 @@ def _reworking_sentences(problem: Problem) -> Iterator[str]:
     if logged := [encoding.names[j] for j in encoding.logged]:
         yield f"Natural logarithms were taken of {listing(logged, MOST_LISTED)}."
     if bent := [term.variable.name for term in encoding.derived if isinstance(term, Spline)]:
+        points = [f"{share:.0%}" for share in QUANTILES]
         yield (
             f"Natural cubic splines were candidates for {listing(bent, MOST_LISTED)}, with knots at the "
-            "5%, 35%, 65% and 95% points, as far as those differ."
+            f"{', '.join(points[:-1])} and {points[-1]} points, as far as those differ."
         )
     if merged := [v.name for v in encoding.variables if isinstance(v, Merged) and v.rare]:
         least = options["merge_rare"]

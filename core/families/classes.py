@@ -54,7 +54,9 @@ class Classes(LikelihoodFamily):
         return dict(zip(self.classes, counts.tolist()))
 
     def tally(self, rows: Rows) -> str:
-        sizes = ", ".join(f"{quote(label)} ({size:,} rows)" for label, size in self.class_sizes(rows).items())
+        sizes = ", ".join(
+            f"{quote(label)} ({counted(size, 'row')})" for label, size in self.class_sizes(rows).items()
+        )
         cuts = " and ".join(f"{point:.6g}" for point in self.outcome.cuts)
         return f"Classes, cut at {cuts}: {sizes}." if cuts else f"Classes: {sizes}."
 

@@ -25,7 +25,6 @@ PERFECT = 1e-12  # of the variance: smaller residuals are rounding errors
 OUTLYING_SHARE, FAR_OUT = 0.05, 12  # of all the squared errors; and times the median error, so 8 SDs
 MAX_SEARCHED_CELLS = 5_000_000
 SAME_SIZE = 1e-9  # residuals whose sizes vary by less than this share have no spread to explain
-
 LONG_SETS_AT_ONCE = 10
 
 

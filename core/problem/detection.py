@@ -31,12 +31,8 @@ def detect(
     """`rows` are the frame's `used` ones. The first of these that holds: a unit, time, copies."""
     if spec.group == AUTO:
         names = unit_names(frame.dtypes, left_out, spec, block_names(rows, LEAST_UNITS))
-        log_p = {name: _log_p_alike(frame[name][used], family.linearised(rows)) for name in names}
-        if log_p and min(log_p.values()) >= np.log(LEVEL):  # growth within each unit may hide how they differ
-            unexplained = [own.with_outcome(_residuals(own)) for own in family.linearised(rows)]
-            log_p = {name: _log_p_alike(frame[name][used], unexplained) for name in names}
-        if log_p and min(log_p.values()) < np.log(LEVEL):
-            return Dependence("group", min(log_p, key=log_p.__getitem__), found=True)
+        if unit := _clearest_unit({name: frame[name][used] for name in names}, rows, family):
+            return Dependence("group", unit, found=True)
     if spec.time == AUTO:
         dates = [name for name, dtype in zip(frame.columns, frame.dtypes.tolist()) if dtype.kind == "M"]
         times = {name: times_of(frame[name])[used] for name in dates}
@@ -113,6 +109,22 @@ def _are_replicates(values: Floats, y: Floats, numbers: Ints) -> bool:
     settings = row_numbers(values)
     recurring, disagreeing = ((np.bincount(of) > 1).sum() for of in (settings, settings[distinct]))
     return bool(disagreeing > FEW_DISAGREE * recurring)
+
+
+def _clearest_unit(columns: Mapping[str, pd.Series], rows: Rows, family: Family) -> str | None:
+    """The one among whose values the outcome differs most clearly; or else its residual does.
+
+    Growth within each unit may hide how the units differ, and the residual is rid of it.
+    """
+    if not columns:
+        return None
+    outcomes = family.linearised(rows)
+    for of_residuals in (False, True):
+        tested = [own.with_outcome(_residuals(own)) for own in outcomes] if of_residuals else outcomes
+        log_p = {name: _log_p_alike(cells, tested) for name, cells in columns.items()}
+        if min(log_p.values()) < np.log(LEVEL):
+            return min(log_p, key=log_p.__getitem__)
+    return None
 
 
 def _log_p_alike(cells: pd.Series, linearised: Sequence[Rows]) -> float:

@@ -33,11 +33,12 @@ def offer(
         views[f"sheets of {purpose}"] = upload.token, used.sheets
     token, sheets = views.get(f"sheets of {purpose}", ("", ()))
     sheets = sheets if token == upload.token else ()
+    is_text = used.format == "text" if used else not sheets
     choices: dict[str, tuple[str, dict[str, str]]] = {
         "sheet": ("Sheet", {sheet: sheet for sheet in sheets}),
-        "separator": ("Separator", {} if sheets else SEPARATORS),
+        "separator": ("Separator", SEPARATORS if is_text else {}),
         "decimal": ("Decimal mark", DECIMAL_MARKS),
-        "encoding": ("Encoding", {} if sheets else ENCODINGS),
+        "encoding": ("Encoding", ENCODINGS if is_text or (used and used.encoding) else {}),
     }
 
     def changed(option: str, value: Any) -> None:
