@@ -31,11 +31,11 @@ def rows_used(study: Study) -> None:
         lines.append(show.safe(problem.tally))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("  \n".join(lines), width="stretch")
+        questions.offer(study)
         if st.button(
             "Watch variables drop", type="primary", icon=":material/arrow_forward:", icon_position="right"
         ):
             st.switch_page("lasso.py" if problem.rows.wide else "pac.py")
-    questions.offer(study)
     grouping.tell(study.space, problem)
     to_do.offer(study, study.notices())
 

@@ -48,7 +48,9 @@ def choose(space: Workspace, table: Table) -> None:
         else:
             _choose_event(options, *inspection.event_choices(table, target, options))
         cache = space.cache("outcome", 1, (repr(space.source), space.analysis.reading))
-        show.bars(*cache.get(target, partial(inspection.distribution, table.frame[target])))
+        heights, summary = cache.get(target, partial(inspection.distribution, table.frame[target]))
+        if len(heights) > 2:  # two classes are counted in the line below
+            show.bars(heights, summary)
 
 
 def _change_target(space: Workspace, target: str) -> None:

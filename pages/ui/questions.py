@@ -6,17 +6,19 @@ import streamlit as st
 
 from core import QUESTIONS, SEARCHES, answer
 
+from . import show
 from .study import Study
 
 SHARED_PAGES = dict.fromkeys(SEARCHES, "p_values") | {"pls": "pcr"}
+WIDTH = 360
 
 
 def offer(study: Study) -> None:
     space = study.space
-    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        st.caption("Or start from your question:", width="content")
+    with st.popover("Help me choose", type="tertiary"):
         for question, label in QUESTIONS.items():
             recipe, why = study.remember(("answer", question), partial(answer, question, study.problem))
-            if st.button(label, type="tertiary", help=why, icon=":material/arrow_right_alt:"):
+            if st.button(label, icon=":material/arrow_forward:", icon_position="right"):
                 space.do(space.analysis.with_recipe(recipe))
                 st.switch_page(f"{SHARED_PAGES.get(recipe.method, recipe.method)}.py")
+            st.caption(show.safe(why), width=WIDTH)

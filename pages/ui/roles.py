@@ -19,6 +19,7 @@ ABOUT_ROLES = (
     "A method may drop a candidate, but never one that is always kept. Rows of one group, or of one stretch "
     "of time, stay together in every split. A weight says how much its row counts."
 )
+FEW_COLUMNS = 12  # which are all in view, and need no search
 LONG_NAME = 22  # characters, from which the column of names is widened
 
 
@@ -30,7 +31,8 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
     described = described[
         ~described.column.isin([analysis.target, *map(analysis.options.get, PARTNER_ROLES)])
     ]
-    search, bar = _search_box()
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    search = _search_box(bar) if len(described) > FEW_COLUMNS else ""
     described = described.loc[_matching(described.column, search)].reset_index(drop=True)
     listed = {role: analysis.options.get(role, []) for role in ROLES}
     names, reasons = described.column, problem.left_out if problem else {}
@@ -97,8 +99,7 @@ def edit_columns(space: Workspace, table: Table, problem: Problem | None) -> Non
     st.caption("Double-click a type or a role to change it, or press Enter on it.")
 
 
-def _search_box() -> tuple[str, DeltaGenerator]:
-    bar = st.container(horizontal=True, vertical_alignment="center")
+def _search_box(bar: DeltaGenerator) -> str:
     search = bar.text_input(
         "Search the columns",
         placeholder="Search names, to set many roles at once; * finds all",
@@ -107,7 +108,7 @@ def _search_box() -> tuple[str, DeltaGenerator]:
         width=440,
         **widgets.view("column-search", ""),
     )
-    return search.strip(), bar
+    return search.strip()
 
 
 def _matching(names: pd.Series, search: str) -> list[bool]:
