@@ -223,11 +223,7 @@ TASKS = [
 
 def time_peer(name: str, frame: pd.DataFrame) -> list[float] | str:
     """Seconds, megabytes and the answer; or why there are none."""
-    python = (
-        os.environ.get("PEER_PYTHON", sys.executable)
-        if name.startswith(("adelie", "ikpls"))
-        else sys.executable
-    )
+    python = os.environ.get(f"{name.split('_')[0].upper()}_PYTHON", sys.executable)  # adelie's, or ikpls's
     in_python = f"def {name}(" in (HERE / "peers.py").read_text()
     command: list[Any] = (
         [python, HERE / "peers.py"] if in_python else [os.environ.get("RSCRIPT", "Rscript"), HERE / "peers.R"]

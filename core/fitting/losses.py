@@ -81,8 +81,8 @@ class LikelihoodLoss(Loss):
         used = np.flatnonzero(beta.any((0, 2)))
         own = used if 0 < len(used) < FEW_USED * Z.shape[1] else slice(None)
         deviance, fitted = self._likelihood.evaluate(scores_of(beta[:, own] @ self._to_baseline, Z[:, own]))
-        ascent = self._likelihood.gradient(Z, fitted).reshape(beta.shape) @ self._to_baseline.T
-        return deviance / (2 * self._n), -ascent / self._n[:, None, None], fitted
+        ascent = _times(self._likelihood.gradient(Z, fitted).reshape(beta.shape), self._to_baseline.T)
+        return deviance / (2 * self._n), ascent / -self._n[:, None, None], fitted
 
     def hessian(self, Z: Floats, fitted: Floats) -> Floats:
         H = self._likelihood.hessian(Z, fitted) / self._n[:, None, None]
@@ -93,4 +93,9 @@ class LikelihoodLoss(Loss):
         return (H.reshape(-1, self._likelihood.equations) @ self._to_baseline.T).reshape(H.shape)
 
     def coefficients(self, beta: Floats) -> Floats:
-        return beta @ self._to_baseline / self._scale
+        return _times(beta, self._to_baseline) / self._scale
+
+
+def _times(by_equation: Floats, contrasts: Floats) -> Floats:
+    """A single equation's contrast is 1, and a product with it would be a slow way to copy."""
+    return by_equation if len(contrasts) == 1 else by_equation @ contrasts

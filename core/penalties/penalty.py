@@ -39,16 +39,15 @@ class Groups:
         if self._are_single and beta.shape[2] == 1:
             return np.abs(beta[:, :, 0])
         squares = np.vecdot(beta, beta)
-        return np.sqrt(
-            squares if self._are_single else np.add.reduceat(squares, self.ends - self.sizes, axis=1)
-        )
+        return np.sqrt(squares if self._are_single else np.add.reduceat(squares, self.bounds[:-1], axis=1))
 
     def by_row(self, by_group: np.ndarray) -> np.ndarray:
         return by_group if self._are_single else by_group.repeat(self.sizes, axis=-1)
 
     @cached_property
-    def ends(self) -> Ints:
-        return self.sizes.cumsum()
+    def bounds(self) -> Ints:
+        """The row at which each begins, and where the last ends."""
+        return np.r_[0, self.sizes.cumsum()]
 
     @cached_property
     def free(self) -> Mask:
@@ -56,7 +55,7 @@ class Groups:
 
     @cached_property
     def _are_single(self) -> bool:
-        return self.ends[-1] == len(self.sizes)
+        return self.bounds[-1] == len(self.sizes)
 
 
 def optimality_gaps(penalty: Penalty, groups: Groups, beta: Floats, gradient: Floats) -> Floats:

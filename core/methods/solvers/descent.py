@@ -56,7 +56,7 @@ def total_penalties(penalty: Penalty, groups: Groups, beta: Floats) -> Floats:
 
 def _bounds(groups: Groups, beta: Floats) -> Ints:
     """Where each group begins among the flattened coefficients, and where the last ends."""
-    return np.concatenate([[0], groups.ends * beta.shape[2]])
+    return groups.bounds * beta.shape[2]
 
 
 @compiled(nogil=True)

@@ -111,8 +111,8 @@ class ProximalNewton:
         # Extend the parabola through three solutions, and their gradients. A step from there needs no
         # pass over the data, and finds the coefficients that enter or leave.
         lagrange = [prod((lam - b) / (a - b) for b in above if b != a) for a in above]
-        nearby = [self._solutions[a].only(self._working_rows) for a in above]
-        beta, gradient = np.tensordot(lagrange, nearby, 1)
+        nearby = np.array([self._solutions[a].only(self._working_rows) for a in above])
+        beta, gradient = (nearby.T @ lagrange).T
         start = np.zeros_like(self._empty.beta)
         start[:, self._working_rows] = self._descend(beta, gradient, penalty, self._first_gap)
         return start
