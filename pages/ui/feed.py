@@ -15,6 +15,7 @@ from .point import Point
 from .visitors import is_here
 from .workspace import Workspace
 
+KEY = "feed-data"
 _SCRIPT = Path(__file__).with_suffix(".js").read_text("utf-8")
 
 
@@ -57,10 +58,18 @@ def feed(point: Point, redraw_with_cv: bool) -> None:
             "change": hands.last_change(point),
         }
         component = st.components.v2.component("varsift_feed", js=_SCRIPT)
-        component(key="feed-data", data=data, on_poll_change=lambda: None)
+        component(key=KEY, data=data, on_poll_change=_redraw_after_an_action)
 
     with st.container(key="feed"):
         send()
+
+
+def _redraw_after_an_action() -> None:
+    """The browser sends whatever happens in the same instant as a poll to the poll's fragment alone."""
+    if context := get_script_run_ctx():
+        state = context.session_state._state
+        if any(KEY not in widget and state._widget_changed(widget) for widget in state._new_widget_state):
+            st.rerun()
 
 
 def _so_far(evidence: validation.Evidence, slider: charts.Slider) -> dict[str, Any]:

@@ -323,3 +323,14 @@ def test_the_address_names_the_work_while_a_page_still_computes(page):
     page.go_back()
     expect(page).to_have_url(re.compile(r"/compare\?.*0\.07"))
     press(page, "Stop")
+
+
+def test_an_action_that_coincides_with_a_poll_for_figures_redraws_the_page(page):
+    page.add_init_script(
+        "window.polls = []; const every = setInterval;"
+        "window.setInterval = (f, ms) => (`${f}`.includes('\"poll\"') && polls.push(f), every(f, ms));"
+    )
+    visit(page, '/pac?simulation={"rows":3000,"true":5,"noise":15,"family":"logistic"}')
+    pin = page.get_by_role("button", name="Pin", exact=True)
+    pin.evaluate("pin => { polls.at(-1)(); pin.click(); }")
+    expect(page.get_by_role("button", name="Unpin")).to_be_visible()
