@@ -50,6 +50,7 @@ def test_the_reach_of_many_classes_is_the_largest_contrast_and_takes_little_memo
 def test_forward_selection_of_a_wide_table_takes_the_best_step_with_few_fits(family, monkeypatch):
     task, fits, maximise = vs.Simulation(70, 3, 150, family=family).problem(), [], maximum_likelihood.maximise
     monkeypatch.setattr(maximum_likelihood, "maximise", lambda *given: fits.append(1) or maximise(*given))
+    monkeypatch.setattr("core.fitting.stacked_newton.CELLS_AT_ONCE", 4_000)  # so that some are given up
     fitter, kept, chosen = task.outcome_family.fitter(task.rows), task.rows.forced, []
     for _ in range(3):
         terms = np.flatnonzero(~kept)

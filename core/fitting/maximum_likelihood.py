@@ -26,7 +26,7 @@ from .inference import CONVERGENCE, LikelihoodTheory
 from .jackknife import RowShares
 from .least_squares import LeastSquares
 from .likelihood import MAX_PARAMETERS, Likelihood, SelfConcordant, check_parameters
-from .newton import Optimum, maximise
+from .newton import LITTLE_GAIN, Optimum, least_reachable, maximise
 from .separation import COMPLETE, Separation
 from .stacked_newton import deviances_with_each
 from .standardising import centre_and_scale, has_far_values, standardised
@@ -37,8 +37,6 @@ SETTLED = 1e-4  # of the largest, in Newton's last step: such a coefficient is n
 MAX_REACH_GROWTH, LEAST_SHARE_OF_COLUMNS = 1.5, 0.6
 WORTH_STACKING, MAX_STACKED_ROWS = 16, 1_000  # candidates; and rows, beyond which arithmetic is the cost
 STACKED_ERROR = 1e-3  # in deviance, and far more than it ever is
-# A fit falls by about what its next step promises, or twice that toward infinity. These allow far more.
-LITTLE_GAIN, MOST_OF_PROMISE = 1e-4, 100
 
 
 class MaximumLikelihood(Fitter):
@@ -105,7 +103,7 @@ class MaximumLikelihood(Fitter):
             start = self._standardised(self._last, used)
 
         def is_beaten(deviance: float, gain: float) -> bool:
-            return _least_deviance(deviance, gain) >= to_beat
+            return least_reachable(deviance, gain) >= to_beat
 
         return maximise(self.likelihood, self._columns(used), start, nearby_hessian, is_beaten)
 
@@ -150,20 +148,17 @@ class MaximumLikelihood(Fitter):
         if best_only and unbounded.sum() >= WORTH_STACKING and self.n <= MAX_STACKED_ROWS:
             bounds[unbounded] = self._near_deviances(fit, terms[unbounded])
 
-        deviances = bounds.copy()  # a candidate that is never fitted keeps its bound
+        deviances, waiting = bounds, ranks != fit.rank  # a candidate that is never fitted keeps its bound
         tie = TIE * self.null_deviance  # candidates that tie are all fitted, so that the caller decides
-        least: dict[int, float] = {}  # by rank, among those fitted
-        for i in np.argsort(bounds, kind="stable"):
-            best = least.get(ranks[i], np.inf)
-            if best_only and best < tie:  # complete separation, whose ties would be decided by rounding
-                deviances[i] = max(bounds[i], best + tie)
-            elif best_only and bounds[i] >= best + tie:
-                continue  # it cannot win
-            elif ranks[i] != fit.rank:  # or the move changes nothing
-                # A far value hides what the other rows have to gain, so no fit is given up beside one.
-                to_beat = best + tie if best_only and not self._has_far_values else np.inf
-                deviances[i] = self._deviance_nearby(toggled(kept, terms[i]), near, used, to_beat)
-                least[ranks[i]] = min(best, deviances[i])
+        least = np.full(len(terms), np.inf)  # among the fitted candidates of the same rank
+        while waiting.any():
+            i = np.where(waiting, deviances, np.inf).argmin()
+            # A far value hides what the other rows have to gain, so no fit is given up beside one.
+            to_beat = least[i] + tie if best_only and not self._has_far_values else np.inf
+            deviances[i] = self._deviance_nearby(toggled(kept, terms[i]), near, used, to_beat)
+            waiting[i], least[ranks == ranks[i]] = False, min(least[i], deviances[i])
+            if best_only:
+                waiting = rule_out(deviances, waiting, least, tie)
         return deviances, ranks
 
     def _lower_bounds(
@@ -184,7 +179,7 @@ class MaximumLikelihood(Fitter):
         return bounds.clip(0)
 
     def _near_deviances(self, fit: Fit, terms: Ints) -> Floats:
-        """Just under the deviance after each of many single columns has entered, from fitting all at once."""
+        """Under the deviance after each of many single columns has entered, from fitting all at once."""
         if (
             not isinstance(self.likelihood, SelfConcordant)
             or fit.deviance <= COMPLETE
@@ -228,7 +223,7 @@ class MaximumLikelihood(Fitter):
             start, hessian = near.optimum(self._parameters(columns, used))
         optimum = self._optimum(kept, start, hessian, to_beat)
         if optimum.gain_left is not None:
-            return _least_deviance(optimum.deviance, optimum.gain_left)
+            return least_reachable(optimum.deviance, optimum.gain_left)
         return self._remember(kept, self._as_fit(kept, optimum)).deviance
 
     def _covariance_root(self, kept: Mask) -> Floats:
@@ -267,6 +262,11 @@ class MaximumLikelihood(Fitter):
         return (full.T / self._scale.T).T
 
 
-def _least_deviance(deviance: float, gain: float) -> float:
-    """That an unfinished fit can reach."""
-    return deviance - MOST_OF_PROMISE * max(gain, LITTLE_GAIN)
+def rule_out(bounds: Floats, waiting: Mask, least: Floats, tie: float | Floats) -> Mask:
+    """Returns those still worth fitting, and raises the others' bounds to above the least of their rank.
+
+    After complete separation none is, since rounding would decide its ties.
+    """
+    lost = waiting & ((least < tie) | (bounds >= least + tie))
+    np.maximum(bounds, least + tie, out=bounds, where=lost)
+    return waiting & ~lost

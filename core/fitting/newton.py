@@ -20,6 +20,8 @@ NOTICEABLE_MOVE, NOTICEABLE_SHARE = 0.1, 1e-3  # of a score: in itself, and for 
 ROW_ROUNDING = 1e-12  # of each row's part in it
 FLATTEST, NO_CURVATURE = 1e-15, 1e-30  # of a Hessian's eigenvalues: against the largest, and at all
 FAR = 100.0  # standardised values beyond this are far from the bulk of their column
+# A fit falls by about what its next step promises, or twice that toward infinity. These allow far more.
+LITTLE_GAIN, MOST_OF_PROMISE = 1e-4, 100
 
 
 class Iterate(NamedTuple):
@@ -84,6 +86,11 @@ def maximise(
             return Optimum(here.coefficients, here.deviance)
         here = better
     return Optimum(here.coefficients + step, here.deviance)
+
+
+def least_reachable[T: (float, Floats)](deviance: T, gain: T) -> T:
+    """By an unfinished fit, whose next step promises that gain."""
+    return deviance - MOST_OF_PROMISE * (gain + LITTLE_GAIN)
 
 
 def inverse_root(H: Floats) -> Floats:

@@ -16,7 +16,7 @@ from . import bounds
 from .batch import Batch, with_moves
 from .inference import LikelihoodTheory
 from .likelihood import SelfConcordant, scores_of
-from .maximum_likelihood import TIE
+from .maximum_likelihood import TIE, rule_out
 from .stacked_newton import hessians, maximise_all
 from .stacked_squares import RegularSets
 from .stacked_sweep import Blocks, StackedSweep
@@ -128,9 +128,7 @@ class StackedLikelihood(Batch):
             alike = ranks[models] == ranks[models, terms, None]
             least[models] = np.minimum(least[models], np.where(alike, reached[:, None], np.inf))
             if best_only:
-                lost = waiting & ((least < tie) | (deviances >= least + tie))
-                deviances = np.where(lost, np.maximum(deviances, least + tie), deviances)
-                waiting &= ~lost
+                waiting = rule_out(deviances, waiting, least, tie)
         return np.where(ranks == 0, self.inference.null_deviance, deviances), ranks
 
     def moved(self, models: Ints, terms: Ints) -> Self:

@@ -8,7 +8,7 @@ import numpy as np
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
 from .likelihood import SelfConcordant, scores_of
-from .newton import MAX_HALVINGS, NO_GAIN
+from .newton import MAX_HALVINGS, NO_GAIN, least_reachable
 
 RIDGE = 1e-11  # for each row, on a Hessian's diagonal: separation flattens it to below rounding
 MAX_ITERATIONS = 100
@@ -26,9 +26,12 @@ def hessians(likelihood: SelfConcordant, Z: Floats, fitted: Floats, used: Mask) 
 
 
 def maximise_all(
-    stacked: SelfConcordant, columns: Floats, sets: Ints, used: Mask, start: Floats
+    stacked: SelfConcordant, columns: Floats, sets: Ints, used: Mask, start: Floats, to_beat: float = np.inf
 ) -> tuple[Floats, Floats]:
-    """The least deviance of each model, and its flattened coefficients. Each is of one of the sets."""
+    """The least deviance of each model, and its flattened coefficients. Each is of one of the sets.
+
+    A model that cannot get below `to_beat` is given up, and gets a lower bound.
+    """
     coefficients, deviances = start * used, np.empty(len(sets))
     going: Ints = np.arange(len(sets))
     last_gain: Floats = np.full(len(sets), np.inf)
@@ -49,10 +52,12 @@ def maximise_all(
         H = hessians(likelihood, Z, fitted, used[going])
         step = np.linalg.solve(H, gradient[..., None])[..., 0]
         gain, separates = np.vecdot(step, gradient), likelihood.separates(deviance)
-        deviances[going] = np.where(separates, 0.0, deviance - gain)
+        least = least_reachable(deviance, gain)
+        is_beaten = least > to_beat
+        deviances[going] = np.where(separates, 0.0, np.where(is_beaten, least, deviance - gain))
         coefficients[going] += step * ~separates[:, None]
         is_near = (gain < LAST_GAIN) & (gain < FAST_CONVERGENCE * last_gain) & (last_gain < np.inf)
-        on = ~(separates | is_near | (gain < NO_GAIN))
+        on = ~(separates | is_beaten | is_near | (gain < NO_GAIN))
         going, step, previous, last_gain = going[on], step[on], deviance[on], gain[on]
         if not len(going):
             break
@@ -60,11 +65,16 @@ def maximise_all(
 
 
 def deviances_with_each(likelihood: SelfConcordant, Z: Floats, optimum: Floats, extra: Floats) -> Floats:
-    """The least deviance when each of the extra columns, by itself, joins those of a fit."""
-    at_once, deviances = max(CELLS_AT_ONCE // Z.size, 1), []
+    """The least deviance when each of the extra columns, by itself, joins those of a fit.
+
+    One that cannot be the best may get a lower bound, which is above the best.
+    """
+    at_once, deviances, best = max(CELLS_AT_ONCE // Z.size, 1), [], np.inf
     for own in np.split(extra, range(at_once, len(extra), at_once)):
         columns = np.concatenate([np.broadcast_to(Z, (len(own), *Z.shape)), own[:, None]], axis=1)
         start = np.tile(np.pad(optimum, ((0, 1), (0, 0))).ravel(), (len(own), 1))
         stacked, sets = likelihood.as_stack().take(np.zeros(len(own), dtype=int)), np.arange(len(own))
-        deviances.append(maximise_all(stacked, columns, sets, np.ones_like(start, dtype=bool), start)[0])
+        used = np.ones_like(start, dtype=bool)
+        deviances.append(maximise_all(stacked, columns, sets, used, start, best)[0])
+        best = min(best, float(deviances[-1].min()))
     return np.concatenate(deviances)
