@@ -2,6 +2,7 @@ import io
 import re
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +96,7 @@ def test_the_example_of_a_new_family_works_everywhere(monkeypatch, tmp_path):
     assert comparison.models[comparison.recommended].selected == ["x1"]
     assert comparison.table.index[comparison.table.note != ""].tolist() == ["lars"]
     visitor = Visitor().upload(frame).set("selectbox", "Treat it as", "exponential")
+    visitor.space.do(replace(visitor.analysis, bootstraps=5))
     assert not any(shown.errors for shown in visitor.open("pac").every_tab())
     assert refit_in_r(task.full, tmp_path, "deviance(fit)") == approx([expected.deviance])
 

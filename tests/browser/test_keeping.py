@@ -77,8 +77,8 @@ def test_a_refresh_keeps_the_upload_its_pins_and_its_history_from_other_tabs(pag
             visit(other, page.url)
             expect(main(other)).to_contain_text("Your uploaded file is gone")
 
-    visit(page, "/pac?sample=wine")  # another link in the same tab: it is shown, and the file is still there
-    expect(sidebar(page)).to_contain_text("Wine")
+    visit(page, "/pac?sample=prostate")  # another link in the same tab: it is shown, and the file stays
+    expect(sidebar(page)).to_contain_text("Prostate")
     press(page, "Undo")
     expect(sidebar(page)).to_contain_text("mine.csv")
 
@@ -172,7 +172,7 @@ def test_another_outcome_and_back_loses_nothing(page):
 
 
 def test_results_follow_the_method_pages_and_their_links_reproduce_them(page, browser):
-    visit(page, '/best_subsets?sample=prostate&analysis={"folds":3}')
+    visit(page, '/best_subsets?sample=prostate&analysis={"folds":3,"resamples":10}')
     type_point(page, "2")
     open_page(page, "Compare")
     page.get_by_role("button", name="Remove Decision tree").click()

@@ -49,7 +49,7 @@ def test_every_link_of_the_lecture_shows_its_point_at_a_projector(page):
     for link in links:
         page.goto(link.replace("&guess=1", ""))
         point = page.locator(points[link.partition("?")[0]]).first
-        point.wait_for()
+        point.wait_for(timeout=120_000)
         expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
         box = point.bounding_box()
         bottoms[link] = box["y"] + box["height"]

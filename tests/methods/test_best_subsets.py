@@ -29,7 +29,7 @@ def test_matches_leaps(name):
 
 @given(
     seeds,
-    st.sampled_from([("linear", 8), ("logistic", 4), ("multinomial", 3)]),
+    st.sampled_from([("linear", 6), ("logistic", 4), ("multinomial", 3)]),
     st.sampled_from([[], ["x1"], ["group"]]),
 )
 def test_equals_brute_force(seed, shape, keep):

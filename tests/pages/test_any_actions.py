@@ -83,9 +83,8 @@ def test_link_file_undo_and_script_agree_after_any_actions(seed, wheel, monkeypa
         "pages.ui.show.download", lambda label, make, *_, **__: downloads.update({label: make})
     )
     visitor.open("predict").tab("Export")
-    script, environment = downloads["Python script"](), os.environ | {"PYTHONIOENCODING": "utf-8"}
-    if "best_subsets" not in script:  # which must be compiled; the rest is quicker without, on so few rows
-        environment["NUMBA_DISABLE_JIT"] = "1"
+    script = downloads["Python script"]()
+    environment = os.environ | {"PYTHONIOENCODING": "utf-8", "NUMBA_DISABLE_JIT": "1"}  # quicker on few rows
     command = [sys.executable, "-c", script]
     printed = subprocess.run(
         command, cwd=wheel, env=environment, capture_output=True, check=True
