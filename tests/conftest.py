@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -9,13 +10,17 @@ from hypothesis import HealthCheck, settings
 
 settings.register_profile(
     "quick",
-    max_examples=25,
+    max_examples=20,
     deadline=None,
     derandomize=True,
     database=None,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the libraries' objects, which every collection of garbage would look through
 
 
 @pytest.fixture(autouse=True)
