@@ -1,4 +1,3 @@
-import gc
 import os
 import sys
 
@@ -10,17 +9,13 @@ from hypothesis import HealthCheck, settings
 
 settings.register_profile(
     "quick",
-    max_examples=20,
+    max_examples=25,
     deadline=None,
     derandomize=True,
     database=None,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
-
-
-def pytest_collection_finish():
-    gc.freeze()  # the libraries' objects, which every collection of garbage would look through
 
 
 @pytest.fixture(autouse=True)
