@@ -178,16 +178,12 @@ def _level_order(rows: Rows, variable: int, responses: Floats, weights: Floats |
 
 def _prune(nodes: tuple[Node, ...]) -> Mask:
     """Weakest-link pruning: which nodes are split, from the whole tree down to its root alone."""
-    inner = [i for i, node in enumerate(nodes) if not node.is_leaf]
     below = np.eye(len(nodes))  # each node's subtree
-    for i in reversed(inner):
-        below[i] += below[nodes[i].left] + below[nodes[i].right]
-    below = below[inner][:, inner]
-    is_elsewhere, gained = below == 0, below * gains(nodes)[inner]
-    prunings = [np.ones(len(inner), dtype=bool)]
-    while len(inner) and (split := prunings[-1])[0]:
-        worth = np.divide(gained @ split, below @ split, out=np.full(len(inner), np.inf), where=split)
-        prunings.append(split & is_elsewhere[worth.argmin()])
-    splits = np.zeros((len(prunings), len(nodes)), dtype=bool)
-    splits[:, inner] = prunings
-    return splits
+    for i, node in reversed(list(enumerate(nodes))):
+        if not node.is_leaf:
+            below[i] += below[node.left] + below[node.right]
+    prunings, gained = [np.array([not node.is_leaf for node in nodes])], below * gains(nodes)
+    while (split := prunings[-1])[0]:
+        worth = np.where(split, gained @ split / np.maximum(below @ split, 1), np.inf)
+        prunings.append(split & (below[worth.argmin()] == 0))
+    return np.array(prunings)

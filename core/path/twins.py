@@ -15,6 +15,8 @@ class Twins[T]:
         return self._awaiting.pop(rows.twin_key, (rows, None))[1]
 
     def offer(self, rows: Rows, result: T) -> None:
+        if not rows.twin_key:
+            return
         held = sum(other.cells_held for other, _ in list(self._awaiting.values()))  # a helper may add to it
-        if rows.twin_key and held + rows.cells_held <= MAX_AWAITING_CELLS:
+        if held + rows.cells_held <= MAX_AWAITING_CELLS:
             self._awaiting[rows.twin_key] = rows, result
