@@ -62,29 +62,34 @@ class Jackknifed:
         scores[:, rows] -= np.matvec(self._whitened[rows], np.repeat(self._whitened_shifts, sizes, axis=0)).T
         return scores
 
-    def test(self, term: int) -> tuple[float, int, float]:
+    def tests(self, terms: Ints) -> Tests:
         """Wald's, with Hotelling's allowance for a covariance that comes from few groups."""
-        df = int(self.term_df[term])
-        if not df:
-            return 0.0, 0, 0.0
-        if self.untestable[term]:
-            return np.nan, df, np.nan
-        if self._fitter.separating(self._kept)[term]:
-            return self._likelihood_ratio(term, df)
-        own = 1 + np.flatnonzero(self._fit.estimable & (self._fitter.term_of == term))
-        block, estimate = self.root[own].reshape(df, -1), self._fit.coefficients[own].ravel()
-        lengths = np.linalg.norm(block, axis=1).clip(np.finfo(float).tiny)
-        whitened = np.linalg.lstsq(block / lengths[:, None], estimate / lengths)[0]
-        residual_df = max(self.df - df + 1, 1)
-        statistic = float(whitened @ whitened) / df * residual_df / self.df
-        log_p = log_p_f(np.array([statistic]), np.array([df]), np.array([residual_df]))[0]
-        return statistic, df, float(log_p)
+        df = self.term_df[terms]
+        is_untestable = self.untestable[terms] & (df > 0)
+        separates = self._fitter.separating(self._kept)[terms] & ~is_untestable
+        has_wald = (df > 0) & ~is_untestable & ~separates
+        wald, residual_df = np.zeros(len(terms)), np.maximum(self.df - df + 1, 1)
+        wald[has_wald] = [self._wald(term) for term in terms[has_wald]]
+        statistic = wald / df.clip(1) * residual_df / self.df
+        log_p = log_p_f(statistic, df, residual_df)
+        if separates.any():
+            statistic[separates] = [self._discounted_gain(term) for term in terms[separates]]
+            log_p[separates] = log_p_chi2(statistic[separates], df[separates])
+        statistic[is_untestable] = log_p[is_untestable] = np.nan
+        return Tests(statistic, df, log_p)
 
-    def _likelihood_ratio(self, term: int, df: int) -> tuple[float, int, float]:
+    def _wald(self, term: int) -> float:
+        own = 1 + np.flatnonzero(self._fit.estimable & (self._fitter.term_of == term))
+        estimate = self._fit.coefficients[own].ravel()
+        block = self.root[own].reshape(len(estimate), -1)
+        lengths = np.sqrt(np.vecdot(block, block)).clip(np.finfo(float).tiny)
+        whitened = np.linalg.lstsq(block / lengths[:, None], estimate / lengths)[0]
+        return float(whitened @ whitened)
+
+    def _discounted_gain(self, term: int) -> float:
         """A term that separates has no Wald test. Its gain is discounted as if each group's rows were one."""
         gain = self._fitter.fit(toggled(self._kept, term)).deviance - self._fit.deviance
-        statistic = max(gain, 0.0) / self._fitter.dispersion(self._fit) / self._rows.greatest_design_effect
-        return statistic, df, float(log_p_chi2(np.array([statistic]), np.array([df]))[0])
+        return max(gain, 0.0) / self._fitter.dispersion(self._fit) / self._rows.greatest_design_effect
 
     @cached_property
     def _inverse_root(self) -> Floats:
@@ -125,7 +130,10 @@ def too_many_df(rows: Rows, df: Ints) -> Mask:
 
 def robust_tests(fitter: Fitter, kept: Mask, terms: Ints) -> Tests:
     """Each term's, in this model if it is kept, and otherwise in this model with it."""
-    here = Jackknifed(fitter, kept)
-    tests = [(here if kept[term] else Jackknifed(fitter, toggled(kept, term))).test(term) for term in terms]
-    statistic, df, log_p = np.array(tests).reshape(-1, 3).T
+    tests, is_kept = np.zeros((3, len(terms))), kept[terms]
+    if is_kept.any():
+        tests[:, is_kept] = Jackknifed(fitter, kept).tests(terms[is_kept])
+    for i in np.flatnonzero(~is_kept):
+        tests[:, [i]] = Jackknifed(fitter, toggled(kept, terms[i])).tests(terms[[i]])
+    statistic, df, log_p = tests
     return Tests(statistic, df.astype(int), log_p)
