@@ -12,7 +12,17 @@ from .workloads import SMALL
 
 # Functions whose own time is spent in BLAS, LAPACK, NumPy's exponentials, Numba or scikit-learn's trees.
 KERNELS = {
-    *("_compress", "qr", "svd", "solve", "inverse_root", "scores", "scores_of", "change_together", "_toggle"),
+    *(
+        "_triangular_root",
+        "qr",
+        "svd",
+        "solve",
+        "inverse_root",
+        "scores",
+        "scores_of",
+        "change_together",
+        "_toggle",
+    ),
     "_pivot",
     *("softmax", "gradient", "hessian", "_largest_variance", "log_p_f"),
     *("descend", "homotopy", "_search_by_deletions", "_fit@_classes.py"),

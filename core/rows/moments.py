@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from ..support.arrays import Floats, Ints, Mask
 
@@ -31,18 +31,23 @@ class Moments:
     mean_weight: float = 1.0  # before that scaling
 
     @classmethod
-    def of(cls, block: Floats, weights: Floats | None = None) -> Moments:
-        """From rows, which are overwritten."""
-        # Shifting by a row first leaves a constant column exactly zero, and a mean of 1e12 harmless.
-        first = block[0].copy()
-        block -= first
-        shares = np.full(len(block), 1 / len(block)) if weights is None else weights / weights.sum()
-        offset = shares @ block
-        block -= offset
-        if weights is None:
-            return cls(len(block), first + offset, _compress(block))
-        block *= np.sqrt(shares * len(block))[:, None]
-        return cls(len(block), first + offset, _compress(block), float(weights.mean()))
+    def of(cls, X: Floats, y: Floats, weights: Floats | None = None) -> Moments:
+        """Of some rows' design columns, and then their outcome."""
+        n, first = len(y), np.append(X[0], y[0])
+        mean_weight = 1.0 if weights is None else float(weights.mean())
+        # Shifting by a row leaves a constant column exactly zero, and a mean of 1e12 harmless.
+        block = np.empty((n, 1 + len(first)), order="F")
+        block[:, 0], block[:, -1] = 1.0, y - y[0]
+        np.subtract(X, X[0], out=block[:, 1:-1])
+        if weights is not None:
+            block *= np.sqrt(weights / mean_weight)[:, None]
+        if n > len(first):  # factoring takes the column of ones out of the others, which centres them
+            factor = _triangular_root(block)
+            return cls(n, first + factor[0, 1:] / factor[0, 0], factor[1:, 1:], mean_weight)
+        ones, shifted = block[:, 0], block[:, 1:]
+        offset = ones @ shifted / n
+        centred = blas.dger(-1.0, ones, offset, a=shifted, overwrite_a=True)
+        return cls(n, first + offset, centred, mean_weight)
 
     @classmethod
     def merge(cls, parts: Sequence[Moments]) -> Moments:
@@ -54,7 +59,8 @@ class Moments:
         shifts = np.array([part.mean for part in parts]) - parts[0].mean
         offset = totals @ shifts / totals.sum()
         between = np.sqrt(totals / mean_weight)[:, None] * (shifts - offset)
-        root = _compress(np.vstack([*(part._root_for(mean_weight) for part in parts), between]))
+        stacked = np.vstack([*(part._root_for(mean_weight) for part in parts), between])
+        root = _triangular_root(stacked) if len(stacked) > len(offset) else stacked
         return cls(n, parts[0].mean + offset, root, mean_weight)
 
     @property
@@ -95,12 +101,9 @@ def varying(lengths: Floats, n: int | Ints, mean: Floats) -> Mask:
     return lengths > ROUNDING * np.sqrt(n) * np.abs(mean)
 
 
-def _compress(block: Floats) -> Floats:
-    """A matrix with the block's cross-products, and no more rows than columns."""
-    n, p = block.shape
-    if n <= p:
-        return block
-    gram = block.T @ block
+def _triangular_root(block: Floats) -> Floats:
+    """Of the block's cross-products. The block is overwritten."""
+    p, gram = block.shape[1], block.T @ block
     lengths = np.sqrt(gram.diagonal())
     constant = lengths == 0
     scale = lengths + constant

@@ -1,10 +1,9 @@
 """A set of encoded rows: all that a problem uses, a training fold, or a resample."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
-from itertools import repeat
+from itertools import pairwise
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -19,7 +18,7 @@ from .duplicates import first_equal
 from .moments import Moments
 
 MAX_SAMPLED = 50_000  # rows: enough to place a 95% quantile within 0.2% of coverage
-BLOCK_CELLS = 800_000  # enough to repay a block's factoring, and few enough to stay in the processor's cache
+BLOCK_CELLS = 400_000  # enough to repay a block's factoring, and few enough to stay in the processor's cache
 BLOCK_ROWS_PER_COLUMN = 8  # at least, or its moments would be hardly smaller than the block
 
 
@@ -186,12 +185,10 @@ class Rows(ABC):
         for start in range(0, self.n, block_rows):
             checkpoint()
             raw = self.raw.take(slice(start, start + block_rows))
-            X = self.encoding.design(raw.values)
-            for parts, (rows, weights) in zip(
-                by_fold, _sorted_into_folds(X, raw, assignment, offset + start)
-            ):
-                if len(rows):
-                    parts.append(Moments.of(rows, weights))
+            designed = raw._replace(values=self.encoding.design(raw.values))
+            for parts, own in zip(by_fold, _sorted_into_folds(designed, assignment, offset + start)):
+                if len(own.y):
+                    parts.append(Moments.of(own.values, own.y, own.weights))
         return [Moments.merge(parts) if parts else None for parts in by_fold]
 
     def fold_labels(self, assignment: FoldAssignment) -> Ints:
@@ -267,16 +264,13 @@ class LoadedRows(Rows):
         return self._raw
 
 
-def _sorted_into_folds(
-    X: Floats, raw: Raw, assignment: FoldAssignment, start: int
-) -> Iterable[tuple[Floats, Floats | None]]:
-    """A copy of each fold's rows, with the outcome as the last column; and their weights."""
+def _sorted_into_folds(raw: Raw, assignment: FoldAssignment, start: int) -> list[Raw]:
     if assignment.count == 1:
-        return [(np.vstack([X.T, raw.y]).T, raw.weights)]
-    labels = assignment.labels(start, start + len(X), raw.groups)
-    order, ends = np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1]
-    ordered = np.empty((X.shape[1] + 1, len(X)))
-    for column, target in zip([*X.T, raw.y], ordered):
+        return [raw]
+    labels = assignment.labels(start, start + len(raw.y), raw.groups)
+    order, ends = np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))
+    values = np.empty(raw.values.shape, order="F")
+    for column, target in zip(raw.values.T, values.T):
         column.take(order, out=target, mode="clip")  # "clip" spares NumPy a buffer
-    weights = repeat(None) if raw.weights is None else np.split(raw.weights[order], ends)
-    return zip(np.split(ordered.T, ends), weights)
+    ordered = Raw(values, raw.y[order], None if raw.weights is None else raw.weights[order])
+    return [ordered.take(slice(*bounds)) for bounds in pairwise([0, *ends])]

@@ -115,7 +115,10 @@ def test_moments_merge_to_those_of_all_the_rows(seed):
     rng = np.random.default_rng(seed)
     X = np.c_[rng.standard_normal((200, 3)) + 1e9, np.full(200, 0.1), np.arange(200) < 9]
     merged = Moments.merge(
-        [Moments.of(part.copy()) for part in np.split(X, np.sort(rng.choice(range(1, 200), 4, False)))]
+        [
+            Moments.of(part[:, :-1], part[:, -1])
+            for part in np.split(X, np.sort(rng.choice(range(1, 200), 4, False)))
+        ]
     )
     centred = (X - X[0]) - (X - X[0]).mean(0)
     assert merged.root.T @ merged.root == approx(centred.T @ centred, rel=1e-6, abs=1e-4)
