@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 from scipy.linalg import helmert
 
 from ..rows import Rows
 from ..rows.row_sets import padded
-from ..support.arrays import Floats
+from ..support.arrays import Floats, Ints
 from .likelihood import Likelihood, scores_of
 from .standardising import standardised
 
@@ -26,9 +28,18 @@ class Loss(ABC):
     start: Floats  # beta with no variables
     outcome_scale = 1.0  # what the gradient was divided by, and so what lambda must be
 
+    def only(self, rows: Ints) -> Self:
+        """To minimise over some rows of `beta`, with the rest at zero."""
+        narrow = copy(self)
+        narrow.Z, narrow.start = self.Z.take(rows, axis=1), self.start.take(rows, axis=1)
+        return narrow
+
     @abstractmethod
     def evaluate(self, Z: Floats, beta: Floats) -> tuple[Floats, Floats, Floats]:
-        """The loss, its gradient, and the fitted values that `hessian` needs."""
+        """The loss; its derivatives by data row and equation; and the fitted values that `hessian` needs.
+
+        The gradient is `Z` times those derivatives.
+        """
 
     @abstractmethod
     def hessian(self, Z: Floats, fitted: Floats) -> Floats: ...
@@ -53,7 +64,7 @@ class SquaredLoss(Loss):
     def evaluate(self, Z: Floats, beta: Floats) -> tuple[Floats, Floats, Floats]:
         fitted = Z.mT @ beta
         excess = fitted - self._y
-        return (excess**2).sum((1, 2)) / 2, Z @ excess, fitted
+        return (excess**2).sum((1, 2)) / 2, excess, fitted
 
     def hessian(self, Z: Floats, fitted: Floats) -> Floats:
         return Z @ Z.mT
@@ -81,8 +92,9 @@ class LikelihoodLoss(Loss):
         used = np.flatnonzero(beta.any((0, 2)))
         own = used if 0 < len(used) < FEW_USED * Z.shape[1] else slice(None)
         deviance, fitted = self._likelihood.evaluate(scores_of(beta[:, own] @ self._to_baseline, Z[:, own]))
-        ascent = _times(self._likelihood.gradient(Z, fitted).reshape(beta.shape), self._to_baseline.T)
-        return deviance / (2 * self._n), ascent / -self._n[:, None, None], fitted
+        residuals = self._likelihood.residuals(fitted).swapaxes(0, 1)
+        derivatives = _times(self._to_baseline / -self._n[:, None, None], residuals)
+        return deviance / (2 * self._n), derivatives.mT, fitted
 
     def hessian(self, Z: Floats, fitted: Floats) -> Floats:
         H = self._likelihood.hessian(Z, fitted) / self._n[:, None, None]
@@ -96,6 +108,6 @@ class LikelihoodLoss(Loss):
         return _times(beta, self._to_baseline) / self._scale
 
 
-def _times(by_equation: Floats, contrasts: Floats) -> Floats:
-    """A single equation's contrast is 1, and a product with it would be a slow way to copy."""
-    return by_equation if len(contrasts) == 1 else by_equation @ contrasts
+def _times(left: Floats, right: Floats) -> Floats:
+    """Their matrix product. With one equation it has no sums, and then broadcasting is much quicker."""
+    return left * right if left.shape[-1] == 1 else left @ right

@@ -47,7 +47,7 @@ def stack_size(family: Family, rows: Rows, penalty: Penalty, whole_terms: bool) 
     if rows.wide or is_piecewise_linear(family, rows, penalty, whole_terms):
         return 1
     if not family.least_squares:
-        return sets_at_once(rows, family.equations)
+        return family.sets_at_once(rows)
     return sets_at_once(rows, 1, from_moments=True) if penalty == lasso_penalty(1.0) else 1
 
 
@@ -71,6 +71,7 @@ class Penalised:
     ) -> None:
         from .solvers.homotopy import LassoHomotopy
         from .solvers.proximal_newton import ProximalNewton
+        from .solvers.screened_newton import LEAST_GROUPS, ScreenedNewton
 
         encoding, forced = sets[0].encoding, sets[0].forced
         if whole_terms and terms_to_whiten(encoding).any():
@@ -83,7 +84,9 @@ class Penalised:
             self.solver: Solver = LassoHomotopy(sets[0], weights[0])
         else:
             groups = Groups(np.r_[1, sizes], np.insert(weights, 0, 0.0, axis=1))  # the intercept is free
-            self.solver = ProximalNewton(family.penalised_loss(sets), penalty_at, groups, is_rough)
+            is_sparse = len(sets) == 1 and len(sizes) >= LEAST_GROUPS and penalty_at(1.0).slope(0.0) > 0
+            newton = ScreenedNewton if is_sparse else ProximalNewton
+            self.solver = newton(family.penalised_loss(sets), penalty_at, groups, is_rough)
 
     def coefficients(self, lambdas: Floats) -> list[Floats]:
         """For each row set: by lambda, as a Fit has them."""

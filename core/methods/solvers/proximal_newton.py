@@ -5,6 +5,7 @@ The loss may be of a stack of row sets, such as all the folds, which then take t
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from math import prod
 from threading import Lock
 from typing import NamedTuple
@@ -32,6 +33,7 @@ PROHIBITIVE = ElasticNet(1e30, 0.0)
 class Solution(NamedTuple):
     beta: Floats
     gradient: Floats  # of the loss there
+    derivatives: Floats  # by data row, at the last pass over them
     converged: bool = True
 
     def only(self, rows: Ints) -> tuple[Floats, Floats]:
@@ -58,13 +60,17 @@ class ProximalNewton:
         self._solutions: dict[float, Solution] = {}
         self._first_gap: Floats = np.zeros(len(start))  # at the last start, which the next need not beat
         self._lock = Lock()
-        self._empty = self._minimise(start, PROHIBITIVE)  # the free columns alone
+        self._origin = start
+
+    @cached_property
+    def _empty(self) -> Solution:
+        """Of the free columns alone."""
+        return self._minimise(self._origin, PROHIBITIVE)
 
     def largest_lambda(self) -> float:
-        gradient, groups = (
-            self._loss.evaluate(self._loss.Z, self._unrotated(self._empty.beta))[1],
-            self._given_groups,
-        )
+        with self._lock:
+            derivatives = self._loss.evaluate(self._Z, self._empty.beta)[1]
+        gradient, groups = self._loss.Z @ derivatives, self._given_groups
         pulls = groups.lengths(gradient) / np.where(groups.free, np.inf, groups.weights)
         return float(pulls.max()) * self._loss.outcome_scale
 
@@ -85,7 +91,7 @@ class ProximalNewton:
     def coefficients(self, lambdas: Floats) -> Floats:
         """By row set and lambda."""
         with self._lock:
-            each(self._solve, np.unique(lambdas)[::-1].tolist())  # each is a start for the next
+            self._follow(np.unique(lambdas)[::-1].tolist())
         betas = (self._unrotated(self._solutions[lam].beta) for lam in lambdas.tolist())
         return np.stack([self._loss.coefficients(beta) for beta in betas], axis=1)
 
@@ -93,16 +99,25 @@ class ProximalNewton:
         with self._lock:
             return self._solve(lam).converged
 
+    def _follow(self, descending: list[float]) -> None:
+        each(self._solve, descending)  # each is a start for the next
+
     def _solve(self, lam: float) -> Solution:
         if lam not in self._solutions:
             penalty = self._penalty_at(lam / self._loss.outcome_scale)
-            if self._is_rough:
-                self._tolerance = max(ROUGH, OF_LAMBDA * penalty.slope(0.0))
+            self._tolerance = self._tolerance_for(penalty)
             self._solutions[lam] = self._minimise(self._start(lam, penalty), penalty)
         return self._solutions[lam]
 
+    def _tolerance_for(self, penalty: Penalty) -> float:
+        return max(ROUGH, OF_LAMBDA * penalty.slope(0.0)) if self._is_rough else EXACT
+
+    def _just_above(self, lam: float) -> list[float]:
+        """The nearest three lambdas that have been solved."""
+        return sorted(other for other in self._solutions if other > lam)[:3]
+
     def _start(self, lam: float, penalty: Penalty) -> Floats:
-        above = sorted(other for other in self._solutions if other > lam)[:3]
+        above = self._just_above(lam)
         if not above:
             return self._empty.beta
         on_the_grid = len(above) == 3 and above[0] - lam < 2 * (above[1] - above[0])
@@ -113,45 +128,45 @@ class ProximalNewton:
         lagrange = [prod((lam - b) / (a - b) for b in above if b != a) for a in above]
         nearby = np.array([self._solutions[a].only(self._working_rows) for a in above])
         beta, gradient = (nearby.T @ lagrange).T
-        start = np.zeros_like(self._empty.beta)
+        start = np.zeros_like(self._origin)
         start[:, self._working_rows] = self._descend(beta, gradient, penalty, self._first_gap)
         return start
 
     def _minimise(self, beta: Floats, penalty: Penalty) -> Solution:
-        loss, gradient, fitted = self._loss.evaluate(self._Z, beta)
+        loss, derivatives, fitted = self._loss.evaluate(self._Z, beta)
         last_gap: Floats = np.full(len(beta), np.inf)
         tolerance = self._tolerance
         for steps in range(MAX_STEPS):
+            gradient = self._Z @ derivatives
             gaps = optimality_gaps(penalty, self._groups, beta, gradient)
             gap, by_group = gaps.max(1), gaps.max(0)
             self._first_gap = self._first_gap if steps else gap
             if gap.max() < tolerance:
-                return Solution(beta, gradient)
+                return Solution(beta, gradient, derivatives)
             # The Hessian is the costly part: keep it while it covers what moves and converges fast.
             inside = self._groups.lengths(beta).any(0) | self._groups.free
             moving = inside | (by_group > tolerance)
             is_slow = gap > np.maximum(FAST_CONVERGENCE * last_gap, tolerance)
             if is_slow.any() or (moving & ~self._working).any():
                 self._renew_working_set(inside, by_group, fitted)
-            proposal = self._step(beta, gradient, penalty, gap)
+            proposal = self._step(Solution(beta, gradient, derivatives), penalty, gap)
             if gap.max() < LAST_STEP * tolerance:
                 return proposal
             allowed = loss + total_penalties(penalty, self._groups, beta) + ROUNDING
             candidate = proposal.beta
             for _ in range(MAX_HALVINGS):
-                loss, gradient, fitted = self._loss.evaluate(self._Z, candidate)
+                loss, derivatives, fitted = self._loss.evaluate(self._Z, candidate)
                 fell = loss + total_penalties(penalty, self._groups, candidate) <= allowed
                 if fell.all():
                     break
                 candidate = np.where(fell[:, None, None], candidate, (beta + candidate) / 2)
             beta, last_gap = candidate, gap
-        return Solution(beta, gradient, converged=False)
+        return Solution(beta, self._Z @ derivatives, derivatives, converged=False)
 
     def _renew_working_set(self, inside: Mask, gaps: Floats, fitted: Floats) -> None:
         """The groups in any set's model, and those that are nearest to entering one."""
-        nearest = np.argsort(-np.where(inside, np.inf, gaps))[
-            : int((1 + SPARE_SHARE) * inside.sum()) + SPARE_GROUPS
-        ]
+        size = int((1 + SPARE_SHARE) * inside.sum()) + SPARE_GROUPS
+        nearest = np.argsort(-np.where(inside, np.inf, gaps))[:size]
         self._working = np.zeros_like(inside)
         self._working[nearest] = True
         self._working_groups = self._groups.only(self._working)
@@ -159,12 +174,12 @@ class ProximalNewton:
         Z = self._Z if self._working.all() else self._Z[:, self._working_rows]
         self._hessian = self._loss.hessian(Z, fitted)
 
-    def _step(self, beta: Floats, gradient: Floats, penalty: Penalty, gap: Floats) -> Solution:
+    def _step(self, here: Solution, penalty: Penalty, gap: Floats) -> Solution:
         """To the minimum of the penalised quadratic, with the quadratic's gradient there."""
-        rows, step = self._working_rows, Solution(beta.copy(), gradient.copy())
+        rows, step = self._working_rows, Solution(here.beta.copy(), here.gradient.copy(), here.derivatives)
         start, slope = step.only(rows)
         step.beta[:, rows] = moved = self._descend(start, slope, penalty, gap)
-        bend = np.matvec(self._hessian, (moved - start).reshape(len(beta), -1))
+        bend = np.matvec(self._hessian, (moved - start).reshape(len(start), -1))
         step.gradient[:, rows] = slope + bend.reshape(slope.shape)
         return step
 
