@@ -4,15 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..fitting.term_tests import term_tests
+from ..rows import Rows
 from ..support.arrays import Floats
 from . import board
-from .draws import method, repeated, rows_of
+from .draws import LINEAR, method, repeated_together, rows_of, selected
 from .lesson import Control, Lesson, Precomputed, Scene
 
 EFFECTS = np.array([1, 1, 1, 0.1, 0.01, 0, 0, 0, 0, 0])
 TINY, TINIER = 3, 4  # the positions of x4 and x5
 REPEATS = {100: 300, 300: 300, 1_000: 300, 3_000: 200, 10_000: 200, 30_000: 100, 100_000: 50}
 TOLERANCES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1)
+ROWS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
@@ -49,15 +52,17 @@ class Frequencies:
 
 
 def simulate(n: int, seed: int) -> Frequencies:
-    test, pac = method("significance"), method("pac")
-    alpha, ks = np.array([0.05]), np.array(TOLERANCES)
+    pac, everything = method("pac"), np.ones(len(EFFECTS), dtype=bool)
 
-    def draw(rng: np.random.Generator) -> Floats:
+    def draw(rng: np.random.Generator) -> Rows:
         X = rng.random((len(EFFECTS), n)).T
-        rows = rows_of(X, X @ EFFECTS + rng.uniform(-1, 1, n))
-        return np.vstack([test(rows).predictor(alpha).kept, pac(rows).predictor(ks).kept])
+        return rows_of(X, X @ EFFECTS + rng.uniform(-1, 1, n))
 
-    by_test, *by_pac = repeated(draw, REPEATS[n], seed).mean(0)
+    def judge(samples: list[Rows]) -> Floats:
+        log_p = np.array([term_tests(LINEAR.fitter(rows), everything).log_p for rows in samples])
+        return np.concatenate([log_p < np.log(0.05), selected(pac, samples, TOLERANCES)], axis=1)
+
+    by_test, *by_pac = repeated_together(draw, judge, REPEATS[n], seed, ROWS_AT_ONCE // n).mean(0)
     return Frequencies(n, by_test, dict(zip(TOLERANCES, by_pac)))
 
 

@@ -1,6 +1,6 @@
 """Simulated arrays, handed to the engine without the cost of a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -8,9 +8,9 @@ import numpy as np
 
 from ..families import Linear, Outcome
 from ..methods import configure
-from ..path import Method
-from ..rows import LoadedRows, Rows
-from ..support.arrays import Floats
+from ..path import Method, Selections
+from ..rows import LoadedRows, Rows, RowSets
+from ..support.arrays import Floats, Mask
 from ..support.progress import each
 from ..terms import Encoding
 
@@ -30,6 +30,27 @@ def repeated(draw: Callable[[np.random.Generator], Any], times: int, seed: int) 
     """The results of many draws, stacked along a first axis."""
     rng = np.random.default_rng(seed)
     return np.array(each(draw, [rng] * times), dtype=float)
+
+
+def repeated_together(
+    draw: Callable[[np.random.Generator], Rows],
+    judge: Callable[[list[Rows]], Floats],
+    times: int,
+    seed: int,
+    at_once: int,
+) -> Floats:
+    """The same, but so many samples are judged at once, since a search is quicker on a stack of them."""
+    rng = np.random.default_rng(seed)
+    batches = [range(times)[first : first + at_once] for first in range(0, times, at_once)]
+    return np.concatenate(each(lambda batch: judge([draw(rng) for _ in batch]), batches))
+
+
+def selected(run: Method, samples: list[Rows], knobs: Sequence[float]) -> Mask:
+    """By sample, value of the knob and variable. The values ascend."""
+    path = run(samples[0])
+    parts = path.pace.each(lambda some: path.selections(RowSets(some), np.array(knobs)), samples)
+    selections = Selections.joined(list(parts))
+    return np.stack([selections.kept(knob) for knob in knobs], axis=1)
 
 
 @cache

@@ -1,18 +1,21 @@
 """Stepwise selection finds patterns in noise, and only selection inside the folds shows the damage."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..charts import style
 from ..models import LinearPredictor
+from ..rows import Rows
 from ..splitting import AtRandom, Folds
-from ..support.arrays import Floats
+from ..support.arrays import Floats, Mask
 from . import board
-from .draws import LINEAR, method, repeated, rows_of
+from .draws import LINEAR, method, repeated_together, rows_of, selected
 from .lesson import Control, Lesson, Scene
 
 ROWS, FOLDS, REPEATS = 100, 5, 200
+ALPHA, AT_ONCE = 0.05, 20
 TRUE_PREDICTORS, EFFECT = 3, 0.6
 NEAR_THE_TRUTH = 0.95  # an estimate below this share of the true error hides the damage
 MEASURES = (
@@ -57,32 +60,40 @@ class Discoveries:
 
 
 def simulate(columns: int, seed: int) -> Discoveries:
-    stepwise, alpha = method("stepwise"), np.array([0.05])
+    stepwise = method("stepwise")
     effects = np.r_[np.full(TRUE_PREDICTORS, EFFECT), np.zeros(columns)]
 
-    def draw(rng: np.random.Generator) -> list[float]:
+    def draw(rng: np.random.Generator) -> Rows:
         X = rng.standard_normal((ROWS, len(effects)))
-        y = X @ effects + rng.standard_normal(ROWS)
-        rows = rows_of(X, y)
-        model = stepwise(rows).predictor(alpha)
-        assert isinstance(model, LinearPredictor)
-        kept = model.kept[0]
-        folds = Folds(rows, AtRandom(), FOLDS)
-        by_fold = []
-        for train, test in map(folds.split, folds.ids):
-            refitted = LinearPredictor.of_fits(LINEAR, LINEAR.fitter(train), [kept])
-            reselected = stepwise(train).predictor(alpha)
-            by_fold.append([refitted.errors(test)[0], reselected.errors(test)[0]])
-        after, inside = np.mean(by_fold, axis=0)
-        # New rows are independent standard normals, so their expected error is known exactly.
-        slopes = model.coefficients[0, 1:, 0]
-        intercept = model.coefficients[0, 0, 0] - model.centre @ slopes
-        truth = 1 + intercept**2 + ((slopes - effects) ** 2).sum()
-        false_picks = kept[TRUE_PREDICTORS:].sum()
-        return [false_picks, model.errors(rows)[0], after, inside, truth]
+        return rows_of(X, X @ effects + rng.standard_normal(ROWS))
 
-    results = repeated(draw, REPEATS, seed)
+    def judge(samples: list[Rows]) -> Floats:
+        by_sample = [Folds(rows, AtRandom(), FOLDS) for rows in samples]
+        splits = [list(map(folds.split, folds.ids)) for folds in by_sample]
+        trains = [train for own in splits for train, _ in own]
+        kept = selected(stepwise, samples, [ALPHA])[:, 0]
+        kept_in_folds = selected(stepwise, trains, [ALPHA]).reshape(len(samples), FOLDS, -1)
+        return np.array(list(map(partial(_measured, effects), samples, kept, splits, kept_in_folds)))
+
+    results = repeated_together(draw, judge, REPEATS, seed, AT_ONCE)
     return Discoveries(columns, results[:, 0], results[:, 1:].mean(0))
+
+
+def _measured(
+    effects: Floats, rows: Rows, kept: Mask, splits: list[tuple[Rows, Rows]], kept_in_folds: Mask
+) -> list[float]:
+    """One sample's false picks, and its error by each of MEASURES."""
+    by_fold = [
+        LinearPredictor.of_fits(LINEAR, LINEAR.fitter(train), [kept, reselected]).errors(test)
+        for (train, test), reselected in zip(splits, kept_in_folds)
+    ]
+    after, inside = np.mean(by_fold, axis=0)
+    # New rows are independent standard normals, so their expected error is known exactly.
+    model = LinearPredictor.of_fits(LINEAR, LINEAR.fitter(rows), [kept])
+    slopes = model.coefficients[0, 1:, 0]
+    intercept = model.coefficients[0, 0, 0] - model.centre @ slopes
+    truth = 1 + intercept**2 + ((slopes - effects) ** 2).sum()
+    return [float(kept[TRUE_PREDICTORS:].sum()), model.errors(rows)[0], after, inside, truth]
 
 
 LESSONS = [

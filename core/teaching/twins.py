@@ -7,9 +7,10 @@ import plotly.graph_objects as go
 
 from ..charts import style
 from ..fitting import LeastSquares
+from ..rows import Rows
 from ..support.arrays import Floats
 from . import board
-from .draws import method, repeated, rows_of
+from .draws import method, repeated_together, rows_of, selected
 from .lesson import Control, Lesson, Precomputed, Scene
 
 ROWS, EFFECT, REPEATS = 100, 0.5, 400
@@ -23,8 +24,6 @@ METHODS = {
 PAC, ELASTIC_NET = 0, 3  # positions in METHODS
 FATES = {"neither": style.GREY, "only A": board.SKY, "only B": board.AMBER, "both": "#C3C8D2"}
 NEITHER, ONLY_A, ONLY_B, BOTH = range(len(FATES))
-# By whether A is kept, and whether B is.
-FATE_OF = {(False, False): NEITHER, (True, False): ONLY_A, (False, True): ONLY_B, (True, True): BOTH}
 MIN_LABELLED_SHARE = 0.13  # a shorter bar has no room for its number
 NEARLY_ALWAYS = 0.8
 
@@ -95,18 +94,17 @@ class Swaps:
 def simulate(correlation: float, seed: int) -> Swaps:
     mix = np.linalg.cholesky([[1, correlation], [correlation, 1]])
 
-    def draw(rng: np.random.Generator) -> list[float]:
+    def draw(rng: np.random.Generator) -> Rows:
         X = (mix @ rng.standard_normal((2, ROWS))).T
-        rows = rows_of(X, EFFECT * X.sum(1) + rng.standard_normal(ROWS))
-        fates = []
-        for run, knob in METHODS.values():
-            keeps_a, keeps_b = run(rows).predictor(np.array([knob])).kept[0]
-            fates.append(FATE_OF[keeps_a, keeps_b])
-        full = LeastSquares(rows).fit(np.ones_like(rows.forced))
-        _, slope_a, slope_b = full.coefficients[:, 0]
-        return [slope_a, slope_b, *fates]
+        return rows_of(X, EFFECT * X.sum(1) + rng.standard_normal(ROWS))
 
-    results = repeated(draw, REPEATS, seed)
+    def judge(samples: list[Rows]) -> Floats:
+        fits = [LeastSquares(rows).fit(np.ones_like(rows.forced)) for rows in samples]
+        kept = np.concatenate([selected(run, samples, [knob]) for run, knob in METHODS.values()], axis=1)
+        fates = kept @ [ONLY_A, ONLY_B]  # which add up to BOTH
+        return np.c_[[fit.coefficients[1:, 0] for fit in fits], fates]
+
+    results = repeated_together(draw, judge, REPEATS, seed, at_once=REPEATS)
     return Swaps(correlation, results[:, :2], results[:, 2:])
 
 
