@@ -9,14 +9,13 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).parent.parent
-CHROMIUM = os.environ.get("CHROMIUM") or next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
+PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]  # lightest first
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, PROGRAMS)), None)
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -25,6 +24,7 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+LAUNCH: dict[str, Any] = {"executable_path": CHROMIUM, "args": QUIET}
 STREAMLIT = sys.executable, "-m", "streamlit", "run", "app.py"
 IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 
@@ -58,7 +58,7 @@ def serving(command: Sequence[str] = STREAMLIT, folder: Path = ROOT) -> Iterator
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield playwright.chromium.launch(**LAUNCH)
 
 
 def settle(page: Page) -> None:

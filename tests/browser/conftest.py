@@ -2,31 +2,44 @@ import os
 from urllib.parse import urlparse
 
 import pytest
+from playwright.sync_api import sync_playwright
 
-from benchmarks.browser import CHROMIUM, chromium, serving
+from benchmarks.browser import CHROMIUM, LAUNCH, serving
 
 
 @pytest.fixture(scope="package")
-def browser():
+def launcher():
     if not CHROMIUM:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             "Chromium is not on PATH, and CHROMIUM is not set."
         )
-    with chromium() as browser:
-        yield browser
+    with sync_playwright() as playwright:
+        yield playwright.chromium
 
 
 @pytest.fixture(scope="package")
-def url(browser):
+def browser(launcher):
+    """For other visitors than `page`'s."""
+    return launcher.launch(**LAUNCH)
+
+
+@pytest.fixture(scope="package")
+def url(launcher):
     with serving() as server:
         yield server.url
 
 
+@pytest.fixture(scope="package")
+def profile(launcher, url, tmp_path_factory):
+    """It caches Streamlit's scripts, compiled. The app keeps nothing that outlasts a tab."""
+    settings = {"viewport": {"width": 1366, "height": 768}, "base_url": url, "reduced_motion": "reduce"}
+    return launcher.launch_persistent_context(tmp_path_factory.mktemp("profile"), **LAUNCH, **settings)
+
+
 @pytest.fixture
-def page(browser, url):
+def page(profile):
     """Fails its test on any console error, or any request to another host."""
-    context, faults = browser.new_context(viewport={"width": 1366, "height": 768}, base_url=url), []
-    page = context.new_page()
+    page, faults = profile.new_page(), []
     page.on("pageerror", lambda error: faults.append(str(error)))
     # On a link to a page, Streamlit itself first tries that page's path as the server's root.
     page.on(
@@ -40,6 +53,9 @@ def page(browser, url):
         ),
     )
     yield page
-    assert "Something went wrong" not in page.inner_text("body")
-    context.close()
+    shown = page.inner_text("body")
+    profile.set_offline(False)
+    for tab in profile.pages:
+        tab.close()
+    assert "Something went wrong" not in shown
     assert faults == []

@@ -18,6 +18,12 @@ from ..support import kinds, problem, random_frame
 WAYS = {"holm": "holm", "fdr": "fdr_bh"}
 
 
+@pytest.fixture(autouse=True)
+def no_collecting(monkeypatch):
+    """statsmodels collects all garbage each time that it adjusts by Holm's method."""
+    monkeypatch.setattr("gc.collect", lambda: 0)
+
+
 @pytest.mark.parametrize("way", WAYS)
 @given(st.lists(st.sampled_from([1e-300, 0.01, 0.5, 1.0]) | st.floats(0, 1), min_size=1, max_size=12))
 def test_the_adjustments_are_statsmodels(way, p):

@@ -4,7 +4,7 @@ import json
 import re
 from html import unescape
 
-from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1 import AppTest, local_script_runner
 
 from pages.ui.visitors import VISITS
 
@@ -26,10 +26,13 @@ TAB_KEYS = {
     **{page: f"{page}-tabs" for page in ("data", "compare", "stability", "predict")},
 }
 
+# Streamlit would look at a running page every millisecond, and take the interpreter's lock from it each time.
+local_script_runner.require_widgets_deltas = lambda runner, timeout: runner.join()
+
 
 class Visitor:
     def __init__(self, page="data", **link):
-        self.app = AppTest.from_file(str(ROOT / "pages" / "shell.py"), default_timeout=120)
+        self.app = AppTest.from_file(str(ROOT / "pages" / "shell.py"))
         if page != "data":  # a page can be switched to only after a run, which must not use up the link
             self.app.run().switch_page(f"{page}.py")
             del self.app.session_state["link"], self.app.session_state["token"]
