@@ -12,7 +12,6 @@ PARTS = (
     "interface",
     "figures",
     "classroom",
-    "floors",
     "visitors",
     "partitions",
     "false_picks",

@@ -9,7 +9,10 @@ from collections.abc import Awaitable
 import numpy as np
 from websockets.asyncio.client import connect
 
+import core as vs
+
 from .browser import STREAMLIT, serving
+from .floors import floor
 from .measure import resident, row
 from .protocol import Visitor
 from .workloads import SMALL
@@ -17,6 +20,7 @@ from .workloads import SMALL
 VISITORS, SECONDS, THINKING = 30, 300, (2.0, 6.0)
 POLL, SLIDES = 0.25, 4
 TARGET_SECONDS = 3
+COMPARED = ["pac", "backward", "best_subsets", "lasso", "lars", "pcr", "tree"]
 METHOD_PAGES = ["pac", "pac", "p_values", "best_subsets", "lasso", "pcr", "decision_tree"]
 
 
@@ -72,3 +76,7 @@ def run(seed: int, only: str) -> None:
         missed = " (missed)" * bool(most > TARGET_SECONDS)
         row(kind, len(seconds), f"{median:.1f}", f"{most:.1f}{missed}", f"{longest:.1f}")
     print(f"\n{len(errors)} errors.", *errors[:3], f"Memory peaked at {max(memory):,.0f} MB.")
+    vs.warm_up()
+    problem = vs.Problem(SMALL.frame(seed), "y")
+    vs.select(problem, "tree")  # which imports scikit-learn
+    print(f"The floor of one first Compare is {floor(lambda: vs.compare(problem, COMPARED)):.2f} s.")

@@ -12,6 +12,7 @@ import numpy as np
 
 import core as vs
 
+from .floors import floor
 from .measure import row
 from .space import Shape, table_of
 
@@ -40,7 +41,16 @@ CLIFFS = {
 
 
 def run(seed: int, only: str) -> None:
-    row("Case", "Rows × columns", "Seconds", "Longest silence, s", "Process, MB", "Target", header=True)
+    row(
+        "Case",
+        "Rows × columns",
+        "Seconds",
+        "Floor, s",
+        "Longest silence, s",
+        "Process, MB",
+        "Target",
+        header=True,
+    )
     for name, cliff in CLIFFS.items():
         if only in name:
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
@@ -58,4 +68,6 @@ def _measured(name: str, seed: int) -> list[str]:
         work(vs.Problem(frame, "y", family=family))
     silences = np.diff([*moments, time.perf_counter()])
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    return [f"{silences.sum():.1f}", f"{silences.max():.1f}", f"{megabytes:,.0f}"]
+    signal.alarm(0)
+    least = floor(lambda: work(vs.Problem(frame, "y", family=family)))
+    return [f"{silences.sum():.1f}", f"{least:.1f}", f"{silences.max():.1f}", f"{megabytes:,.0f}"]

@@ -16,6 +16,7 @@ from playwright.sync_api import Browser, Page
 import core as vs
 
 from .browser import ROOT, STREAMLIT, chromium, go_to, serving, settle, slide
+from .floors import floor
 from .measure import fastest, ms, row
 from .workloads import TALL
 
@@ -158,3 +159,4 @@ def run(seed: int, only: str) -> None:
         for threads, label in ((2, f"{what}, two threads"), (1, "The same on one thread")):
             pyarrow.set_cpu_count(threads)
             beside(label, fastest(lambda: vs.read_table(file))[0], "`pandas.read_csv`", theirs, 2.5)
+        print(f"\nThe reader's floor on one thread is {ms(floor(lambda: vs.read_table(file)))} ms.")

@@ -137,7 +137,7 @@ class ProximalNewton:
         last_gap: Floats = np.full(len(beta), np.inf)
         tolerance = self._tolerance
         for steps in range(MAX_STEPS):
-            gradient = self._Z @ derivatives
+            gradient = self._gradient(derivatives)
             gaps = optimality_gaps(penalty, self._groups, beta, gradient)
             gap, by_group = gaps.max(1), gaps.max(0)
             self._first_gap = self._first_gap if steps else gap
@@ -161,7 +161,11 @@ class ProximalNewton:
                     break
                 candidate = np.where(fell[:, None, None], candidate, (beta + candidate) / 2)
             beta, last_gap = candidate, gap
-        return Solution(beta, self._Z @ derivatives, derivatives, converged=False)
+        return Solution(beta, self._gradient(derivatives), derivatives, converged=False)
+
+    def _gradient(self, derivatives: Floats) -> Floats:
+        """The pass over all the columns."""
+        return self._Z @ derivatives
 
     def _renew_working_set(self, inside: Mask, gaps: Floats, fitted: Floats) -> None:
         """The groups in any set's model, and those that are nearest to entering one."""

@@ -54,7 +54,7 @@ class ScreenedNewton(ProximalNewton):
             narrow._solutions[lam] = Solution(*known.only(rows), known.derivatives)
         solutions = list(map(narrow._solve, lambdas))
         derivatives = np.concatenate([solution.derivatives for solution in solutions], axis=2)
-        gradients = np.split((derivatives.mT @ self._Z.mT).mT, len(lambdas), axis=2)
+        gradients = np.split(self._gradient(derivatives), len(lambdas), axis=2)
         return [_widened(solution, rows, gradient) for solution, gradient in zip(solutions, gradients)]
 
     def _would_enter(self, lam: float, solution: Solution) -> Mask:
