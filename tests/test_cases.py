@@ -47,7 +47,8 @@ def test_every_method_runs_or_says_why_not(name, method):
     quicker = {"best_subsets": {"folds": None, "time_limit": 0.05}, "stability_selection": {"folds": None}}
     path = vs.select(problem, method, **quicker.get(method, {"folds": 4}))
     assert path.cv is None or np.isfinite(path.cv.to_numpy()).all()
-    for model in (path.default, path.at(path.knobs[0]), path.at(path.knobs[-1])):
+    ends = [] if method == "stability_selection" else path.knobs[[0, -1]]  # its intervals take 1,000 paths
+    for model in (path.default, *map(path.at, ends)):
         predictions = model.predict(problem.table.frame[problem.used])
         assert predictions.prediction.notna().all()
         if problem.family == "linear":

@@ -143,7 +143,7 @@ def test_from_upload_to_report_with_names_that_stay_text(page, tmp_path):
         assert page.locator("[data-testid=stSidebarUserContent] :is(img, a)").count() == 0
         assert page.locator(".js-plotly-plot tspan[style*=bold]:text-is('x')").count() == 0
 
-    visit(page, "/")
+    visit(page, '/?analysis={"folds":3,"resamples":10,"bootstraps":10}')
     upload(page, nasty_frame(), "<b>x</b> ![a](b).csv")
     for title in ("Data", "PAC deletion", "Tree", "Compare", "Stability", "Predict and export"):
         open_page(page, title)

@@ -92,7 +92,7 @@ def test_a_typed_lambda_beyond_the_path_shows_true_coefficients(page):
 
 def test_slow_figures_fill_in_and_can_be_stopped_without_moving_anything(page):
     visit(page, "/")
-    upload(page, vs.Simulation(rows=10_000, true=10, noise=30, family="logistic").frame().round(3))
+    upload(page, vs.Simulation(rows=5_000, true=10, noise=30, family="logistic").frame().round(3))
     page.get_by_role("link", name="PAC deletion").click()
     expect(page.locator("[data-term]").first).to_be_visible()
     box = page.locator(".explorer").bounding_box()

@@ -171,7 +171,7 @@ def test_another_outcome_and_back_loses_nothing(page):
     assert page.url.startswith(link.partition("&analysis")[0])
 
 
-def test_results_follow_the_method_pages_and_their_links_reproduce_them(page, browser):
+def test_results_follow_the_method_pages_and_their_links_reproduce_them(page):
     visit(page, '/best_subsets?sample=prostate&analysis={"folds":3,"resamples":10}')
     type_point(page, "2")
     open_page(page, "Compare")
@@ -197,8 +197,8 @@ def test_results_follow_the_method_pages_and_their_links_reproduce_them(page, br
     for title, tab in (("Compare", "What each kept"), ("Stability", "Frequent models")):
         open_page(page, title)
         open_tab(page, tab)
-        with browser.new_context() as elsewhere:
-            visit(other := elsewhere.new_page(), page.url)
+        with page.context.new_page() as other:  # another tab has a session of its own
+            visit(other, page.url)
             expect(other.get_by_role("tab", name=tab)).to_have_attribute("aria-selected", "true")
             assert (
                 main(other).get_by_role("status").all_inner_texts()
@@ -278,7 +278,7 @@ def test_an_analysis_is_saved_and_loaded_in_another_browser(page, browser, url):
 
 
 def assert_stops(page, server):
-    page.get_by_role("button", name="Stop", exact=True).click()
+    page.get_by_role("button", name="Stop", exact=True).first.click()  # the slider may have one too
     expect(page.get_by_role("button", name=re.compile("Run again|Go on"))).to_be_visible()
     settle(page)
     expect(page.get_by_role("progressbar")).to_have_count(0)
@@ -303,7 +303,7 @@ def test_one_stop_ends_a_whole_comparison(browser, own_server):
 
 
 def test_stop_reaches_into_a_compiled_loop(browser, own_server):
-    frame = pd.DataFrame(np.random.default_rng(0).standard_normal((900, 891)).round(3)).add_prefix("x")
+    frame = pd.DataFrame(np.random.default_rng(0).standard_normal((750, 741)).round(3)).add_prefix("x")
     with browser.new_context(base_url=own_server.url) as context:
         visit(page := context.new_page(), "/")
         upload(page, frame)

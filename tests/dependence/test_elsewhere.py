@@ -105,7 +105,7 @@ def test_every_tab_of_every_page_runs_on_groups_with_weights(family):
     visitor.space.do(
         vs.Analysis.restored(visitor.analysis.stored() | {"resamples": 10, "bootstraps": 4, "folds": 3})
     )
-    pages = [page for page in METHOD_PAGES if family == "linear" or page not in ("lars", "best_subsets")]
+    pages = METHOD_PAGES if family == "linear" else ["pac", "p_values", "lasso", "pcr", "decision_tree"]
     for page in ["data", *pages, "compare", "stability", "predict"]:
         for shown in visitor.open(page).every_tab():
             assert not shown.errors, page

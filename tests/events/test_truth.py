@@ -10,6 +10,7 @@ from pytest import approx
 
 import core as vs
 from core.fitting.risk_sets import RiskSets
+from core.methods import configure
 from core.rows import DrawnSets
 
 from ..support import design, seeds
@@ -91,7 +92,7 @@ def test_noise_is_significant_in_a_twentieth_of_tests(family, dispersion):
     for seed in range(250):
         task = problem_of(family, simulated(family, seed, effects=[0] * 6, dispersion=dispersion))
         wald += task.full.table().p.iloc[-6:].tolist()
-        ratio += vs.select(task, "backward", folds=None).candidates(0.05, 0).p.tolist()
+        ratio += configure("backward", {}, task.outcome_family)(task.rows).candidates(1, 0).p.tolist()
     assert [np.mean(np.array(p) < 0.05) for p in (wald, ratio)] == approx([0.05, 0.05], abs=0.02)
 
 

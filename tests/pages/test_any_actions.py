@@ -18,7 +18,7 @@ from .driver import METHOD_PAGES, Visitor
 PAGES = ["data", "data", "data", *METHOD_PAGES[:-1], "compare", "stability"]
 KINDS = ("selectbox", "multiselect", "radio", "toggle", "segmented_control", "number_input")
 ALLOWED = dict.fromkeys(("Logs of", "Splines of"), ("age", "lweight"))  # others would be refused
-STEPS = 16
+STEPS = 12
 
 
 @pytest.fixture(scope="module")

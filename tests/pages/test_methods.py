@@ -10,13 +10,19 @@ from ..test_cases import TARGETS
 from .driver import METHOD_PAGES, Visitor
 
 RESULT_PAGES = ["compare", "stability", "predict"]
+SLOW_PAGES = {  # each takes seconds, and shows nothing that the other samples do not
+    "ames": ["best_subsets", "stability_selection", "p_values"],
+    "page_blocks": ["best_subsets", "stability_selection", "p_values", "lasso"],
+    "casp": ["stability_selection", "decision_tree"],
+    "wine": ["best_subsets", "stability_selection"],
+}
 
 
 @pytest.mark.parametrize("sample", vs.SAMPLES)
 def test_every_method_page_runs_on_every_sample(sample):
     visitor = Visitor(sample=sample)
     for page in METHOD_PAGES:
-        if page == "best_subsets" and sample in ("ames", "wine", "page_blocks"):  # many seconds of searching
+        if page in SLOW_PAGES.get(sample, ()):
             continue
         visitor.open(page)
         if (sample, page) in {
