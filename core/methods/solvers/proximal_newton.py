@@ -33,7 +33,6 @@ PROHIBITIVE = ElasticNet(1e30, 0.0)
 class Solution(NamedTuple):
     beta: Floats
     gradient: Floats  # of the loss there
-    derivatives: Floats  # by data row, at the last pass over them
     converged: bool = True
 
     def only(self, rows: Ints) -> tuple[Floats, Floats]:
@@ -142,14 +141,14 @@ class ProximalNewton:
             gap, by_group = gaps.max(1), gaps.max(0)
             self._first_gap = self._first_gap if steps else gap
             if gap.max() < tolerance:
-                return Solution(beta, gradient, derivatives)
+                return Solution(beta, gradient)
             # The Hessian is the costly part: keep it while it covers what moves and converges fast.
             inside = self._groups.lengths(beta).any(0) | self._groups.free
             moving = inside | (by_group > tolerance)
             is_slow = gap > np.maximum(FAST_CONVERGENCE * last_gap, tolerance)
             if is_slow.any() or (moving & ~self._working).any():
                 self._renew_working_set(inside, by_group, fitted)
-            proposal = self._step(Solution(beta, gradient, derivatives), penalty, gap)
+            proposal = self._step(beta, gradient, penalty, gap)
             if gap.max() < LAST_STEP * tolerance:
                 return proposal
             allowed = loss + total_penalties(penalty, self._groups, beta) + ROUNDING
@@ -161,7 +160,7 @@ class ProximalNewton:
                     break
                 candidate = np.where(fell[:, None, None], candidate, (beta + candidate) / 2)
             beta, last_gap = candidate, gap
-        return Solution(beta, self._gradient(derivatives), derivatives, converged=False)
+        return Solution(beta, self._gradient(derivatives), converged=False)
 
     def _gradient(self, derivatives: Floats) -> Floats:
         """The pass over all the columns."""
@@ -178,12 +177,12 @@ class ProximalNewton:
         Z = self._Z if self._working.all() else self._Z[:, self._working_rows]
         self._hessian = self._loss.hessian(Z, fitted)
 
-    def _step(self, here: Solution, penalty: Penalty, gap: Floats) -> Solution:
+    def _step(self, beta: Floats, gradient: Floats, penalty: Penalty, gap: Floats) -> Solution:
         """To the minimum of the penalised quadratic, with the quadratic's gradient there."""
-        rows, step = self._working_rows, Solution(here.beta.copy(), here.gradient.copy(), here.derivatives)
+        rows, step = self._working_rows, Solution(beta.copy(), gradient.copy())
         start, slope = step.only(rows)
         step.beta[:, rows] = moved = self._descend(start, slope, penalty, gap)
-        bend = np.matvec(self._hessian, (moved - start).reshape(len(start), -1))
+        bend = np.matvec(self._hessian, (moved - start).reshape(len(beta), -1))
         step.gradient[:, rows] = slope + bend.reshape(slope.shape)
         return step
 

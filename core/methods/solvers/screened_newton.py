@@ -50,10 +50,9 @@ class ScreenedNewton(ProximalNewton):
         loss, groups = self._loss.only(rows), self._groups.only(screen)
         narrow = ProximalNewton(loss, self._penalty_at, groups, self._is_rough)
         for lam in self._just_above(lambdas[0]):
-            known = self._solutions[lam]
-            narrow._solutions[lam] = Solution(*known.only(rows), known.derivatives)
+            narrow._solutions[lam] = Solution(*self._solutions[lam].only(rows))
         solutions = list(map(narrow._solve, lambdas))
-        derivatives = np.concatenate([solution.derivatives for solution in solutions], axis=2)
+        derivatives = np.concatenate([loss.evaluate(loss.Z, own.beta)[1] for own in solutions], axis=2)
         gradients = np.split(self._gradient(derivatives), len(lambdas), axis=2)
         return [_widened(solution, rows, gradient) for solution, gradient in zip(solutions, gradients)]
 
