@@ -44,8 +44,7 @@ def seconds_to_both(page: Page, title: str) -> float | None:
 
 def floor_of_both(problem: vs.Problem, method: str) -> str:
     """On one core. If the work is cut short, it is that of the part that was done."""
-    path = vs.select(problem, method)
-    path.prepare()
+    path = vs.select(problem, "forward" if method == "backward" and problem.rows.wide else method, folds=None)
     evidence, deadline = vs.validation.Evidence(path, problem.splitter), perf_counter() + MOST_SECONDS
 
     def stop_in_time(share: float) -> None:
