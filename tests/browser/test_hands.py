@@ -90,21 +90,6 @@ def test_a_typed_lambda_beyond_the_path_shows_true_coefficients(page):
     expect(page.locator('[data-term="wt"] .value')).to_have_text("−0.60")
 
 
-def test_slow_figures_fill_in_and_can_be_stopped_without_moving_anything(page):
-    visit(page, "/")
-    upload(page, vs.Simulation(rows=5_000, true=10, noise=30, family="logistic").frame().round(3))
-    page.get_by_role("link", name="PAC deletion").click()
-    expect(page.locator("[data-term]").first).to_be_visible()
-    box = page.locator(".explorer").bounding_box()
-    expect(page.locator("[data-stability]").first).to_be_visible(timeout=120_000)
-    page.locator(".explorer").get_by_role("button", name="Stop").click()
-    expect(page.get_by_text(re.compile(r"Stopped at \d+%"))).to_be_visible()
-    assert page.locator(".explorer").bounding_box() == box
-    so_far = page.locator(".legend").inner_text()
-    page.get_by_role("button", name="Go on").click()
-    expect(page.locator(".legend")).not_to_have_text(so_far)
-
-
 def test_a_click_on_a_residual_names_its_row_and_leaves_it_out(page):
     visit(page, "/pac?sample=mtcars&tab=Checks")
     dot = page.locator("[class*=st-key-residuals] .point >> nth=16")

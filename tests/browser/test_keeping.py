@@ -4,7 +4,6 @@ import re
 import sys
 
 import numpy as np
-import pandas as pd
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -277,13 +276,11 @@ def test_an_analysis_is_saved_and_loaded_in_another_browser(page, browser, url):
         expect(sidebar(page)).to_contain_text("Outcome x1")
 
 
-def assert_stops(page, server):
-    page.get_by_role("button", name="Stop", exact=True).first.click()  # the slider may have one too
-    expect(page.get_by_role("button", name=re.compile("Run again|Go on"))).to_be_visible()
+def assert_at_rest(page, server):
     settle(page)
     expect(page.get_by_role("progressbar")).to_have_count(0)
     process = psutil.Process(server.pid)
-    assert min(process.cpu_percent(0.3) for _ in range(5)) < 30  # it has come to rest
+    assert min(process.cpu_percent(0.3) for _ in range(5)) < 30
 
 
 @pytest.fixture(scope="module")
@@ -297,20 +294,28 @@ def test_one_stop_ends_a_whole_comparison(browser, own_server):
     with browser.new_context(base_url=own_server.url) as context:
         visit(page := context.new_page(), "/?sample=page_blocks")
         go_to(page, "Compare")
-        assert_stops(page, own_server)
+        page.get_by_role("button", name="Stop", exact=True).click()
+        expect(page.get_by_role("button", name="Run again")).to_be_visible()
+        assert_at_rest(page, own_server)
         open_page(page, "PAC deletion")
         assert kept(page)
 
 
-def test_stop_reaches_into_a_compiled_loop(browser, own_server):
-    frame = pd.DataFrame(np.random.default_rng(0).standard_normal((750, 741)).round(3)).add_prefix("x")
+def test_slow_figures_fill_in_and_can_be_stopped_without_moving_anything(browser, own_server):
+    """The half-samples take many times as long as the path, so they cannot end before the click."""
     with browser.new_context(base_url=own_server.url) as context:
-        visit(page := context.new_page(), "/")
-        upload(page, frame)
-        go_to(page, "Lasso path")
-        expect(page.get_by_text("Cross-validation is choosing")).to_be_visible()
-        assert_stops(page, own_server)
-        assert page.locator("[data-term]").count()  # the path is known, so the slider works
+        page = context.new_page()
+        page.goto('/lasso?simulation={"rows":9000,"true":10,"noise":190,"family":"multinomial"}')
+        expect(page.locator("[data-stability]").first).to_be_visible(timeout=120_000)
+        slider = page.locator(".explorer")
+        box = slider.bounding_box()
+        slider.locator(".stop").click()
+        expect(slider).to_contain_text(re.compile(r"Stopped at \d+%"))
+        assert_at_rest(page, own_server)
+        assert slider.bounding_box() == box
+        so_far = page.locator(".legend").inner_text()
+        slider.get_by_role("button", name="Go on").click()
+        expect(page.locator(".legend")).not_to_have_text(so_far)
 
 
 def test_the_address_names_the_work_while_a_page_still_computes(page):
