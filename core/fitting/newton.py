@@ -1,7 +1,7 @@
 """Newton's method for any likelihood. `likelihood` describes the arrays' shapes."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
@@ -14,6 +14,7 @@ MAX_ITERATIONS = 500  # a row at 1e100 takes one for each factor of e in its squ
 MAX_HALVINGS = 40
 MAX_GROWTH = 3.0  # of the standardised coefficients in one step, from 1 or their largest
 FAST_CONVERGENCE = 0.03  # an old Hessian serves while each step cuts the expected gain to this share
+CRAWL, STRIDE = 0.25, 3.0  # if a step leaves over that share of the gain, the next is so many times as long
 NO_GAIN = 1e-9  # in deviance, by a fresh Hessian
 ROUNDING = 1e-13  # of the deviance
 NOTICEABLE_MOVE, NOTICEABLE_SHARE = 0.1, 1e-3  # of a score: in itself, and for its size
@@ -66,7 +67,8 @@ def maximise(
             root = inverse_root(likelihood.hessian(Z, here.fitted))
         whitened = gradient @ root
         step = (root @ whitened).reshape(here.coefficients.shape)
-        is_proven, gain = fresh or gain < np.inf, float(whitened @ whitened)  # the Hessian, by a fast step
+        last_gain, gain = gain, float(whitened @ whitened)
+        is_proven = fresh or last_gain < np.inf  # the Hessian, by a fast step
         negligible = NO_GAIN + ROUNDING * here.deviance if fresh else ROUNDING
         if gain < negligible:
             if not fresh or not _still_moves(Z, here.coefficients, step):
@@ -81,11 +83,18 @@ def maximise(
         if start is not None and np.abs(step).max() > _longest_step(here):
             # The start was certain of some rows, and without their curvature the step is absurd.
             return maximise(likelihood, Z, is_enough=is_enough)
+        if fresh and crawls(gain, last_gain):
+            step, root = STRIDE * step, None
         better = _line_search(likelihood, Z, here, step)
         if better is None:  # the likelihood is concave, so only rounding can leave no way down
             return Optimum(here.coefficients, here.deviance)
         here = better
     return Optimum(here.coefficients + step, here.deviance)
+
+
+def crawls[T: (float, Floats)](gain: T, last_gain: T) -> Any:
+    """Toward infinity, a step only divides the gain by e. A longer one then does the work of several."""
+    return (np.maximum(CRAWL * last_gain, NO_GAIN) < gain) & (gain < last_gain)
 
 
 def least_reachable[T: (float, Floats)](deviance: T, gain: T) -> T:

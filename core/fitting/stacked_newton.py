@@ -8,7 +8,7 @@ import numpy as np
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
 from .likelihood import SelfConcordant, scores_of
-from .newton import MAX_HALVINGS, NO_GAIN, least_reachable
+from .newton import MAX_HALVINGS, NO_GAIN, STRIDE, crawls, least_reachable
 
 RIDGE = 1e-11  # for each row, on a Hessian's diagonal: separation flattens it to below rounding
 MAX_ITERATIONS = 100
@@ -41,13 +41,15 @@ def maximise_all(
     for _ in range(MAX_ITERATIONS):
         checkpoint()
         likelihood, Z = stacked.take(sets[going]), columns[sets[going]]
+        deviance, fitted = likelihood.evaluate(scores_of(coefficients[going], Z))
         for _ in range(MAX_HALVINGS):
-            deviance, fitted = likelihood.evaluate(scores_of(coefficients[going], Z))
-            overshot = ~(deviance <= previous + NO_GAIN)
-            if not overshot.any():
+            overshot = np.flatnonzero(~(deviance <= previous + NO_GAIN))
+            if not len(overshot):
                 break
             step[overshot] /= 2
             coefficients[going[overshot]] -= step[overshot]
+            scores = scores_of(coefficients[going[overshot]], Z[overshot])
+            deviance[overshot], fitted[:, overshot] = likelihood.take(overshot).evaluate(scores)
         gradient = likelihood.gradient(Z, fitted) * used[going]
         H = hessians(likelihood, Z, fitted, used[going])
         step = np.linalg.solve(H, gradient[..., None])[..., 0]
@@ -55,6 +57,7 @@ def maximise_all(
         least = least_reachable(deviance, gain)
         is_beaten = least > to_beat
         deviances[going] = np.where(separates, 0.0, np.where(is_beaten, least, deviance - gain))
+        step[crawls(gain, last_gain)] *= STRIDE
         coefficients[going] += step * ~separates[:, None]
         is_near = (gain < LAST_GAIN) & (gain < FAST_CONVERGENCE * last_gain) & (last_gain < np.inf)
         on = ~(separates | is_beaten | is_near | (gain < NO_GAIN))
