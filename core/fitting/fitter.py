@@ -119,6 +119,10 @@ class Fitter(ABC):
             terms[self.term_of[separation.direction[1:].any(1)]] = True
         return terms
 
+    def least_with_another(self, kept: Mask) -> Floats:
+        """For each term, a lower bound on the deviance after it and any one more have entered."""
+        return np.zeros(len(kept))
+
     def inverse_correlations(self) -> Floats | None:
         """If the deviance is exactly quadratic and no column is aliased: the inverse correlation matrix."""
         return None

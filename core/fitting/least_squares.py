@@ -55,6 +55,13 @@ class LeastSquares(Fitter):
         f, log_p = self.inference.test(self.null_deviance - deviance, rank, deviance, rank)
         return stats | {"f": float(f[0]), "f_p": float(p_value(log_p)[0])}
 
+    def least_with_another(self, kept: Mask) -> Floats:
+        if self._grouped:
+            return super().least_with_another(kept)
+        with self._lock:
+            falls = self._moved_to(kept).greatest_falls_in_pairs()
+        return self.fit(kept).deviance - falls * self.null_deviance
+
     def inverse_correlations(self) -> Floats | None:
         everything = np.ones(len(self._widths), dtype=bool)
         if not self.fit(everything).estimable.all():

@@ -9,8 +9,11 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from ..support.arrays import Floats, Ints, Mask
+from ..support.progress import checkpoint
 
 ALIASED = 1e-7  # a unit column with a shorter residual than this adds nothing to the others, as in R
+ROUNDING = 1e-8  # in the correlation of two residuals that are only just longer than that
+PAIRS_AT_ONCE = 100_000  # which stay in the processor's cache
 REFRESH = 1000  # moves after which rounding errors are cleared by starting afresh
 FEW_MOVES, OF_COLUMNS = 8, 0.3  # beyond both, as a count and as a share of those wanted, it is quicker too
 
@@ -72,6 +75,20 @@ class Sweep:
             along = lapack.dgeqrf(vectors.T, overwrite_a=True)[0][: len(inside), len(inside) :]
             projection = _across(along[:, :-1]) @ along[:, -1] if len(stand_ins) else along[:, -1]
         return float(projection @ projection), len(projection)
+
+    def greatest_falls_in_pairs(self) -> Floats:
+        """For each column outside, an upper bound on how far it and any other lower the sum of squares."""
+        lengths = np.linalg.norm(self.table[:-1], axis=1)
+        unit = self.table[:-1] / np.where(self.inside[:-1] | (lengths <= ALIASED), np.inf, lengths)[:, None]
+        alone, falls = unit @ self.table[-1], []
+        for some in np.array_split(np.arange(len(unit)), len(unit) ** 2 // PAIRS_AT_ONCE + 1):
+            checkpoint()
+            overlap = unit[some] @ unit.T
+            along = np.abs(alone - overlap * alone[some, None]) + ROUNDING
+            more = along**2 / np.maximum(1 - overlap**2 - ROUNDING, ROUNDING**2)
+            more[np.arange(len(some)), some] = 0
+            falls.append(alone[some] ** 2 + more.max(1))
+        return np.concatenate(falls)
 
     def directions(self, columns: Ints, adding: bool) -> Floats:
         """Orthonormal rows that span what the fit gains or loses when the columns move together."""

@@ -200,12 +200,24 @@ class BestSubsets(StackingPath):
             largest += 1
         if not self._start_forward(largest):
             return False
-        for size in range(1, largest):
+        for size in range(largest - 1):
             for terms in combinations(free, size):
                 kept = forced.copy()
                 kept[list(terms)] = True
-                if not self._in_time():
+                if not self._try_pairs(kept, free[free > max(terms, default=-1)]):
                     return False
-                if (self.rows.encoding.with_parents(kept) == kept).all():
-                    self._try_additions(kept)
+        return True
+
+    def _try_pairs(self, kept: Mask, terms: Ints) -> bool:
+        """Each of the terms and then any other, unless a bound rules that out. False if cut short."""
+        with standing_at(0):
+            least, size = self.fitter.least_with_another(kept), kept.sum() + 2
+        for term in terms:
+            if least[term] > self._best[size]:
+                continue
+            if not self._in_time():
+                return False
+            parent = toggled(kept, term)
+            if (self.rows.encoding.with_parents(parent) == parent).all():
+                self._try_additions(parent)
         return True

@@ -71,3 +71,21 @@ def test_a_hopeless_search_stops_and_says_so():
     assert kinds(path.default) == ["not_proven"]
     assert len(path.knobs) == 91
     assert shares[-1] == 1
+
+
+@given(seeds, st.sampled_from([[], ["x3"]]), st.sampled_from([0, 1e-6, 1e-3]))
+def test_a_wide_search_equals_brute_force_when_only_a_pair_of_near_copies_predicts(seed, keep, gap):
+    rng = np.random.default_rng(seed)
+    X, hidden = rng.standard_normal((7, 9)), rng.standard_normal(7)
+    X[:, 8] = X[:, 5] + gap * hidden
+    y = hidden + 0.05 * rng.standard_normal(7)
+    path = vs.select(vs.Problem(pd.DataFrame(X).add_prefix("x").assign(y=y), "y", keep=keep), "best_subsets")
+
+    def rss(columns):
+        design = np.c_[np.ones(7), X[:, list(columns)]]
+        return np.sum((y - design @ np.linalg.lstsq(design, y, rcond=1e-10)[0]) ** 2)
+
+    assert path.proven and len(path.knobs) == 4
+    for size in path.knobs.astype(int):
+        least = min(rss(own) for own in combinations(range(9), size) if not keep or 3 in own)
+        assert rss(int(name[1:]) for name in path.at(size).selected) == approx(least, rel=1e-3)
