@@ -38,9 +38,9 @@ def maximise_all(
     # The start is a step from the empty model, so a poor one is shortened like any other.
     step: Floats = coefficients - stacked.null_coefficients(columns)[sets].reshape(len(sets), -1)
     previous = stacked.null_deviance[sets]
+    likelihood, Z = stacked.take(sets), columns[sets]
     for _ in range(MAX_ITERATIONS):
         checkpoint()
-        likelihood, Z = stacked.take(sets[going]), columns[sets[going]]
         deviance, fitted = likelihood.evaluate(scores_of(coefficients[going], Z))
         for _ in range(MAX_HALVINGS):
             overshot = np.flatnonzero(~(deviance <= previous + NO_GAIN))
@@ -64,6 +64,8 @@ def maximise_all(
         going, step, previous, last_gain = going[on], step[on], deviance[on], gain[on]
         if not len(going):
             break
+        if not on.all():
+            likelihood, Z = likelihood.take(np.flatnonzero(on)), Z[on]
     return deviances, coefficients
 
 

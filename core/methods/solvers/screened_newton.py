@@ -4,6 +4,8 @@ A pass over all the columns is bound by memory, so one matrix product checks a w
 little more than the cost of checking one. A solution is kept only once it has passed that check.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ...support.arrays import Floats, Ints, Mask
@@ -47,13 +49,10 @@ class ScreenedNewton(ProximalNewton):
     def _solve_within(self, screen: Mask, lambdas: list[float]) -> list[Solution]:
         """With the other groups held at zero."""
         rows = np.flatnonzero(self._groups.by_row(screen))
-        loss, groups = self._loss.only(rows), self._groups.only(screen)
-        narrow = ProximalNewton(loss, self._penalty_at, groups, self._is_rough)
-        for lam in self._just_above(lambdas[0]):
-            narrow._solutions[lam] = Solution(*self._solutions[lam].only(rows))
-        solutions = list(map(narrow._solve, lambdas))
-        derivatives = np.concatenate([loss.evaluate(loss.Z, own.beta)[1] for own in solutions], axis=2)
-        gradients = np.split(self._gradient(derivatives), len(lambdas), axis=2)
+        narrow = _Narrow(self._loss.only(rows), self._penalty_at, self._groups.only(screen), self._is_rough)
+        earlier = {lam: Solution(*self._solutions[lam].only(rows)) for lam in self._just_above(lambdas[0])}
+        solutions, derivatives = zip(*narrow.continued(earlier, lambdas))
+        gradients = np.split(self._gradient(np.concatenate(derivatives, axis=2)), len(lambdas), axis=2)
         return [_widened(solution, rows, gradient) for solution, gradient in zip(solutions, gradients)]
 
     def _would_enter(self, lam: float, solution: Solution) -> Mask:
@@ -61,6 +60,20 @@ class ScreenedNewton(ProximalNewton):
         penalty = self._penalty_at(lam / self._loss.outcome_scale)
         holds = self._groups.weights[0] * penalty.slope(0.0)
         return self._groups.lengths(solution.gradient)[0] > holds + self._tolerance_for(penalty)
+
+
+class _Narrow(ProximalNewton):
+    def continued(
+        self, earlier: dict[float, Solution], lambdas: list[float]
+    ) -> Iterator[tuple[Solution, Floats]]:
+        """Each solution, and the loss's derivatives where its own columns were last checked."""
+        self._solutions |= earlier
+        for lam in lambdas:
+            yield self._solve(lam), self._derivatives
+
+    def _gradient(self, derivatives: Floats) -> Floats:
+        self._derivatives = derivatives
+        return super()._gradient(derivatives)
 
 
 def _widened(narrow: Solution, rows: Ints, gradient: Floats) -> Solution:
