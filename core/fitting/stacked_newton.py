@@ -10,7 +10,7 @@ from ..support.progress import checkpoint
 from .likelihood import SelfConcordant, scores_of
 from .newton import MAX_HALVINGS, NO_GAIN, STRIDE, crawls, least_reachable
 
-RIDGE = 1e-11  # for each row, on a Hessian's diagonal: separation flattens it to below rounding
+RIDGE = 1e-12  # of a Hessian's largest entry, added to its diagonal: separation flattens it to below rounding
 MAX_ITERATIONS = 100
 LAST_GAIN = 1e-5  # in deviance. From so near, the quadratic's own minimum is right to about its square
 FAST_CONVERGENCE = 0.01  # provided that the last step cut the gain to this share, as separation's do not
@@ -21,7 +21,8 @@ def hessians(likelihood: SelfConcordant, Z: Floats, fitted: Floats, used: Mask) 
     """With rows of the identity for the coefficients that are not used."""
     H = likelihood.hessian(Z, fitted) * (used[:, :, None] & used[:, None])
     diagonal = np.arange(used.shape[1])
-    H[:, diagonal, diagonal] += np.where(used, RIDGE * Z.shape[-1], 1.0)
+    largest = H[:, diagonal, diagonal].max(1, keepdims=True, initial=1.0)
+    H[:, diagonal, diagonal] += np.where(used, RIDGE * largest, 1.0)
     return H
 
 

@@ -66,6 +66,21 @@ def test_a_stacked_search_keeps_what_each_set_would(seed, search, classes, setup
     assert selections.shares(path.knobs) == approx(expected.mean(0))
 
 
+@pytest.mark.parametrize("method", ["pac", "forward", "best_subsets"])
+@pytest.mark.parametrize("usual_count", [3, 1e5, 1e7])
+def test_counts_of_any_size_stack_beside_a_level_with_no_events(method, usual_count):
+    rng, n = np.random.default_rng(0), 200
+    frame = pd.DataFrame({"a": rng.standard_normal(n), "b": rng.standard_normal(n)})
+    frame["shop"] = rng.choice(list("pqr"), n)
+    frame["y"] = rng.poisson(usual_count * rng.lognormal(frame.a / 2, 0.3)) * (frame.shop != "p")
+    task = vs.Problem(frame, "y", family="poisson")
+    path, sets = vs.select(task, method), halves(task, 4)
+    assert path.sets_at_once > 4
+    selections = path.selections(sets)
+    expected = np.array([rules.kept for rules in one_by_one(task, method, {}, sets, path.knobs)])
+    assert (np.stack([selections.kept(knob) for knob in path.knobs], axis=1) == expected).all()
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("setup", SETUPS)
 def test_stacked_best_subsets_are_each_sets_own(classes, setup):

@@ -38,9 +38,7 @@ QUICK_METHODS = [method for method in vs.METHODS if method != "stability_selecti
     ],
 )
 def test_folds_equal_a_plain_loop_that_rebuilds_the_problem(method, family, options, monkeypatch):
-    monkeypatch.setattr(
-        "core.path.path.interval_margin", lambda *_: 0.0
-    )  # predictions need no intervals here
+    monkeypatch.setattr("core.path.path.interval_margin", lambda *_: 0.0)  # no intervals are needed
     frame = holed(family) if options else random_frame(2, family, n=120, p=4)
     whole = vs.Problem(frame, "y", **options)
     result, cv = vs.compare(whole, [method], folds=LABELS), vs.select(whole, method, folds=LABELS).cv
