@@ -134,7 +134,7 @@ class Lasso(Path):
         paths = [cast(Lasso, self._run.method(rows)) for rows in sets]
         is_exact = is_piecewise_linear(self.family, self.rows, self.penalty(1.0), self._whole_terms)
         is_rough = self.rows.n * self.rows.encoding.n_columns > MANY_CELLS and not is_exact
-        for stack in stacks([path.rows for path in paths]):
+        for stack in stacks([path.rows for path in paths], self.sets_at_once):
             if len(stack) == 1 and not is_rough:  # its twin may have done the work
                 fits = paths[stack[0]]._fits
             else:

@@ -51,10 +51,10 @@ def stack_size(family: Family, rows: Rows, penalty: Penalty, whole_terms: bool) 
     return sets_at_once(rows, 1, from_moments=True) if penalty == lasso_penalty(1.0) else 1
 
 
-def stacks(sets: Sequence[Rows]) -> list[range]:
-    """All together, unless they have learned different columns."""
-    places = range(len(sets))
-    return [places] if have_same_columns(sets) else [places[i : i + 1] for i in places]
+def stacks(sets: Sequence[Rows], most: int) -> list[range]:
+    """Their places, so many together; or singly, if they have learned different columns."""
+    places, size = range(len(sets)), most if have_same_columns(sets) else 1
+    return [places[first : first + size] for first in places[::size]]
 
 
 class Penalised:

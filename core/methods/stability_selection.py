@@ -140,7 +140,7 @@ class StabilitySelection(SubsetPath):
         """A half in which the outcome is constant picks nothing."""
         picks = np.zeros((len(halves), len(self.rows.forced)), dtype=bool)
         usable = np.flatnonzero([rows.n > 1 and self.family.null_deviance(rows) > 0 for rows in halves])
-        for stack in stacks([halves[i] for i in usable]) if self.q else ():
+        for stack in stacks([halves[i] for i in usable], len(halves)) if self.q else ():
             fits = Penalised(self.family, [halves[i] for i in usable[stack]], is_rough=True)
             picks[usable[stack]] = fits.solver.first_groups(self.q)
         return picks

@@ -158,3 +158,12 @@ def test_stopped_resampling_goes_on_from_where_it_was():
     assert (resampling.run().kept(knob) == vs.stability(task, "lasso", at=knob, resamples=30).kept).all(
         axis=None
     )
+
+
+def test_an_elastic_net_fits_each_set_on_its_own_scale_however_many_it_is_given():
+    task = task_of(1, 0, {})
+    path, sets = vs.select(task, "lasso", l1_ratio=0.3), halves(task, 5)
+    knobs = path.knobs[40::20]
+    expected = one_by_one(task, "lasso", {"l1_ratio": 0.3}, sets, knobs)
+    for rules, own in zip(path.predictors(sets, knobs), expected, strict=True):
+        assert rules.coefficients == approx(own.coefficients, abs=1e-7)
