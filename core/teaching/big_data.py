@@ -8,7 +8,7 @@ from ..fitting.term_tests import term_tests
 from ..rows import Rows
 from ..support.arrays import Floats
 from . import board
-from .draws import LINEAR, method, repeated_together, rows_of, selected
+from .draws import LINEAR, method, repeated, rows_of, selected
 from .lesson import Control, Lesson, Precomputed, Scene
 
 EFFECTS = np.array([1, 1, 1, 0.1, 0.01, 0, 0, 0, 0, 0])
@@ -62,7 +62,7 @@ def simulate(n: int, seed: int) -> Frequencies:
         log_p = np.array([term_tests(LINEAR.fitter(rows), everything).log_p for rows in samples])
         return np.concatenate([log_p < np.log(0.05), selected(pac, samples, TOLERANCES)], axis=1)
 
-    by_test, *by_pac = repeated_together(draw, judge, REPEATS[n], seed, ROWS_AT_ONCE // n).mean(0)
+    by_test, *by_pac = repeated(draw, judge, REPEATS[n], seed, ROWS_AT_ONCE // n).mean(0)
     return Frequencies(n, by_test, dict(zip(TOLERANCES, by_pac)))
 
 

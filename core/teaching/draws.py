@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -26,22 +27,15 @@ def method(name: str, **options: Any) -> Method:
     return configure(name, options, LINEAR)
 
 
-def repeated(draw: Callable[[np.random.Generator], Any], times: int, seed: int) -> Floats:
-    """The results of many draws, stacked along a first axis."""
-    rng = np.random.default_rng(seed)
-    return np.array(each(draw, [rng] * times), dtype=float)
-
-
-def repeated_together(
+def repeated(
     draw: Callable[[np.random.Generator], Rows],
     judge: Callable[[list[Rows]], Floats],
     times: int,
     seed: int,
     at_once: int,
 ) -> Floats:
-    """The same, but so many samples are judged at once, since a search is quicker on a stack of them."""
-    rng = np.random.default_rng(seed)
-    batches = [range(times)[first : first + at_once] for first in range(0, times, at_once)]
+    """A row of results for each sample. So many are judged at once, since a search is quicker on a stack."""
+    rng, batches = np.random.default_rng(seed), list(batched(range(times), at_once, strict=False))
     return np.concatenate(each(lambda batch: judge([draw(rng) for _ in batch]), batches))
 
 

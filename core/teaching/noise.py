@@ -11,7 +11,7 @@ from ..rows import Rows
 from ..splitting import AtRandom, Folds
 from ..support.arrays import Floats, Mask
 from . import board
-from .draws import LINEAR, method, repeated_together, rows_of, selected
+from .draws import LINEAR, method, repeated, rows_of, selected
 from .lesson import Control, Lesson, Scene
 
 ROWS, FOLDS, REPEATS = 100, 5, 200
@@ -75,7 +75,7 @@ def simulate(columns: int, seed: int) -> Discoveries:
         kept_in_folds = selected(stepwise, trains, [ALPHA]).reshape(len(samples), FOLDS, -1)
         return np.array(list(map(partial(_measured, effects), samples, kept, splits, kept_in_folds)))
 
-    results = repeated_together(draw, judge, REPEATS, seed, AT_ONCE)
+    results = repeated(draw, judge, REPEATS, seed, AT_ONCE)
     return Discoveries(columns, results[:, 0], results[:, 1:].mean(0))
 
 

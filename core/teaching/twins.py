@@ -10,7 +10,7 @@ from ..fitting import LeastSquares
 from ..rows import Rows
 from ..support.arrays import Floats
 from . import board
-from .draws import method, repeated_together, rows_of, selected
+from .draws import method, repeated, rows_of, selected
 from .lesson import Control, Lesson, Precomputed, Scene
 
 ROWS, EFFECT, REPEATS = 100, 0.5, 400
@@ -104,7 +104,7 @@ def simulate(correlation: float, seed: int) -> Swaps:
         fates = kept @ [ONLY_A, ONLY_B]  # which add up to BOTH
         return np.c_[[fit.coefficients[1:, 0] for fit in fits], fates]
 
-    results = repeated_together(draw, judge, REPEATS, seed, at_once=REPEATS)
+    results = repeated(draw, judge, REPEATS, seed, at_once=REPEATS)
     return Swaps(correlation, results[:, :2], results[:, 2:])
 
 

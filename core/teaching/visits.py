@@ -10,8 +10,9 @@ from ..models import LinearPredictor
 from ..rows import Rows
 from ..splitting import AtRandom, ByGroup, Folds, Splitter
 from ..support.arrays import Floats
+from ..support.progress import each
 from . import board
-from .draws import LINEAR, repeated, rows_of
+from .draws import LINEAR, rows_of
 from .lesson import Control, Lesson, Scene
 
 PATIENTS, COLUMNS, FOLDS, REPEATS = 40, 8, 5, 100
@@ -74,7 +75,7 @@ def simulate(visits: int, seed: int) -> Visits:
         shares = [np.mean(log_p < np.log(LEVEL)) for log_p in (by_row, by_patient)]
         return [*shares, error(rows, AtRandom()), error(grouped, ByGroup(AtRandom())), truth]
 
-    means = repeated(draw, REPEATS, seed).mean(0)
+    means = np.mean(each(draw, [np.random.default_rng(seed)] * REPEATS), axis=0)
     return Visits(visits, means[:2], means[2:])
 
 
