@@ -1,6 +1,7 @@
 """Thirty visitors at once for five minutes, each with a table of their own, on a server on loopback."""
 
 import asyncio
+import io
 import random
 import time
 from collections import defaultdict
@@ -15,12 +16,11 @@ from .browser import STREAMLIT, serving
 from .floors import floor
 from .measure import resident, row
 from .protocol import Visitor
-from .workloads import SMALL
+from .workloads import COMPARED, SMALL
 
 VISITORS, SECONDS, THINKING = 30, 300, (2.0, 6.0)
 POLL, SLIDES = 0.25, 4
 TARGET_SECONDS = 3
-COMPARED = ["pac", "backward", "best_subsets", "lasso", "lars", "pcr", "tree"]
 METHOD_PAGES = ["pac", "pac", "p_values", "best_subsets", "lasso", "pcr", "decision_tree"]
 
 
@@ -42,7 +42,7 @@ async def attend(visitor: Visitor, seed: int, times: dict[str, list[float]]) -> 
     await visitor.set(
         "varsift_tab", {"report": {"previous": None, "to": visitor.data_of("varsift_tab")["token"]}}
     )
-    await act("upload", visitor.upload("mine.csv", SMALL.frame(seed).round(5).to_csv(index=False).encode()))
+    await act("upload", visitor.upload("mine.csv", SMALL.csv(seed)))
     compare = "first Compare"
     while time.monotonic() < end:
         await act("open a method", visitor.open(rng.choice(METHOD_PAGES)))
@@ -80,3 +80,6 @@ def run(seed: int, only: str) -> None:
     problem = vs.Problem(SMALL.frame(seed), "y")
     vs.select(problem, "tree")  # which imports scikit-learn
     print(f"The floor of one first Compare is {floor(lambda: vs.compare(problem, COMPARED)):.2f} s.")
+    upload = io.BytesIO(SMALL.csv(seed))
+    least = floor(lambda: vs.Problem(vs.read_table(upload).frame, "y").notices)
+    print(f"That of reading and checking one upload is {least:.3f} s.")

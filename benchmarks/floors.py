@@ -9,6 +9,8 @@ KERNELS = {
     *("_triangular_root", "qr", "svd", "solve", "inverse_root", "change_together", "_toggle", "_pivot"),
     *("scores", "scores_of", "softmax", "gradient", "_gradient", "hessian", "_largest_variance", "log_p_f"),
     *("descend", "homotopy", "_search_by_deletions", "_fit@_classes.py", "_parsed", "cast@compute.py"),
+    *("at@newton.py", "fitted@bounds.py", "evaluate@poisson_likelihood.py", "find_gaps"),
+    *("risks", "shared_out", "means", "information@risk_sets.py", "greatest_falls_in_pairs"),
 }
 
 

@@ -148,7 +148,7 @@ def run(seed: int, only: str) -> None:
                 "",
                 "17 ms",
             )
-        TALL.frame(seed).round(5).to_csv(file := folder / "tall.csv", index=False)
+        (file := folder / "tall.csv").write_bytes(TALL.csv(seed))
         peak = int(
             subprocess.run(
                 [sys.executable, "-c", READ, file], cwd=ROOT, capture_output=True, check=True

@@ -20,7 +20,7 @@ from pages.ui.workspace import State, Upload, Workspace
 
 from .browser import ROOT
 from .measure import allocated, fastest, ms, row
-from .workloads import Workload
+from .workloads import COMPARED, Workload
 
 PAGES = {"stepwise": "p_values", "tree": "decision_tree"}
 
@@ -64,11 +64,7 @@ def ill_conditioned(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def report(problem: vs.Problem, path: vs.Path) -> str:
-    methods = [
-        name
-        for name in ("pac", "backward", "best_subsets", "lasso", "lars", "pcr", "tree")
-        if vs.METHODS[name].suits(problem)
-    ]
+    methods = [name for name in COMPARED if vs.METHODS[name].suits(problem)]
     return export.html_report(
         problem, path, path.default_knob, vs.compare(problem, methods), vs.stability(problem, resamples=100)
     )

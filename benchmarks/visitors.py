@@ -5,10 +5,12 @@ import time
 import psutil
 from playwright.sync_api import Browser, Page
 
+import core as vs
 from pages.ui.server import SWEEP_SECONDS
 from pages.ui.visitors import RESULTS_SECONDS
 
 from .browser import Server, chromium, go_to, serving
+from .floors import floor
 from .measure import resident, row
 from .workloads import Workload
 
@@ -22,10 +24,6 @@ LONG_JOBS = {
     "Stability": [Workload(20_000, 60, 2)],
     "Tree": [Workload(100_000, 40)],
 }
-
-
-def as_csv(workload: Workload, seed: int) -> bytes:
-    return workload.frame(seed).round(5).to_csv(index=False).encode()
 
 
 def upload(page: Page, server: Server, content: bytes) -> None:
@@ -58,12 +56,14 @@ def stops(browser: Browser, seed: int) -> None:
         for title, workloads in LONG_JOBS.items():
             for workload in workloads:
                 with browser.new_context() as context:
-                    upload(page := context.new_page(), server, as_csv(workload, seed))
+                    upload(page := context.new_page(), server, workload.csv(seed))
                     row(title, workload, *(f"{s:.1f}" for s in seconds_to_stop(page, server, title)))
+    problem = vs.Problem(LONG_JOBS["Tree"][0].frame(seed), "y")
+    print(f"\nOne tree spends {floor(lambda: vs.select(problem, 'tree', folds=None)):.1f} s in scikit-learn.")
 
 
 def departures(browser: Browser, seed: int) -> None:
-    content = as_csv(UPLOAD, seed)
+    content = UPLOAD.csv(seed)
     with serving() as server, browser.new_context() as context:
         process = psutil.Process(server.pid)
         with resident(server.pid) as memory:

@@ -39,6 +39,9 @@ class Workload(NamedTuple):
             X = X.argsort(0).argsort(0) * self.levels // self.rows
         return pd.DataFrame(X).add_prefix("x").assign(y=y.astype(float))
 
+    def csv(self, seed: int) -> bytes:
+        return self.frame(seed).round(5).to_csv(index=False).encode()
+
     def __str__(self) -> str:
         return (
             f"{self.rows:,} × {self.columns:,}"
@@ -51,6 +54,7 @@ SMALL, TALL, WIDE = Workload(500, 20), Workload(100_000, 100), Workload(200, 5_0
 LOGISTIC, WIDE_LOGISTIC = Workload(20_000, 50, classes=2), Workload(200, 5_000, classes=2)
 CATEGORIES = Workload(20_000, 20, levels=6)
 COUNTS, TIMES = Workload(20_000, 50, events="counts"), Workload(5_000, 30, events="times")
+COMPARED = ["pac", "backward", "best_subsets", "lasso", "lars", "pcr", "tree"]  # as on the Compare page
 
 
 def folds(frame: pd.DataFrame) -> np.ndarray:
