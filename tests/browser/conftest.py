@@ -1,9 +1,12 @@
 import os
+from contextlib import ExitStack
+from unittest.mock import patch
 from urllib.parse import urlparse
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+import core as vs
 from benchmarks.browser import CHROMIUM, LAUNCH, serving
 
 
@@ -18,22 +21,25 @@ def launcher():
 
 
 @pytest.fixture(scope="package")
-def browser(launcher):
-    """For other visitors than `page`'s."""
-    return launcher.launch(**LAUNCH)
+def servers_temporary_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
 
 
 @pytest.fixture(scope="package")
-def url(launcher):
-    with serving() as server:
-        yield server.url
+def server(launcher, servers_temporary_folder):
+    vs.warm_up()  # or the server would be busy compiling when it should be at rest
+    with ExitStack() as stack:
+        with patch.dict(os.environ, TMPDIR=str(servers_temporary_folder)):
+            running = stack.enter_context(serving())
+        yield running
 
 
 @pytest.fixture(scope="package")
-def profile(launcher, url, tmp_path_factory):
+def profile(launcher, server, tmp_path_factory):
     """It caches Streamlit's scripts, compiled. The app keeps nothing that outlasts a tab."""
-    settings = {"viewport": {"width": 1366, "height": 768}, "base_url": url, "reduced_motion": "reduce"}
-    return launcher.launch_persistent_context(tmp_path_factory.mktemp("profile"), **LAUNCH, **settings)
+    settings = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"}
+    folder = tmp_path_factory.mktemp("profile")
+    return launcher.launch_persistent_context(folder, base_url=server.url, **LAUNCH, **settings)
 
 
 @pytest.fixture

@@ -106,24 +106,24 @@ def test_keys_typing_and_playing(page):
     expect(page).to_have_url(re.compile("k=0.01$"))
 
 
-@pytest.mark.parametrize(
-    ("address", "method"), [("p_values", "backward"), ("lasso", "lasso"), ("decision_tree", "tree")]
-)
-def test_each_kind_of_knob_is_live_and_agrees_with_the_engine(page, address, method):
-    visit(page, f"/{address}?sample=hitters")
-    link = page.url
-    slide(page, 0.5)
-    page.mouse.down()
-    slide(page, 0.0)
-    at_one_end = kept(page)
-    slide(page, 1.0)
-    assert kept(page) != at_one_end
-    slide(page, 0.62)
-    page.mouse.up()
-    expect(page).not_to_have_url(link)
-    settle(page)
-    at = float(page.url.rpartition("=")[2])
-    assert kept(page) == set(vs.select(vs.SAMPLES["hitters"].problem(), method, folds=None).at(at).selected)
+def test_each_kind_of_knob_is_live_and_agrees_with_the_engine(page):
+    problem = vs.SAMPLES["hitters"].problem()
+    visit(page, "/p_values?sample=hitters")
+    for title, method in (("p-values", "backward"), ("Lasso path", "lasso"), ("Tree", "tree")):
+        open_page(page, title)
+        link = page.url
+        slide(page, 0.5)
+        page.mouse.down()
+        slide(page, 0.0)
+        at_one_end = kept(page)
+        slide(page, 1.0)
+        assert kept(page) != at_one_end
+        slide(page, 0.62)
+        page.mouse.up()
+        expect(page).not_to_have_url(link)
+        settle(page)
+        at = float(page.url.rpartition("=")[2])
+        assert kept(page) == set(vs.select(problem, method, folds=None).at(at).selected)
 
 
 def test_a_role_can_be_edited_by_keyboard(page):
@@ -180,7 +180,7 @@ def scored(page, content, name):
     return download.url, download.path().read_bytes()
 
 
-def test_a_saved_model_scores_alike_and_no_download_is_stale(page, browser, url):
+def test_a_saved_model_scores_alike_and_no_download_is_stale(page):
     rows = [f"{10**18 + i};{2 + i % 7}.{(500 + i) % 1000:03};{30 + i % 40}" for i in range(45_000)]
     original = "\n".join(["id;Einkommen;Alter", *rows]).encode()
     # A cell that is passed through, a quarter of the way down: Streamlit samples the ends and the middle.
@@ -197,11 +197,9 @@ def test_a_saved_model_scores_alike_and_no_download_is_stale(page, browser, url)
     open_tab(page, "Export")
     model = downloaded(page, "Model file").path().read_bytes()
 
-    with browser.new_context(base_url=url) as other:
-        page = other.new_page()
-        visit(page, "/predict")
-        page.get_by_text("From a model file").click()
-        settle(page)
-        page.locator("input[type=file]").set_input_files(as_file(model, "model.json"))
-        other_address, after = scored(page, original, "rows.csv")
+    visit(page := page.context.new_page(), "/predict")  # another tab has a session of its own
+    page.get_by_text("From a model file").click()
+    settle(page)
+    page.locator("input[type=file]").set_input_files(as_file(model, "model.json"))
+    other_address, after = scored(page, original, "rows.csv")
     assert after == before and other_address != address

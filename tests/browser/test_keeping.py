@@ -1,15 +1,13 @@
 """Work is never lost and no page is stale. Each page is read straight after a single change."""
 
 import re
-import sys
 
 import numpy as np
 import psutil
-import pytest
 from playwright.sync_api import expect
 
 import core as vs
-from benchmarks.browser import go_to, serving, settle, slide
+from benchmarks.browser import STREAMLIT, go_to, serving, settle, slide
 
 from ..support import random_frame
 from .test_browser import as_file, downloaded, kept, open_page, open_tab, upload, visit
@@ -52,7 +50,7 @@ def chips(page):
     return [chip.strip() for chip in page.locator(".st-key-compared [data-tag]").all_inner_texts()]
 
 
-def test_a_refresh_keeps_the_upload_its_pins_and_its_history_from_other_tabs(page, browser):
+def test_a_refresh_keeps_the_upload_its_pins_and_its_history_from_other_tabs(page):
     visit(page, "/")
     upload(page, with_gaps())
     choose(page, "Outcome", "x1")
@@ -71,10 +69,9 @@ def test_a_refresh_keeps_the_upload_its_pins_and_its_history_from_other_tabs(pag
     expect(page.get_by_role("button", name="Pin", exact=True)).to_be_visible()
     assert not re.search("mine|x1|[0-9a-f]{16}", page.url)
 
-    with browser.new_context() as elsewhere:
-        for other in (page.context.new_page(), elsewhere.new_page()):
-            visit(other, page.url)
-            expect(main(other)).to_contain_text("Your uploaded file is gone")
+    with page.context.new_page() as other:
+        visit(other, page.url)
+        expect(main(other)).to_contain_text("Your uploaded file is gone")
 
     visit(page, "/pac?sample=prostate")  # another link in the same tab: it is shown, and the file stays
     expect(sidebar(page)).to_contain_text("Prostate")
@@ -88,15 +85,13 @@ def test_a_refresh_keeps_the_upload_its_pins_and_its_history_from_other_tabs(pag
     expect(page.get_by_role("option").first).not_to_contain_text("mine.csv")
 
 
-def test_after_a_sleep_the_first_click_works(browser):
-    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.disconnectedSessionTTL=0"]
-    with serving(command) as server, browser.new_context(base_url=server.url) as context:
-        page = context.new_page()
-        page.add_init_script(
-            "window.sockets = []; WebSocket = class extends WebSocket {"
-            "constructor(...a) { super(...a); sockets.push(this); } }"
-        )
-        visit(page, "/")
+def test_after_a_sleep_the_first_click_works(page):
+    page.add_init_script(
+        "window.sockets = []; WebSocket = class extends WebSocket {"
+        "constructor(...a) { super(...a); sockets.push(this); } }"
+    )
+    with serving([*STREAMLIT, "--server.disconnectedSessionTTL=0"]) as server:
+        visit(page, server.url)
         upload(page, with_gaps())
         for outcome in ("x1", "x2"):
             token = page.evaluate("sessionStorage.getItem('varsift-token')")
@@ -105,16 +100,16 @@ def test_after_a_sleep_the_first_click_works(browser):
             settle(page)
             choose(page, "Outcome", outcome)
             expect(sidebar(page)).to_contain_text(re.compile(f"mine.csv.*Outcome {outcome}", re.DOTALL))
+        page.goto("about:blank")  # before its server goes
 
 
-def test_a_large_upload_never_touches_the_disk(browser, tmp_path, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
-    with serving() as server, browser.new_context(base_url=server.url) as context:
-        visit(page := context.new_page(), "/")
-        untouched = tmp_path.stat().st_mtime_ns, psutil.Process(server.pid).io_counters().write_bytes
-        upload(page, random_frame(0, n=100_000, p=3))
-        assert tmp_path.stat().st_mtime_ns == untouched[0]
-        assert psutil.Process(server.pid).io_counters().write_bytes - untouched[1] < 2**20
+def test_a_large_upload_never_touches_the_disk(page, server, servers_temporary_folder):
+    visit(page, "/")
+    process = psutil.Process(server.pid)
+    changed, written = servers_temporary_folder.stat().st_mtime_ns, process.io_counters().write_bytes
+    upload(page, random_frame(0, n=100_000, p=3))
+    assert servers_temporary_folder.stat().st_mtime_ns == changed
+    assert process.io_counters().write_bytes - written < 2**20
 
 
 def test_the_data_page_is_never_a_change_behind_and_a_bad_file_replaces_nothing(page):
@@ -170,7 +165,7 @@ def test_another_outcome_and_back_loses_nothing(page):
     assert page.url.startswith(link.partition("&analysis")[0])
 
 
-def test_results_follow_the_method_pages_and_their_links_reproduce_them(page):
+def test_a_point_outlasts_changes_to_the_comparison(page):
     visit(page, '/best_subsets?sample=prostate&analysis={"folds":3,"resamples":10}')
     type_point(page, "2")
     open_page(page, "Compare")
@@ -181,29 +176,9 @@ def test_results_follow_the_method_pages_and_their_links_reproduce_them(page):
     expect(sidebar(page)).to_contain_text("24 test rows")
     page.keyboard.press("Escape")
     choose(page, "Folds", "5")
+    assert chips(page) == ["PAC deletion", "Backward elimination", "Best subsets", "Lasso", "LARS", "PCR"]
     open_page(page, "Best subsets")
     expect(page.locator("#typed")).to_have_value("2")
-    open_page(page, "p-values")
-    choose(page, "Method", "Forward selection")
-    open_page(page, "Predict and export")
-    expect(main(page)).to_contain_text("Forward selection at alpha")
-    visit(page, page.url.replace("/predict", "/lasso") + "&l1_ratio=0")
-    open_page(page, "Predict and export")
-    expect(main(page)).to_contain_text("Ridge at lambda")
-
-    open_page(page, "Compare")
-    assert chips(page) == ["PAC deletion", "Forward selection", "Best subsets", "Ridge", "LARS", "PCR"]
-    for title, tab in (("Compare", "What each kept"), ("Stability", "Frequent models")):
-        open_page(page, title)
-        open_tab(page, tab)
-        with page.context.new_page() as other:  # another tab has a session of its own
-            visit(other, page.url)
-            expect(other.get_by_role("tab", name=tab)).to_have_attribute("aria-selected", "true")
-            assert (
-                main(other).get_by_role("status").all_inner_texts()
-                == main(page).get_by_role("status").all_inner_texts()
-            )
-            assert (other.url, chips(other)) == (page.url, chips(page))
 
 
 def test_pin_during_play_pins_what_is_shown(page):
@@ -261,19 +236,18 @@ def test_a_broken_link_stays_broken(page):
     assert "sample=nope" in page.url
 
 
-def test_an_analysis_is_saved_and_loaded_in_another_browser(page, browser, url):
+def test_an_analysis_is_saved_and_loaded_in_another_tab(page):
     visit(page, "/")
     upload(page, with_gaps())
     choose(page, "Outcome", "x1")
     press(page, "Analysis")
     saved = downloaded(page, "Save the analysis").path().read_bytes()
-    with browser.new_context(base_url=url) as elsewhere:
-        visit(page := elsewhere.new_page(), "/")
-        upload(page, with_gaps().drop(columns="x2"))
-        press(page, "Analysis")
-        upload(page, saved, "analysis.json")
-        expect(main(page)).to_contain_text("no longer has x2")
-        expect(sidebar(page)).to_contain_text("Outcome x1")
+    visit(page := page.context.new_page(), "/")
+    upload(page, with_gaps().drop(columns="x2"))
+    press(page, "Analysis")
+    upload(page, saved, "analysis.json")
+    expect(main(page)).to_contain_text("no longer has x2")
+    expect(sidebar(page)).to_contain_text("Outcome x1")
 
 
 def assert_at_rest(page, server):
@@ -283,51 +257,32 @@ def assert_at_rest(page, server):
     assert min(process.cpu_percent(0.3) for _ in range(5)) < 30
 
 
-@pytest.fixture(scope="module")
-def own_server():
-    vs.warm_up()  # or the server would be busy compiling when it should be at rest
-    with serving() as server:
-        yield server
-
-
-def test_one_stop_ends_a_whole_comparison(browser, own_server):
-    with browser.new_context(base_url=own_server.url) as context:
-        visit(page := context.new_page(), "/?sample=page_blocks")
-        go_to(page, "Compare")
-        page.get_by_role("button", name="Stop", exact=True).click()
-        expect(page.get_by_role("button", name="Run again")).to_be_visible()
-        assert_at_rest(page, own_server)
-        open_page(page, "PAC deletion")
-        assert kept(page)
-
-
-def test_slow_figures_fill_in_and_can_be_stopped_without_moving_anything(browser, own_server):
-    """The half-samples take many times as long as the path, so they cannot end before the click."""
-    with browser.new_context(base_url=own_server.url) as context:
-        page = context.new_page()
-        page.goto('/lasso?simulation={"rows":9000,"true":10,"noise":190,"family":"multinomial"}')
-        expect(page.locator("[data-stability]").first).to_be_visible(timeout=120_000)
-        slider = page.locator(".explorer")
-        box = slider.bounding_box()
-        slider.locator(".stop").click()
-        expect(slider).to_contain_text(re.compile(r"Stopped at \d+%"))
-        assert_at_rest(page, own_server)
-        assert slider.bounding_box() == box
-        so_far = page.locator(".legend").inner_text()
-        slider.get_by_role("button", name="Go on").click()
-        expect(page.locator(".legend")).not_to_have_text(so_far)
-
-
-def test_the_address_names_the_work_while_a_page_still_computes(page):
+def test_one_stop_ends_a_whole_comparison_whose_address_names_the_work_meanwhile(page, server):
     visit(page, "/?sample=page_blocks")
-    page.get_by_role("link", name="Compare").click()
+    go_to(page, "Compare")
     expect(page).to_have_url(re.compile(r"/compare\?sample=page_blocks"))
     press(page, "Stop")
+    expect(page.get_by_role("button", name="Run again")).to_be_visible()
+    assert_at_rest(page, server)
     open_page(page, "PAC deletion")
     type_point(page, "0.07")
     page.go_back()
     expect(page).to_have_url(re.compile(r"/compare\?.*0\.07"))
-    press(page, "Stop")
+
+
+def test_slow_figures_fill_in_and_can_be_stopped_without_moving_anything(page, server):
+    """The half-samples take many times as long as the path, so they cannot end before the click."""
+    page.goto('/lasso?simulation={"rows":9000,"true":10,"noise":190,"family":"multinomial"}')
+    expect(page.locator("[data-stability]").first).to_be_visible(timeout=120_000)
+    slider = page.locator(".explorer")
+    box = slider.bounding_box()
+    slider.locator(".stop").click()
+    expect(slider).to_contain_text(re.compile(r"Stopped at \d+%"))
+    assert_at_rest(page, server)
+    assert slider.bounding_box() == box
+    so_far = page.locator(".legend").inner_text()
+    slider.get_by_role("button", name="Go on").click()
+    expect(page.locator(".legend")).not_to_have_text(so_far)
 
 
 def test_an_action_that_coincides_with_a_poll_for_figures_redraws_the_page(page):

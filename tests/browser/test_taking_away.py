@@ -2,6 +2,7 @@
 
 import struct
 
+import numpy as np
 from playwright.sync_api import expect
 
 import core as vs
@@ -47,7 +48,8 @@ def test_nothing_in_a_printed_report_is_clipped(page, tmp_path):
         frame.rename(columns=lambda name: name if name == "y" else f"a_very_long_unbroken_name_{name}"), "y"
     )
     path = vs.select(problem)
-    report = vs.export.html_report(problem, path, table=vs.export.paper_table(path.default, 10))
+    table = vs.export.paper_table(path.default, 3, np.ones(len(problem.terms)))
+    report = vs.export.html_report(problem, path, table=table)
     (tmp_path / "report.html").write_text(report, "utf-8")
     page.goto((tmp_path / "report.html").as_uri())
     assert saved(page, page.locator("figure").first, "SVG").startswith(b"<svg")

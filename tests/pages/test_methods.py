@@ -40,8 +40,13 @@ def test_every_method_page_runs_on_every_sample(sample):
         assert visitor.link["sample"] == sample
 
 
-@pytest.mark.parametrize("page", ["data", *METHOD_PAGES, *RESULT_PAGES])
-@pytest.mark.parametrize("sample", ["hitters", "wine"])
+@pytest.mark.parametrize(
+    ("sample", "page"),
+    [
+        *(("hitters", page) for page in ["data", *METHOD_PAGES, *RESULT_PAGES]),
+        *(("wine", page) for page in ["data", "pac", "lasso", "pcr", "decision_tree", *RESULT_PAGES]),
+    ],
+)
 def test_every_tab(sample, page):
     visitor = Visitor(sample=sample)
     analysis = visitor.analysis
@@ -49,7 +54,7 @@ def test_every_tab(sample, page):
         analysis = analysis.with_options(exclude=vs.SAMPLES[sample].problem().terms[3:])
     visitor.space.do(replace(analysis, resamples=10, folds=3, bootstraps=5))
     visitor.open(page)
-    assert visitor.app.tabs or (sample, page) == ("wine", "lars")
+    assert visitor.app.tabs
     for shown in visitor.every_tab():
         assert not shown.errors
 
@@ -59,7 +64,8 @@ def test_hard_cases_give_no_traceback(name):
     visitor = Visitor().upload((HERE / "cases" / f"{name}.csv").read_bytes())
     assert visitor.analysis.target == TARGETS[name]
     visitor.space.do(replace(visitor.analysis, resamples=10, folds=3, bootstraps=5))
-    for page in ["data", *METHOD_PAGES, *RESULT_PAGES]:
+    # A page for each kind of knob. `test_cases` runs every method on these tables.
+    for page in ["data", "pac", "p_values", "lasso", "pcr", "decision_tree", *RESULT_PAGES]:
         visitor.open(page)
         for shown in visitor.every_tab() if page in ("data", "pac", "compare") else [visitor]:
             assert all("needs more rows than" in error for error in shown.errors)

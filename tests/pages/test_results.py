@@ -114,3 +114,17 @@ def test_the_rows_shown_meanwhile_are_those_of_the_finished_comparison():
     assert shown[-1].equals(table.loc[shown[-1].index, shown[-1].columns]) and "as good?" not in shown[-1]
     results.comparison(show)
     assert len(shown) == len(results.compared) - 1  # nothing flickers once it is known
+
+
+def test_results_follow_the_method_pages_and_their_links_reproduce_them():
+    quick = '{"folds":3,"resamples":10,"removed":["tree"]}'
+    visitor = Visitor("lasso", sample="prostate", analysis=quick, l1_ratio=0)
+    assert "Ridge at lambda" in visitor.open("predict").text
+    visitor.open("p_values").set("selectbox", "Method", "forward")
+    assert "Forward selection at alpha" in visitor.open("predict").text
+    compared = " ".join(visitor.open("compare").app.dataframe[0].value.model)
+    assert "Forward selection" in compared and "Ridge" in compared and "Backward" not in compared
+    for page, tab in (("compare", "What each kept"), ("stability", "Frequent models")):
+        visitor.open(page).tab(tab)
+        other = Visitor(page, **visitor.link)
+        assert (other.link, other.text) == (visitor.link, visitor.text) and other.link["tab"] == tab
