@@ -36,14 +36,14 @@ def upload(page: Page, server: Server, content: bytes) -> None:
 
 def seconds_to_stop(page: Page, server: Server, title: str) -> tuple[float, float]:
     """From opening the page until the button shows, and from its click until the server is at rest."""
-    stop, process = page.get_by_role("button", name="Stop", exact=True), psutil.Process(server.pid)
+    stop, process = page.get_by_role("button", name="Stop", exact=True).first, psutil.Process(server.pid)
     page.get_by_role("tab", name="Columns").wait_for(timeout=120_000)
     start = time.perf_counter()
     go_to(page, title)
     stop.wait_for()
     shown = time.perf_counter() - start
     page.wait_for_timeout(1_500)
-    stop.click()
+    stop.dispatch_event("click")  # at once, since the page's button may be giving way to the slider's
     start = time.perf_counter()
     while process.cpu_percent(0.1) > 100 * AT_REST:
         pass
