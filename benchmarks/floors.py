@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 # Functions whose own time is spent in BLAS, LAPACK, NumPy's exponentials, Numba, Arrow or scikit-learn.
 KERNELS = {
-    *("_triangular_root", "qr", "svd", "solve", "inverse_root", "change_together", "_toggle", "_pivot"),
+    *("_triangular_root", "qr", "svd", "solve", "inverse_root", "_factored", "_toggle", "_pivot"),
     *("scores", "scores_of", "softmax", "gradient", "_gradient", "hessian", "_largest_variance", "log_p_f"),
     *("descend", "homotopy", "_search_by_deletions", "_fit@_classes.py", "_parsed", "cast@compute.py"),
     *("at@newton.py", "fitted@bounds.py", "evaluate@poisson_likelihood.py", "find_gaps"),

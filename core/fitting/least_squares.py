@@ -29,7 +29,8 @@ class LeastSquares(Fitter):
         self._lengths = moments.sd[:-1] * np.sqrt(self.n)
         self._to_units = moments.lengths[-1] / self._lengths
         self._widths = np.bincount(self.term_of)
-        self._first = np.cumsum(self._widths) - self._widths
+        self._ends = np.cumsum(self._widths)
+        self._first = self._ends - self._widths
         self._grouped = len(self._widths) < len(self.term_of)
         self._at = b""  # the set of terms where the sweep stands
 
@@ -81,9 +82,6 @@ class LeastSquares(Fitter):
             self._at = key
         return self._sweep
 
-    def _columns(self, term: int) -> Ints:
-        return self._first[term] + np.arange(self._widths[term])
-
     def _fit(self, kept: Mask) -> Fit:
         sweep = self._moved_to(kept)
         estimable, residual = sweep.inside[:-1].copy(), sweep.table[-1]
@@ -97,9 +95,11 @@ class LeastSquares(Fitter):
     def _trials(self, kept: Mask, terms: Ints, best_only: bool) -> tuple[Floats, Ints]:
         fit, sweep, adding = self.fit(kept), self._moved_to(kept), ~kept[terms]
         change, df = sweep.changes(self._first[terms], adding)
-        of_several_columns = np.flatnonzero(self._widths[terms] > 1) if self._grouped else ()
-        for i in of_several_columns:
-            change[i], df[i] = sweep.change_together(self._columns(terms[i]), adding[i])
+        if self._grouped:
+            several = self._widths[terms] > 1
+            for together, some in ((sweep.falls_together, adding), (sweep.rises_together, ~adding)):
+                if (some := some & several).any():
+                    change[some], df[some] = together(self._first[terms[some]], self._ends[terms[some]])
         sign = 1 - 2 * adding  # of the change in deviance
         floor = max(PERFECT * self.null_deviance, CANCELLATION * fit.deviance)
         ranks = fit.rank - sign * df
@@ -133,7 +133,7 @@ class LeastSquares(Fitter):
         slack = 1 - 1 / self.n - np.einsum("ij,ij->j", coordinates, coordinates)
         if terms is None:
             return np.array([self._predicted_r2(kept, residual, slack)])
-        lost = [sweep.directions(self._columns(term), adding=False) for term in terms]
+        lost = [sweep.lost_directions(self._first[term], self._ends[term]) for term in terms]
         ends = np.cumsum([len(directions) for directions in lost])
         along_lost = np.split(np.vstack(lost) @ basis @ coordinates, ends[:-1])
         results = []

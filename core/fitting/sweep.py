@@ -3,7 +3,7 @@
 Goodnight (1979), "A tutorial on the SWEEP operator", describes the usual form, on cross-products.
 """
 
-from functools import cached_property
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -38,14 +38,16 @@ class Sweep:
         wanted = wanted & self.live
         changes = (wanted != self.wanted).nonzero()[0]
         self.wanted = wanted
-        vars(self).pop("_replaceable", None)
         if len(changes) > max(FEW_MOVES, OF_COLUMNS * wanted.sum()) or self._moves > REFRESH:
             self._start(np.flatnonzero(wanted))
-        elif len(changes):
-            for j in changes:
-                if self.inside[j]:
-                    self._toggle(j)
-            self._admit()
+            return
+        leaving = changes[self.inside[changes]]
+        for j in leaving:
+            self._toggle(j)
+        if self._replaceable[leaving].any():
+            self._admit(self._wanted_outside())
+        elif len(leaving) < len(changes):
+            self._admit(changes[wanted[changes]])
 
     def changes(self, columns: Ints, adding: Mask) -> tuple[Floats, Ints]:
         """How far the residual sum of squares and the rank change when each column moves by itself."""
@@ -54,27 +56,38 @@ class Sweep:
         rows = self.table if most else self.table[columns]
         pick = columns if most else slice(None)
         squares = np.vecdot(rows, rows)[pick]
-        moving = (
-            self.inside[columns] & ~self._replaceable[columns] if len(self.aliased) else self.inside[columns]
-        )
+        moving = (self.inside & ~self._replaceable)[columns]
         projection = (rows @ (self.table if adding.any() else self.vectors)[-1])[pick]
         if adding.any():
             moving = np.where(adding, squares > ALIASED**2, moving)
             projection[~adding] = self.table[columns[~adding]] @ self.vectors[-1]
         return projection**2 / np.where(moving, squares, np.inf), moving.astype(int)
 
-    def change_together(self, columns: Ints, adding: bool) -> tuple[float, int]:
-        """The same, when the columns all move."""
-        if adding:
-            projection = self.directions(columns, adding) @ self.table[-1]
-        else:
-            inside = columns[self.inside[columns]]
-            stand_ins = self._stand_ins(columns)
-            # The factor's later columns have the coordinates of those vectors along the duals.
-            vectors = np.concatenate([self.table[inside], self.vectors[stand_ins], self.vectors[-1:]])
-            along = lapack.dgeqrf(vectors.T, overwrite_a=True)[0][: len(inside), len(inside) :]
-            projection = _across(along[:, :-1]) @ along[:, -1] if len(stand_ins) else along[:, -1]
-        return float(projection @ projection), len(projection)
+    def falls_together(self, starts: Ints, ends: Ints) -> tuple[Floats, Ints]:
+        """The same for each run of adjacent columns, when they all enter."""
+        entering = np.flatnonzero(self.live & ~self.wanted)
+        falls, ranks = np.zeros(len(starts)), np.zeros(len(starts), dtype=int)
+        for i, _, factor, products in self._factored(entering, starts, ends, self.table[-1]):
+            if len(factor) == len(products) and np.abs(factor.diagonal()).min() > ALIASED:
+                gained = blas.dtrsv(factor, products, trans=1)
+            else:
+                _, lengths, directions = np.linalg.svd(np.triu(factor), full_matrices=False)
+                gained = directions[lengths > ALIASED] @ products / lengths[lengths > ALIASED]
+            falls[i], ranks[i] = gained @ gained, len(gained)
+        return falls, ranks
+
+    def rises_together(self, starts: Ints, ends: Ints) -> tuple[Floats, Ints]:
+        """And when they all leave."""
+        inside = np.flatnonzero(self.inside)
+        is_replaceable = np.greater(*np.flatnonzero(self._replaceable).searchsorted([ends, starts]))
+        rises, ranks = np.zeros(len(starts)), np.zeros(len(starts), dtype=int)
+        for i, columns, factor, products in self._factored(inside, starts, ends, self.vectors[-1]):
+            lost = blas.dtrsv(factor, products, trans=1)
+            if is_replaceable[i] and len(stand_ins := self._stand_ins(starts[i], ends[i])):
+                regained = blas.dtrsm(1.0, factor, self.table[columns] @ stand_ins.T, trans_a=1)
+                lost = _across(regained) @ lost
+            rises[i], ranks[i] = lost @ lost, len(lost)
+        return rises, ranks
 
     def greatest_falls_in_pairs(self) -> Floats:
         """For each column outside, an upper bound on how far it and any other lower the sum of squares."""
@@ -90,26 +103,30 @@ class Sweep:
             falls.append(alone[some] ** 2 + more.max(1))
         return np.concatenate(falls)
 
-    def directions(self, columns: Ints, adding: bool) -> Floats:
-        """Orthonormal rows that span what the fit gains or loses when the columns move together."""
-        if adding:
-            _, lengths, rows = np.linalg.svd(self.table[columns], full_matrices=False)
-            return rows[lengths > ALIASED]
-        freed = np.linalg.qr(self.table[columns[self.inside[columns]]].T)[0].T
-        stand_ins = self._stand_ins(columns)
-        return _across(freed @ self.vectors[stand_ins].T) @ freed if len(stand_ins) else freed
+    def lost_directions(self, start: int, end: int) -> Floats:
+        """Orthonormal rows that span what the fit loses when a run of adjacent columns leaves."""
+        freed = np.linalg.qr(self.table[start:end][self.inside[start:end]].T)[0].T
+        stand_ins = self._stand_ins(start, end)
+        return _across(freed @ stand_ins.T) @ freed if len(stand_ins) and len(freed) else freed
 
-    def _stand_ins(self, leaving: Ints) -> Ints:
-        """The aliased columns that stay, if any could take the place of one of these adjacent ones."""
-        if not len(self.aliased) or not (self._replaceable[leaving] & self.inside[leaving]).any():
-            return leaving[:0]
-        return self.aliased[(self.aliased < leaving[0]) | (self.aliased > leaving[-1])]
+    def _factored(
+        self, columns: Ints, starts: Ints, ends: Ints, outcome: Floats
+    ) -> Iterator[tuple[int, Ints, Floats, Floats]]:
+        """For each run that has any of the columns: its place, those, their rows' R, and their products.
 
-    @cached_property
-    def _replaceable(self) -> Mask:
-        """The columns in the fit that an aliased one depends on, and would step in for."""
-        overlap = self.table @ self.vectors[self.aliased].T
-        return (overlap**2).max(1) > ALIASED**2 * np.vecdot(self.table, self.table)
+        R is the upper triangle of a QR factorisation. Solving with it turns products with the rows into
+        coordinates along an orthonormal basis of them.
+        """
+        rows = self.table[columns]
+        products = rows @ outcome
+        for i, (first, last) in enumerate(columns.searchsorted([starts, ends]).T.tolist()):
+            if first < last:
+                factor = lapack.dgeqrf(rows[first:last].T, overwrite_a=True)[0][: last - first]
+                yield i, columns[first:last], factor, products[first:last]
+
+    def _stand_ins(self, start: int, end: int) -> Floats:
+        """The aliased vectors that stay when a run of adjacent columns leaves."""
+        return self.vectors[self.aliased[(self.aliased < start) | (self.aliased >= end)]]
 
     def _start(self, columns: Ints) -> None:
         self.inside = np.zeros(len(self.vectors), dtype=bool)
@@ -123,14 +140,11 @@ class Sweep:
                 self.table -= (self.vectors @ Q) @ Q.T
                 self.table[columns] = lapack.dtrtri(R)[0] @ Q.T
                 self.inside[columns] = True
-        self._admit()
+        self._admit(self._wanted_outside())
 
-    def _admit(self) -> None:
-        """Bring in the wanted columns that are outside, in order."""
-        self.aliased = self._wanted_outside()
-        if not len(self.aliased):
-            return
-        for j in self.aliased:
+    def _admit(self, columns: Ints) -> None:
+        """Bring them in, in order. One that adds nothing displaces any later one that it depends on."""
+        for j in columns:
             if self.table[j] @ self.table[j] <= ALIASED**2:
                 later = j + np.flatnonzero(self.inside[j:])
                 duals = self.table[later]
@@ -140,6 +154,12 @@ class Sweep:
                 self._toggle(int(involved[-1]))
             self._toggle(int(j))
         self.aliased = self._wanted_outside()
+        # The columns in the fit that an aliased one depends on, and would step in for.
+        self._replaceable = np.zeros_like(self.inside)
+        if len(self.aliased):
+            overlap = self.table @ self.vectors[self.aliased].T
+            is_needed = (overlap**2).max(1) > ALIASED**2 * np.vecdot(self.table, self.table)
+            self._replaceable = self.inside & is_needed
 
     def _wanted_outside(self) -> Ints:
         return (self.wanted & ~self.inside[:-1]).nonzero()[0]
