@@ -62,8 +62,8 @@ class Fitter(ABC):
     def trials(self, kept: Mask, terms: Ints, best_only: bool = False) -> tuple[Floats, Ints]:
         """The deviance and rank after dropping each of the terms that is kept, or adding each that is not.
 
-        With `best_only`, a term that is surely not the best of its rank may get a lower bound instead,
-        which is above that best deviance.
+        With `best_only`, a term that is surely beaten by one of no greater rank may get a lower bound
+        instead, which is above that one's deviance.
         """
         with self._lock:
             return self._trials(kept, terms, best_only)

@@ -51,6 +51,7 @@ class MaximumLikelihood(Fitter):
         self._linear = LeastSquares(rows, term_of)  # aliasing and ranks do not depend on the family
         self._last: Fit | None = None  # a start for the next
         self._reach_from: tuple[Mask, Quadratic] | None = None
+        self._last_trials: tuple[Mask, Floats] | None = None  # the model, and by term the least it can become
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rows, self.likelihood, self.term_of)
@@ -148,18 +149,29 @@ class MaximumLikelihood(Fitter):
         if best_only and unbounded.sum() >= WORTH_STACKING and self.n <= MAX_STACKED_ROWS:
             bounds[unbounded] = self._near_deviances(fit, terms[unbounded])
 
+        if best_only:
+            bounds = np.where(ranks < fit.rank, np.maximum(bounds, self._least_without(kept)[terms]), bounds)
+
         deviances, waiting = bounds, ranks != fit.rank  # a candidate that is never fitted keeps its bound
         tie = TIE * self.null_deviance  # candidates that tie are all fitted, so that the caller decides
-        least = np.full(len(terms), np.inf)  # among the fitted candidates of the same rank
+        least = np.full(len(terms), np.inf)  # among the fitted candidates of no greater rank
         while waiting.any():
             i = np.where(waiting, deviances, np.inf).argmin()
             # A far value hides what the other rows have to gain, so no fit is given up beside one.
             to_beat = least[i] + tie if best_only and not self._has_far_values else np.inf
             deviances[i] = self._deviance_nearby(toggled(kept, terms[i]), near, used, to_beat)
-            waiting[i], least[ranks == ranks[i]] = False, min(least[i], deviances[i])
+            waiting[i] = False
+            np.minimum(least, deviances[i], out=least, where=ranks >= ranks[i])
             if best_only:
                 waiting = rule_out(deviances, waiting, least, tie)
+        self._last_trials = kept.copy(), np.bincount(terms, deviances - 2 * tie, len(kept))
         return deviances, ranks
+
+    def _least_without(self, kept: Mask) -> Floats:
+        """By term. A model fits no better without it than any larger model did."""
+        if self._last_trials is None or (kept & ~self._last_trials[0]).any():
+            return np.zeros(len(kept))
+        return self._last_trials[1]
 
     def _lower_bounds(
         self, kept: Mask, terms: Ints, ranks: Ints, near: Quadratic, used: Mask, reach: float
@@ -267,7 +279,7 @@ def _with_intercept(columns: Mask) -> Mask:
 
 
 def rule_out(bounds: Floats, waiting: Mask, least: Floats, tie: float | Floats) -> Mask:
-    """Returns those still worth fitting, and raises the others' bounds to above the least of their rank.
+    """Returns those still worth fitting, and raises the others' bounds to above their `least`.
 
     After complete separation none is, since rounding would decide its ties.
     """

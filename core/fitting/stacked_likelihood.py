@@ -119,14 +119,14 @@ class StackedLikelihood(Batch):
         waiting = ranks != self.rank
         deviances = np.where(waiting, self.lower_bounds(waiting), self.deviance)
         tie = TIE * self.inference.null_deviance
-        least = np.full(ranks.shape, np.inf)  # among the fitted candidates of the same rank
+        least = np.full(ranks.shape, np.inf)  # among the fitted candidates of no greater rank
         while waiting.any():
             models = np.flatnonzero(waiting.any(1))
             terms = np.where(waiting, deviances, np.inf)[models].argmin(1)
             reached = deviances[models, terms] = self._fit_moves(models, terms)
             waiting[models, terms] = False
-            alike = ranks[models] == ranks[models, terms, None]
-            least[models] = np.minimum(least[models], np.where(alike, reached[:, None], np.inf))
+            no_simpler = ranks[models] >= ranks[models, terms, None]
+            least[models] = np.minimum(least[models], np.where(no_simpler, reached[:, None], np.inf))
             if best_only:
                 waiting = rule_out(deviances, waiting, least, tie)
         return np.where(ranks == 0, self.inference.null_deviance, deviances), ranks

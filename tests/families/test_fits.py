@@ -84,7 +84,20 @@ def test_bounded_trials_never_exceed_the_truth_and_find_the_best(seed, family):
     )
     assert (bounds <= exact + 1e-6).all()
     for rank in set(ranks):
-        assert bounds[ranks == rank].min() == approx(exact[ranks == rank].min())
+        assert bounds[ranks <= rank].min() == approx(exact[ranks <= rank].min())
+
+
+@given(seeds, st.sampled_from(["logistic", "multinomial"]))
+def test_a_larger_models_trials_bound_only_the_models_within_it(seed, family):
+    frame, rng = random_frame(seed, family, n=200, p=6), np.random.default_rng(seed)
+    frame.loc[0, "x0"] = 1e6  # beside a far value there are no other bounds
+    task, kept, terms = vs.Problem(frame, "y"), np.ones(7, dtype=bool), np.arange(7)
+    for term in rng.integers(7, size=5):
+        bounds = task.fitter.trials(kept, terms[kept], best_only=True)[0]
+        exact = task.outcome_family.fitter(task.rows).trials(kept, terms[kept])[0]
+        assert (bounds <= exact + 1e-6).all()
+        assert bounds.min() == approx(exact.min())
+        kept = kept ^ (terms == term)
 
 
 @given(seeds)
@@ -108,6 +121,28 @@ def test_the_sweep_agrees_with_least_squares_after_any_moves(seed):
         assert changes == approx(
             [abs(rss(wanted ^ (np.arange(8) == i)) - rss(wanted)) for i in range(8)], abs=1e-10
         )
+
+
+@given(seeds, st.sampled_from([5, 30]))
+def test_terms_of_several_aliased_columns_move_as_least_squares_says(seed, dimensions):
+    rng = np.random.default_rng(seed)
+    vectors, ends = rng.standard_normal((13, dimensions)), np.array([3, 5, 9, 12])
+    vectors[2], vectors[4], vectors[7] = vectors[0] - vectors[1], vectors[0] + vectors[9], vectors[3]
+    vectors[6] = 0
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    starts, sweep, kept = np.r_[0, ends[:-1]], Sweep(vectors), np.zeros(4, dtype=bool)
+
+    def rss_and_rank(terms):
+        A = vectors[:-1][terms.repeat(ends - starts)].T
+        slopes, _, rank, _ = np.linalg.lstsq(A, vectors[-1], rcond=1e-9)
+        return np.array([np.sum((vectors[-1] - A @ slopes) ** 2), rank])
+
+    for term in rng.integers(4, size=12):
+        kept = kept ^ (np.arange(4) == term)
+        sweep.move_to(kept.repeat(ends - starts))
+        ours = np.where(kept, sweep.rises_together(starts, ends), sweep.falls_together(starts, ends)).T
+        exact = [abs(rss_and_rank(kept ^ (np.arange(4) == t)) - rss_and_rank(kept)) for t in range(4)]
+        assert ours == approx(np.array(exact), abs=1e-9)
 
 
 @given(seeds)
