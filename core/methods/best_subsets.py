@@ -1,8 +1,9 @@
 """Best subsets: for every number of terms, the model with the least deviance."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
-from itertools import combinations
+from itertools import chain, combinations, islice
 from math import comb
 from time import thread_time
 
@@ -18,10 +19,13 @@ from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, counted
 from ..support.progress import ran_out_of_time, report, standing_at
 from .criteria import named_criterion, short_name
+from .leaders import Leaders
 
 CRITERIA = "bic", "aic", "cp", "adj_r2"
 MAX_WIDE_PARENTS = 5_000  # with more terms than rows: models of one size, to which each term is then added
 GRACE = 0.5  # seconds beyond the limit, for giving every size some model
+SHARE_IF_HOPELESS = 0.1  # of the limit, for each fold and resample of a search that has met it
+MANY_TERMS = 20  # with more, a search may not finish
 NODES_AT_ONCE = 20_000  # of the compiled search, between looks at the clock
 MAX_STACKED_TERMS = 14  # so few that a stack of searches needs no time limit
 MAX_COMPILED_COLUMNS = 200  # the compiled search holds a matrix for every depth
@@ -59,21 +63,22 @@ class BestSubsets(StackingPath):
         self.criterion = named_criterion(criterion, self.family, self.fitter)
         # By this thread's own clock, which stands still while it waits for its turn.
         self._deadline, self._time_limit = thread_time() + time_limit, time_limit
-        self._best = np.full(len(rows.forced) + 1, np.inf)
-        self._winners = np.zeros((len(self._best), len(rows.forced)), dtype=bool)  # both are by size
+        self._leaders = Leaders(self.fitter)
         self.proven = self._search_by_additions() if rows.wide else self._search_by_deletions()
         if not self.proven:
             ran_out_of_time()
+            settings = {**run.method.settings, "time_limit": time_limit * SHARE_IF_HOPELESS}
+            self._run = run._replace(method=replace(run.method, settings=settings))
         self.preferred = float(self.knobs[(self.criterion.sign * self.scores(self.knobs)).argmax()])
         if rows.grouped:  # the criteria take the rows as independent
             self.tuning = "1se"
 
     @cached_property
     def knobs(self) -> Floats:
-        return np.flatnonzero(self._best < np.inf).astype(float)
+        return np.flatnonzero(self._leaders.deviances < np.inf).astype(float)
 
     def subsets(self, knobs: Floats) -> list[Mask]:
-        return list(self._winners[self._sizes(knobs)])
+        return list(self._leaders.models[self._sizes(knobs)])
 
     @property
     def score_name(self) -> str:
@@ -134,38 +139,23 @@ class BestSubsets(StackingPath):
         report(1 - left / self._time_limit if left > 0 else 1)
         return left > 0
 
-    def _record(self, kept: Mask, deviance: float) -> None:
-        size = int(kept.sum())
-        if deviance < self._best[size]:
-            self._best[size], self._winners[size] = deviance, kept
-
-    def _try_additions(self, kept: Mask) -> Mask | None:
-        """Record and return the best model with one more term, if any leaves residual degrees of freedom."""
-        terms = np.flatnonzero(self.fitter.addable(kept))
-        if not len(terms):
-            return None
-        with standing_at(0):
-            deviances = self.fitter.trials(kept, terms, best_only=True)[0]
-        larger = toggled(kept, terms[deviances.argmin()])
-        self._record(larger, float(deviances.min()))
-        return larger
-
     def _start_forward(self, steps: int) -> bool:
         """Forward selection gives every size a model, and the search its first bounds. False if cut short."""
-        kept: Mask | None = self.rows.forced
-        self._record(self.rows.forced, self.fitter.fit(self.rows.forced).deviance)
-        for _ in range(steps):
-            if thread_time() > self._deadline + GRACE:
-                return False
-            if kept is not None:
-                kept = self._try_additions(kept)
-        return True
+        walk = islice(self._leaders.walk(self.rows.forced, adding=True), steps + 1)
+        return all(thread_time() < self._deadline + GRACE for _ in walk)
+
+    def _improve_greedily(self) -> None:
+        """A search that cannot finish never gets to the small models, which matter most."""
+        backward = self._leaders.walk(np.ones_like(self.rows.forced), adding=False)
+        for _ in chain(backward, self._leaders.exchange()):
+            if not self._in_time():
+                return
 
     def _search_by_deletions(self) -> bool:
         from .solvers import branch_and_bound as solver
 
         rows, everything = self.rows, np.ones_like(self.rows.forced)
-        search = solver.Search.start(rows.forced, self._best, self._winners)
+        search = solver.Search.start(rows.forced, self._leaders.deviances, self._leaders.models)
         hierarchy, slack = rows.encoding.hierarchy, self.fitter.precision
         advance = partial(solver.advance_by_fitter, search, self.fitter, hierarchy, slack)
         inverse = (
@@ -184,6 +174,8 @@ class BestSubsets(StackingPath):
                 advance()
         if not search.is_complete and not self._start_forward(len(everything)):
             return False
+        if not search.is_complete and len(everything) > MANY_TERMS and self._in_time():
+            self._improve_greedily()
         while not search.is_complete and self._in_time():
             with standing_at(1 - (self._deadline - thread_time()) / self._time_limit):
                 advance()
@@ -213,11 +205,11 @@ class BestSubsets(StackingPath):
         with standing_at(0):
             least, size = self.fitter.least_with_another(kept), kept.sum() + 2
         for term in terms:
-            if least[term] > self._best[size]:
+            if least[term] > self._leaders.deviances[size]:
                 continue
             if not self._in_time():
                 return False
             parent = toggled(kept, term)
             if (self.rows.encoding.with_parents(parent) == parent).all():
-                self._try_additions(parent)
+                self._leaders.step(parent, adding=True)
         return True

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import core as vs
+from core.methods.solvers import branch_and_bound
 
 from ..support import kinds, problem, random_frame, reference, refit, seeds
 
@@ -71,6 +72,24 @@ def test_a_hopeless_search_stops_and_says_so():
     assert kinds(path.default) == ["not_proven"]
     assert len(path.knobs) == 91
     assert shares[-1] == 1
+    on_resample = path._run.method(path.rows.take(np.arange(200)))
+    assert "its limit of 0.02 seconds" in on_resample.default.notices[-1].message
+
+
+def test_an_unfinished_search_has_the_greedy_models_and_better(monkeypatch):
+    task = vs.teaching.Simulation(60, 10, 12, correlation=0.9).problem()
+    task = vs.Problem(task.table.frame.assign(copy=task.table.frame.x1 + task.table.frame.x2), "y")
+    # The exact search ends before it has begun.
+    monkeypatch.setattr(branch_and_bound, "advance_by_fitter", lambda search, *_: search.depth.fill(-1))
+    path = vs.select(task, "best_subsets", folds=None)
+    ours = np.array([task.fitter.fit(kept).deviance for kept in path.subsets(path.knobs)])
+    greedy = np.full(len(ours), np.inf)
+    for method in ("forward", "backward"):
+        other = vs.select(task, method, folds=None)
+        for kept in other.subsets(other.knobs):
+            greedy[kept.sum()] = min(greedy[kept.sum()], task.fitter.fit(kept).deviance)
+    assert (ours <= greedy * (1 + 1e-9)).all()
+    assert (ours < 0.995 * greedy)[np.isfinite(greedy)].any()
 
 
 @given(seeds, st.sampled_from([[], ["x3"]]), st.sampled_from([0, 1e-6, 1e-3]))

@@ -1,0 +1,58 @@
+"""The best model so far of each size, and greedy ways to find good ones quickly."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..fitting import Fitter, toggled
+from ..support.arrays import Mask
+from ..support.progress import standing_at
+
+
+class Leaders:
+    """Its arrays run over the number of terms. Long work yields after each step, so that it can be left."""
+
+    def __init__(self, fitter: Fitter) -> None:
+        self._fitter, terms = fitter, len(fitter.rows.forced)
+        self._slack = 0.0 if fitter.rows.wide else fitter.precision  # which needs the full model
+        self.deviances = np.full(terms + 1, np.inf)
+        self.models = np.zeros((terms + 1, terms), dtype=bool)
+
+    def step(self, kept: Mask, adding: bool) -> Mask | None:
+        """Record and return the best model with one term more, or one fewer, if there is any."""
+        fitter = self._fitter
+        terms = np.flatnonzero(fitter.addable(kept) if adding else fitter.rows.movable(kept) & kept)
+        if not len(terms):
+            return None
+        with standing_at(0):
+            deviances = fitter.trials(kept, terms, best_only=True)[0]
+        after = toggled(kept, terms[deviances.argmin()])
+        self._record(after, float(deviances.min()))
+        return after
+
+    def walk(self, start: Mask, adding: bool) -> Iterator[Mask]:
+        """The models of forward selection, or of backward elimination."""
+        self._record(start, self._fitter.fit(start).deviance)
+        kept: Mask | None = start
+        while kept is not None:
+            yield kept
+            kept = self.step(kept, adding)
+
+    def exchange(self) -> Iterator[Mask]:
+        """Add a term to each leader and then drop one, and the reverse, until no leader changes.
+
+        It is a cheap form of sequential replacement (Miller, 2002, "Subset selection in regression").
+        """
+        tried_at = np.full(len(self.deviances), np.inf)
+        while (is_new := self.deviances < tried_at).any():
+            size = is_new.argmax()
+            kept, tried_at[size] = self.models[size].copy(), self.deviances[size]
+            for adding in (True, False):
+                yield kept
+                if (between := self.step(kept, adding)) is not None:
+                    self.step(between, not adding)
+
+    def _record(self, kept: Mask, deviance: float) -> None:
+        size = kept.sum()
+        if deviance < self.deviances[size] - self._slack:
+            self.deviances[size], self.models[size] = deviance, kept
