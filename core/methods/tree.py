@@ -1,7 +1,7 @@
 """A decision tree, grown by scikit-learn and pruned by cost-complexity (Breiman et al., 1984)."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,7 +56,7 @@ class Tree(Path):
             )
         self._min_leaf = int(min_leaf)
         self._nodes = _grow(self.family, self.rows, self._min_leaf, int(max_leaves))
-        self._splits = _prune(self._nodes)[::-1]
+        self._splits = _prune(self._nodes)
 
     @property
     def knobs(self) -> Floats:
@@ -176,14 +176,28 @@ def _level_order(rows: Rows, variable: int, responses: Floats, weights: Floats |
     return np.argsort(first_component @ means, kind="stable")
 
 
+class _Link(NamedTuple):
+    """Splits that are pruned together."""
+
+    worth: float  # their mean gain
+    splits: list[int]
+
+
 def _prune(nodes: tuple[Node, ...]) -> Mask:
-    """Weakest-link pruning: which nodes are split, from the whole tree down to its root alone."""
-    below = np.eye(len(nodes))  # each node's subtree
-    for i, node in reversed(list(enumerate(nodes))):
+    """Weakest-link pruning: which nodes are split, from the root alone up to the whole tree.
+
+    No split outlasts its parent, so a node takes over those links below it that are worth as much as its own.
+    """
+    links: dict[int, list[_Link]] = {}  # of a node's subtree, weakest first
+    for i, (node, gain) in reversed(list(enumerate(zip(nodes, gains(nodes).tolist())))):
         if not node.is_leaf:
-            below[i] += below[node.left] + below[node.right]
-    prunings, gained = [np.array([not node.is_leaf for node in nodes])], below * gains(nodes)
-    while (split := prunings[-1])[0]:
-        worth = np.where(split, gained @ split / np.maximum(below @ split, 1), np.inf)
-        prunings.append(split & (below[worth.argmin()] == 0))
-    return np.array(prunings)
+            below, splits = sorted(links.pop(node.left, []) + links.pop(node.right, [])), [i]
+            while below and below[-1].worth >= gain / len(splits):
+                worth, others = below.pop()
+                gain, splits = gain + worth * len(others), splits + others
+            links[i] = [*below, _Link(gain / len(splits), splits)]
+    strongest_first = links.get(0, [])[::-1]
+    prunings = np.zeros((len(strongest_first) + 1, len(nodes)), dtype=bool)
+    for place, link in enumerate(strongest_first, 1):
+        prunings[place, link.splits] = True
+    return np.logical_or.accumulate(prunings)

@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
 from pytest import approx
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import core as vs
 
-from ..support import random_frame
+from ..support import random_frame, seeds
 
 
 @pytest.mark.parametrize("family", ["linear", "logistic", "multinomial"])
@@ -54,3 +55,13 @@ def test_an_outlier_does_not_hide_the_other_values():
         vs.Problem(pd.DataFrame({"x": x, "y": 5 * (x > 0.5) + 0.01 * np.sin(99 * x)}), "y"), "tree"
     ).at(2)
     assert model.stats["r2"] > 0.99
+
+
+@given(seeds)
+def test_tied_splits_never_outlast_their_parents(seed):
+    frame = pd.DataFrame(np.random.default_rng(seed).integers(3, size=(60, 4)) * 0.1).add_prefix("x")
+    path = vs.select(vs.Problem(frame, "x3", family="linear"), "tree", min_leaf=1, folds=2)
+    trees = path.predictor(path.knobs)
+    for i, node in enumerate(trees.nodes):
+        if not node.is_leaf:
+            assert (trees.splits[:, [node.left, node.right]] <= trees.splits[:, [i]]).all()
