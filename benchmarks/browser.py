@@ -35,13 +35,13 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(command: Sequence[str] = STREAMLIT, folder: Path = ROOT) -> Iterator[Server]:
+def serving(command: Sequence[str] = STREAMLIT, folder: Path = ROOT, **environment: str) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = [f"--server.port={port}", "--server.headless=true", "--logger.level=warning"]
     every_core = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
     with subprocess.Popen(
-        [*command, *options], cwd=folder, env=every_core, stdout=subprocess.DEVNULL
+        [*command, *options], cwd=folder, env=every_core | environment, stdout=subprocess.DEVNULL
     ) as process:
         try:
             for _ in range(3_000):

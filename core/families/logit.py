@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..fitting import Fit, MaximumLikelihood, SelfConcordant, toggled
+from ..fitting import Fit, MaximumLikelihood, SelfConcordant, toggled, with_intercept
 from ..fitting.bounds import Quadratic
 from ..fitting.newton import maximise
 from ..support.arrays import Floats, Ints, Mask
@@ -89,7 +89,7 @@ class LogitFitter(MaximumLikelihood):
         return np.array([accuracy(self.fit(model)) for model in models])
 
     def _accuracy_by_group(self, fit: Fit) -> float:
-        near, rows = self._quadratic(fit, np.r_[True, fit.estimable]), self.rows
+        near, rows = self._quadratic(fit, with_intercept(fit.estimable)), self.rows
         start = None if fit.separation else near.coefficients
         right = np.zeros(self.n, dtype=bool)
         for own in chain.from_iterable(rows.group_batches):
@@ -101,7 +101,7 @@ class LogitFitter(MaximumLikelihood):
         return float(np.average(right, weights=rows.weights))
 
     def _accuracy(self, fit: Fit) -> float:
-        near, y = self._quadratic(fit, np.r_[True, fit.estimable]), self.rows.y
+        near, y = self._quadratic(fit, with_intercept(fit.estimable)), self.rows.y
         scores = np.vstack([np.zeros(self.n), near.coefficients.T @ near.Z])
         right = scores.argmax(0) == y
         runner_up, winner = np.sort(scores, axis=0)[-2:]

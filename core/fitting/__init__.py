@@ -1,7 +1,7 @@
 """How one set of terms is fitted and tested: by least squares, or by maximising any likelihood."""
 
 from .batch import Batch, OneSet
-from .fitter import Fit, Fitter, toggled
+from .fitter import Fit, Fitter, toggled, with_intercept
 from .inference import Inference
 from .least_squares import LeastSquares
 from .likelihood import Likelihood, SelfConcordant
@@ -20,4 +20,5 @@ __all__ = [
     "SelfConcordant",
     "Separation",
     "toggled",
+    "with_intercept",
 ]

@@ -157,3 +157,8 @@ def toggled(kept: Mask, term: int) -> Mask:
     changed = kept.copy()
     changed[term] = not kept[term]
     return changed
+
+
+def with_intercept(columns: Mask) -> Mask:
+    """From a mask of the design columns to one of the coefficients."""
+    return np.concatenate([[True], columns])

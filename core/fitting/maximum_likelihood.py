@@ -21,7 +21,7 @@ from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
 from .bounds import Quadratic, reach_of_uncertain_rows
-from .fitter import Fit, Fitter, toggled
+from .fitter import Fit, Fitter, toggled, with_intercept
 from .inference import CONVERGENCE, LikelihoodTheory
 from .jackknife import RowShares
 from .least_squares import LeastSquares
@@ -64,7 +64,7 @@ class MaximumLikelihood(Fitter):
     def pearson(self) -> tuple[float, int]:
         """Pearson's statistic of the full model, and its degrees of freedom."""
         fit = self.fit(np.ones(self.term_of[-1] + 1, dtype=bool))
-        fitted = self._quadratic(fit, _with_intercept(fit.estimable)).fitted
+        fitted = self._quadratic(fit, with_intercept(fit.estimable)).fitted
         return float(self.likelihood.pearson(fitted)), max(self.n - 1 - fit.rank, 1)
 
     def shares(self, columns: Floats, scores: Floats) -> RowShares:
@@ -97,7 +97,7 @@ class MaximumLikelihood(Fitter):
         to_beat: float = np.inf,
     ) -> Optimum:
         check_parameters(1 + int(kept[self.term_of].sum()), self.equations)
-        used = _with_intercept(self._linear.fit(kept).estimable)
+        used = with_intercept(self._linear.fit(kept).estimable)
         if not used[1:].any():
             return maximise(self.likelihood, self._columns(used))
         if start is None and self._last is not None:
@@ -110,7 +110,7 @@ class MaximumLikelihood(Fitter):
 
     def _as_fit(self, kept: Mask, optimum: Optimum) -> Fit:
         estimable = self._linear.fit(kept).estimable
-        used, is_null = _with_intercept(estimable), not estimable.any()
+        used, is_null = with_intercept(estimable), not estimable.any()
         fit = Fit(
             deviance=self.null_deviance if is_null else optimum.deviance,
             rank=int(estimable.sum()) * self.equations,
@@ -129,7 +129,7 @@ class MaximumLikelihood(Fitter):
         ranks = self._linear.trials(kept, terms)[1] * self.equations
         gaining = ranks > fit.rank
         entering = np.isin(self.term_of, terms[~kept[terms]]) & self._varies
-        used = _with_intercept(fit.estimable | entering)
+        used = with_intercept(fit.estimable | entering)
         fits_in_memory = used.sum() * self.equations <= MAX_PARAMETERS
         has_quadratic = fit.separation is None or (fit.deviance > COMPLETE and not self._has_far_values)
         near = (
@@ -198,14 +198,14 @@ class MaximumLikelihood(Fitter):
             or self._has_far_values
         ):
             return np.zeros(len(terms))
-        used, extra = _with_intercept(fit.estimable), self._Z[1 + np.searchsorted(self.term_of, terms)]
+        used, extra = with_intercept(fit.estimable), self._Z[1 + np.searchsorted(self.term_of, terms)]
         Z = self._columns(used)
         start = self.likelihood.null_coefficients(Z) if fit.separation else self._standardised(fit, used)
         return (deviances_with_each(self.likelihood, Z, start, extra) - STACKED_ERROR).clip(0)
 
     def _rough_quadratic(self, fit: Fit, used: Mask) -> Quadratic:
         """Near a separated fit, which is a poor start once its certain rows have lost all their weight."""
-        own = _with_intercept(fit.estimable)
+        own = with_intercept(fit.estimable)
         rough = maximise(self.likelihood, self._columns(own), is_enough=lambda _, gain: gain < LITTLE_GAIN)
         coefficients = np.zeros((used.sum(), self.equations))
         coefficients[own[used]] = rough.coefficients
@@ -240,7 +240,7 @@ class MaximumLikelihood(Fitter):
 
     def _covariance_root(self, kept: Mask) -> Floats:
         fit = self.fit(kept)
-        used = _with_intercept(fit.estimable)
+        used = with_intercept(fit.estimable)
         root = self._quadratic(fit, used).root * np.sqrt(self.dispersion(fit))
         return self._on_all_columns(root.reshape(used.sum(), self.equations, -1), used)
 
@@ -257,7 +257,7 @@ class MaximumLikelihood(Fitter):
 
     def _parameters(self, columns: Mask, used: Mask) -> Mask:
         """Among the flattened coefficients of the used columns, those of the intercept and some columns."""
-        return np.repeat(_with_intercept(columns)[used], self.equations)
+        return np.repeat(with_intercept(columns)[used], self.equations)
 
     def _columns(self, used: Mask) -> Floats:
         """Without a copy if they are the first few, as principal components are."""
@@ -272,10 +272,6 @@ class MaximumLikelihood(Fitter):
         full = np.zeros((len(used), *standardised.shape[1:]))
         full[used] = standardised
         return (full.T / self._scale.T).T
-
-
-def _with_intercept(columns: Mask) -> Mask:
-    return np.concatenate([[True], columns])
 
 
 def rule_out(bounds: Floats, waiting: Mask, least: Floats, tie: float | Floats) -> Mask:

@@ -8,7 +8,7 @@ import numpy as np
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from . import jackknife
-from .fitter import Fitter, toggled
+from .fitter import Fitter, toggled, with_intercept
 from .tails import log_p_chi2, log_p_f
 
 GROUPS_PER_DF = 2  # a term with more degrees of freedom than that allows gets no test
@@ -104,12 +104,12 @@ class Jackknifed:
 
     @cached_property
     def _scores(self) -> Floats:
-        return (self._Z @ self._fit.coefficients[np.r_[True, self._fit.estimable]]).T
+        return (self._Z @ self._fit.coefficients[with_intercept(self._fit.estimable)]).T
 
     @cached_property
     def _whitened(self) -> Floats:
         """By row, equation and coordinate."""
-        return np.tensordot(self._Z, self._inverse_root[np.r_[True, self._fit.estimable]], 1)
+        return np.tensordot(self._Z, self._inverse_root[with_intercept(self._fit.estimable)], 1)
 
     @cached_property
     def _whitened_shifts(self) -> Floats:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..families import Family, Scored
 from ..families.classes import areas_under_roc, has_rare_class
-from ..fitting import Fit, Fitter, SelfConcordant
+from ..fitting import Fit, Fitter, SelfConcordant, with_intercept
 from ..models import Model
 from ..models.classifiers import Classifier
 from ..rows import LoadedRows
@@ -48,7 +48,7 @@ def textbook_summary(model: Model) -> str:
     shift = np.where(np.abs(mean) > FAR_FROM_ZERO * sd, mean, 0.0)
     is_standardised = np.array([bool(term.expansion) for term in encoding.terms])[encoding.term_of]
     notes = np.select([is_standardised, shift != 0], [" (standardised)", " (centred)"], "")
-    used = np.r_[True, fit.estimable]
+    used = with_intercept(fit.estimable)
     names = np.char.add(encoding.columns, ["", *notes])[used].tolist()
     X = np.c_[np.ones(rows.n), rows.X - shift][:, used]
     start = fit.coefficients[used]

@@ -8,7 +8,7 @@ import numpy as np
 from ..families import Family
 from ..penalties import ElasticNet, Groups, Penalty
 from ..rows import Rows
-from ..rows.row_sets import have_same_columns, sets_at_once
+from ..rows.row_sets import have_same_columns, in_batches, sets_at_once
 from ..support.arrays import Floats, Ints, Mask
 from .whitening import Whitened, terms_to_whiten
 
@@ -51,10 +51,9 @@ def stack_size(family: Family, rows: Rows, penalty: Penalty, whole_terms: bool) 
     return sets_at_once(rows, 1, from_moments=True) if penalty == lasso_penalty(1.0) else 1
 
 
-def stacks(sets: Sequence[Rows], most: int) -> list[range]:
+def stacks(sets: Sequence[Rows], most: int) -> list[list[int]]:
     """Their places, so many together; or singly, if they have learned different columns."""
-    places, size = range(len(sets)), most if have_same_columns(sets) else 1
-    return [places[first : first + size] for first in places[::size]]
+    return in_batches(range(len(sets)), most if have_same_columns(sets) else 1)
 
 
 class Penalised:

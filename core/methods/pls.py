@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..families import LikelihoodFamily
-from ..fitting import LeastSquares
+from ..fitting import LeastSquares, with_intercept
 from ..fitting.newton import maximise
 from ..fitting.separation import COMPLETE
 from ..fitting.standardising import standardised
@@ -81,7 +81,7 @@ class Pls(ComponentPath):
         assert isinstance(self.family, LikelihoodFamily)
         rows, likelihood = self.rows, self.family.likelihood(self.rows)
         columns = standardised(rows, rows.moments.mean[:-1], rows.moments.sd[:-1])
-        always = np.r_[True, self._basis.forced & LeastSquares(rows).fit(rows.forced).estimable]
+        always = with_intercept(self._basis.forced & LeastSquares(rows).fit(rows.forced).estimable)
         Z = columns[always]
         start = likelihood.null_coefficients(Z)
 

@@ -13,6 +13,7 @@ from ..path import Knob, Option, Promise, Run, Selections, SubsetPath
 from ..path.promise import few_false
 from ..problem import Problem
 from ..rows import DrawnSets, Rows
+from ..rows.row_sets import in_batches
 from ..splitting import seeded
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, VarsiftError, counted
@@ -128,7 +129,7 @@ class StabilitySelection(SubsetPath):
         if is_exact and screening.suits(rows, self.q):
             return screening.first_columns(rows, halves, self.q)
         at_once = stack_size(self.family, rows, lasso_penalty(1.0), whole_terms=True)
-        batches = [DrawnSets(rows, halves[i : i + at_once]) for i in range(0, HALVES, at_once)]
+        batches = [DrawnSets(rows, some) for some in in_batches(halves, at_once)]
         return np.vstack(each(lambda sets: self._first_terms(list(sets)), batches)) | rows.forced
 
     def _halves(self) -> list[Ints]:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..families import Family
-from ..fitting import Fitter
+from ..fitting import Fitter, with_intercept
 from ..fitting.aliasing import Relations
 from ..fitting.robust import Jackknifed
 from ..fitting.tails import critical_t, log_p_t, p_value
@@ -42,9 +42,9 @@ class Uncertainty:
     @classmethod
     def of(cls, fitter: Fitter, kept: Mask) -> Uncertainty | None:
         """None if it would need rows that are not at hand."""
-        fit, used = fitter.fit(kept), np.r_[True, kept[fitter.term_of]]
+        fit, used = fitter.fit(kept), with_intercept(kept[fitter.term_of])
         direction = fit.separation.direction if fit.separation else np.zeros_like(fit.coefficients)
-        aliased = ~np.r_[True, fit.estimable]
+        aliased = ~with_intercept(fit.estimable)
         if fitter.rows.are_exchangeable:
             root = fitter.covariance_root(kept)
             return cls(root[used], aliased[used], direction[used], fitter.inference.estimated_df)
@@ -120,7 +120,7 @@ class LinearModel(Model):
     @property
     def coefficients(self) -> pd.Series | pd.DataFrame:
         frame = pd.DataFrame(self._estimates, list(self.encoding.columns), self.predictor.equation_names)
-        needed = np.r_[True, self.predictor.kept[0][self.encoding.term_of]] | self._estimates.any(1)
+        needed = with_intercept(self.predictor.kept[0][self.encoding.term_of]) | self._estimates.any(1)
         needed[0] = self.family.has_intercept
         return frame[needed] if frame.shape[1] > 1 else frame[needed].iloc[:, 0].rename("coefficient")
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..families import Family
-from ..fitting import Fitter, Separation
+from ..fitting import Fitter, Separation, with_intercept
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..terms import Encoding
@@ -131,7 +131,7 @@ class LinearPredictor(Predictor):
         return replace(
             self,
             centre=self.centre[columns],
-            coefficients=self.coefficients[:1, np.r_[True, columns]],
+            coefficients=self.coefficients[:1, with_intercept(columns)],
             kept=self.kept[:1, terms],
             separations=(),
         )

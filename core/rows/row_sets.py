@@ -1,6 +1,7 @@
 """Several sets of rows that one method is run on together: folds, or resamples."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import batched
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +24,7 @@ class Pace(NamedTuple):
 
     def each[T, R](self, work: Callable[[list[T]], R], items: list[T]) -> Iterator[R]:
         """`work` on each batch of the items."""
-        batches = [items[first : first + self.at_once] for first in range(0, len(items), self.at_once)]
-        return each_in_pairs(work, batches, self.is_heavy)
+        return each_in_pairs(work, in_batches(items, self.at_once), self.is_heavy)
 
 
 ONE_BY_ONE = Pace()
@@ -152,6 +152,10 @@ class DrawnSets(RowSets):
         if len(self) > sets_at_once(like, 1):
             return super().correlations(like)
         return stack.correlations() if (stack := self.stack(like)) else None
+
+
+def in_batches[T](items: Iterable[T], size: int) -> list[list[T]]:
+    return [list(batch) for batch in batched(items, size, strict=False)]
 
 
 def have_same_columns(sets: Sequence[Rows]) -> bool:

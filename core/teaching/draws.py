@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from ..families import Linear, Outcome
 from ..methods import configure
 from ..path import Method, Selections
 from ..rows import LoadedRows, Rows, RowSets
+from ..rows.row_sets import in_batches
 from ..support.arrays import Floats, Mask
 from ..support.progress import each
 from ..terms import Encoding
@@ -35,7 +35,7 @@ def repeated(
     at_once: int,
 ) -> Floats:
     """A row of results for each sample. So many are judged at once, since a search is quicker on a stack."""
-    rng, batches = np.random.default_rng(seed), list(batched(range(times), at_once, strict=False))
+    rng, batches = np.random.default_rng(seed), in_batches(range(times), at_once)
     return np.concatenate(each(lambda batch: judge([draw(rng) for _ in batch]), batches))
 
 

@@ -1,6 +1,4 @@
 import os
-from contextlib import ExitStack
-from unittest.mock import patch
 from urllib.parse import urlparse
 
 import pytest
@@ -28,9 +26,7 @@ def servers_temporary_folder(tmp_path_factory):
 @pytest.fixture(scope="package")
 def server(launcher, servers_temporary_folder):
     vs.warm_up()  # or the server would be busy compiling when it should be at rest
-    with ExitStack() as stack:
-        with patch.dict(os.environ, TMPDIR=str(servers_temporary_folder)):
-            running = stack.enter_context(serving())
+    with serving(TMPDIR=str(servers_temporary_folder)) as running:
         yield running
 
 
