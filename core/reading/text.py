@@ -32,14 +32,19 @@ _BLOCK_BYTES_PER_COLUMN = 2000
 
 def find_separator(data: bytes) -> str | None:
     """One of `SEPARATORS`, or None for a single column."""
+    lines = _head_lines(data)
+    marks = [mark for mark in ",;\t| " if _may_separate(mark, lines)]
+    delimiter = _most_consistent(marks, lines) if len(marks) > 1 else next(iter(marks), None)
+    return "whitespace" if delimiter == " " else delimiter
+
+
+def _most_consistent(marks: list[str], lines: list[str]) -> str:
     from clevercsv.consistency import ConsistencyDetector
     from clevercsv.dialect import SimpleDialect
 
-    lines = _head_lines(data)
-    dialects = [SimpleDialect(mark, '"', "") for mark in ",;\t| " if _may_separate(mark, lines)]
-    scores = ConsistencyDetector().compute_consistency_scores("\n".join(lines), dialects)
-    delimiter = max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter if dialects else None
-    return "whitespace" if delimiter == " " else delimiter
+    dialects = {mark: SimpleDialect(mark, '"', "") for mark in marks}
+    scores = ConsistencyDetector().compute_consistency_scores("\n".join(lines), list(dialects.values()))
+    return max(marks, key=lambda mark: scores[dialects[mark]].Q or 0)
 
 
 def _head_lines(data: bytes) -> list[str]:
