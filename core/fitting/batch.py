@@ -45,7 +45,8 @@ class Batch(ABC):
         With `best_only`, an addition that is surely not the most significant may get a p of 1.
         """
         deviance, rank = self.trials(candidates, best_only)
-        gain, df = np.abs(deviance - self.deviance), np.abs(rank - self.rank)
+        gain = (np.sign(rank - self.rank) * (self.deviance - deviance)).clip(0)
+        df = np.abs(rank - self.rank)
         if best_only and (entering := rank > self.rank).any():
             gain[entering & _is_outdone(gain, df, entering)] = 0  # whose p-value is found at once
         larger_model = np.minimum(deviance, self.deviance), np.maximum(rank, self.rank)

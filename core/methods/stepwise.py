@@ -11,7 +11,7 @@ from ..fitting import Batch
 from ..fitting.tails import p_value
 from ..models.fit_notices import untestable_notices
 from ..path import Knob, Option, Run
-from ..support.arrays import Floats, Ints, Mask
+from ..support.arrays import Floats, Mask
 from ..support.errors import Notice, counted, quote
 from ..support.formatting import SMALLEST_P, number
 from .criteria import Aic, Bic, named_criterion
@@ -114,10 +114,12 @@ class _Stepping(SearchPath):
 
         Strictness is minus alpha, so a move whose p-value is p begins or ends at −p.
         """
-        log_p = models.tests(leaving | entering, best_only=True).log_p
-        strongest = _first_least(log_p, entering)
-        # Among tied deletions the last column goes, as it is the one that a fit would alias.
-        weakest = log_p.shape[1] - 1 - _first_least(-log_p[:, ::-1], leaving[:, ::-1])
+        statistic, _, log_p = models.tests(leaving | entering, best_only=True)
+        strongest = _least(log_p, entering).argmax(1)
+        # Near 1, p-values tie by rounding, even that of a mere bound. Of true ties the last column goes, as
+        # it is the one that a fit would alias.
+        tied = _least(np.fmax(statistic, 0), _least(-log_p, leaving))
+        weakest = tied.shape[1] - 1 - tied[:, ::-1].argmax(1)
         p_in, p_out = p_value(at_terms(log_p, strongest)), p_value(at_terms(log_p, weakest))
         drops_from = np.where(leaving.any(1) & (p_out > self.alpha_exit), -p_out, inf)
         adds_until = np.where(entering.any(1), np.minimum(-p_in, drops_from), -inf)
@@ -142,7 +144,7 @@ class _Stepping(SearchPath):
         rank = np.hstack([rank, models.rank])[:, moves]
         misfit = inference.information(deviance, rank, 0)
         scores = inference.information(deviance, rank, self.preferred)
-        start, best = np.full(len(rank), -inf), _first_least(misfit + NEGLIGIBLE_CHARGE * rank, allowed)
+        start, best = np.full(len(rank), -inf), _least(misfit + NEGLIGIBLE_CHARGE * rank, allowed).argmax(1)
         envelope = []
         while (start < inf).any():
             envelope.append((start, moves[best], at_terms(scores, best)))
@@ -150,7 +152,7 @@ class _Stepping(SearchPath):
             simpler = allowed & (saved > 0)
             crossings = np.where(simpler, (misfit - at_terms(misfit, best)[:, None]) / saved.clip(1), inf)
             start = np.maximum(crossings.min(1), start)
-            best = np.where(start < inf, _first_least(crossings, simpler), best)
+            best = np.where(start < inf, _least(crossings, simpler).argmax(1), best)
         return Choices(*(np.array(columns).T for columns in zip(*envelope)))
 
     def thresholds(self, model: Batch, terms: Mask) -> Floats:
@@ -190,10 +192,10 @@ class _Stepping(SearchPath):
         return notices
 
 
-def _first_least(values: Floats, among: Mask) -> Ints:
-    """In each row. Ties up to rounding go to the first."""
+def _least(values: Floats, among: Mask) -> Mask:
+    """In each row, those that tie for it up to rounding."""
     least = values.min(1, keepdims=True, where=among, initial=inf)
-    return (among & (values <= least + TIE * np.abs(least))).argmax(1)
+    return among & (values <= least + TIE * np.abs(least))
 
 
 class Backward(_Stepping):

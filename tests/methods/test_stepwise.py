@@ -126,3 +126,20 @@ def test_every_candidate_has_its_fate():
     assert path.candidates(0.05, 0).fate["ltg"] == "out for now: another is stronger"
     assert set(path.candidates(0.05).fate) == {"stays: earns its place", "out: too weak"}
     assert "was refused" in path.stop_reason(0.05)
+
+
+@pytest.mark.parametrize("method", ["backward", "forward"])
+@given(seeds)
+def test_each_move_beside_complete_separation_is_the_best_and_has_its_own_p_value(method, seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame({f"c{j}": rng.choice(list("abcdefg"), 60) for j in range(3)})
+    frame["x"] = rng.standard_normal(60)
+    task = vs.Problem(frame.assign(y=3 * frame.c2.isin(list("abc")) + frame.x > 1.5), "y")
+    kept = np.full(4, method == "backward")
+    for step in vs.select(task, method, folds=None).steps.itertuples():
+        deviance, rank = task.fitter.fit(kept)[:2]
+        deviances, ranks = task.fitter.trials(kept, np.arange(4))
+        p = stats.chi2.sf(np.abs(deviances - deviance).round(6), np.abs(ranks - rank).clip(1))
+        term, best = task.terms.index(step.term), p[kept].max() if method == "backward" else p[~kept].min()
+        assert [step.score, best] == approx([p[term]] * 2, rel=1e-3)
+        kept[term] ^= True
