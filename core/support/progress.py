@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from threading import Event
 from typing import NamedTuple
 
 __all__ = ["OutOfTime", "Progress", "checkpoint", "each", "repeatable", "report", "reporting", "stage"]
@@ -13,6 +14,9 @@ Progress = Callable[[float], object]
 
 class OutOfTime(Exception):
     """A search has met its time limit where only a repeatable result will do."""
+
+    def __init__(self, lesser_result: object) -> None:
+        self.lesser_result = lesser_result
 
 
 @dataclass
@@ -33,7 +37,7 @@ class _Span(NamedTuple):
 
 
 _span: ContextVar[_Span | None] = ContextVar("span", default=None)
-_must_repeat = ContextVar("must_repeat", default=False)
+_cut_short: ContextVar[Event | None] = ContextVar("cut_short", default=None)
 
 
 @contextmanager
@@ -84,16 +88,18 @@ def each[T, R](work: Callable[[T], R], items: Collection[T]) -> list[R]:
     return results
 
 
-@contextmanager
-def repeatable() -> Iterator[None]:
-    """Within the block, a search that meets its time limit raises OutOfTime in place of a lesser result."""
-    token = _must_repeat.set(True)
+def repeatable[T](work: Callable[[], T]) -> T:
+    """Its result, unless a search within it meets its time limit. Then OutOfTime has the result."""
+    token = _cut_short.set(cut_short := Event())
     try:
-        yield
+        result = work()
     finally:
-        _must_repeat.reset(token)
+        _cut_short.reset(token)
+    if cut_short.is_set():
+        raise OutOfTime(result)
+    return result
 
 
 def ran_out_of_time() -> None:
-    if _must_repeat.get():
-        raise OutOfTime
+    if cut_short := _cut_short.get():
+        cut_short.set()

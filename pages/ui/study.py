@@ -94,9 +94,10 @@ class Study(Results):
         if not self._shares:
             return self._own.get(key, work, doing)
         try:
-            with progress.repeatable():
-                return PUBLIC.get((self._key, key), work, doing)
-        except progress.OutOfTime:  # how far it got depends on the server's load, so start again unshared
+            return PUBLIC.get((self._key, key), partial(progress.repeatable, work), doing)
+        except progress.OutOfTime as late:  # how far it got depends on the server's load, so go on unshared
+            result = late.lesser_result
+            self._own.get(key, lambda: result)
             self._notes.add("out of time")
             st.rerun()
 

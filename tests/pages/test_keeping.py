@@ -4,6 +4,7 @@ import gc
 import io
 import weakref
 from time import sleep
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -84,10 +85,12 @@ def test_a_saved_analysis_applies_to_a_later_table_whichever_is_loaded_first():
     assert "not a varsift analysis" in first.load_analysis("{}").text and first.analysis == before
 
 
-def test_a_search_that_is_cut_short_is_not_shared(monkeypatch):
+def test_a_search_that_is_cut_short_is_neither_shared_nor_run_again(monkeypatch):
+    monkeypatch.setattr("core.analysis.results.select", select := Mock(wraps=vs.select))
     monkeypatch.setattr("pages.ui.study.PUBLIC", public := cache.Cache(400))
     visitor = Visitor("best_subsets", sample="hitters", time_limit=0)
     assert "not proven" in visitor.text
+    assert [call.args[1] for call in select.call_args_list].count("best_subsets") == 1
     shared = [entry.value for entry in public._entries.values()]
     assert any(isinstance(value, vs.Problem) for value in shared)
     assert not any(isinstance(value, vs.Path) for value in shared)
