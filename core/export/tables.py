@@ -81,7 +81,8 @@ def threshold_figures(
 
 def steps_table(path: Path, at: float) -> ResultTable:
     """The moves that lead to the model at a point."""
-    knob, score = f"at {path.knob.name}", path.move_score_name
+    when = "by" if path.knob.kind == "smooth" else "at"  # a smooth path's moves lie between its knobs
+    knob, score = f"{when} {path.knob.name}", path.move_score_name
     names = {"knob": knob, "term": "variable", "size": "variables in", "score": score}
     formats = {knob: _digits(3), score: _digits(7)} | dict.fromkeys(
         ("p-value", "adjusted p-value", "at alpha"), p_text

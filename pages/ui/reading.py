@@ -62,8 +62,9 @@ def offer(
                 st.selectbox(
                     label, list(values), None, values.__getitem__, placeholder="detect", **bound(option)
                 )
-        about = "0 if there is no header."
-        st.number_input("Header row", 0, None, None, placeholder="detect", help=about, **bound("header"))
+        if not used or used.header is not None:  # other formats store their columns' names
+            about = "0 if there is no header."
+            st.number_input("Header row", 0, None, None, placeholder="detect", help=about, **bound("header"))
         st.multiselect(
             "Codes for missing",
             list(dict.fromkeys([*options.get("missing", ()), *COMMON_CODES])),

@@ -124,3 +124,10 @@ def test_every_column_that_had_a_code_for_gaps_is_named():
     frame.iloc[:6, :7] = -9999
     text = Visitor().upload(frame).text
     assert all(f"` {name} `" in text for name in frame.columns[:7])
+
+
+def test_a_header_row_is_asked_only_of_a_format_that_has_one():
+    frame = vs.SAMPLES["mtcars"].table().frame
+    for content, is_asked in ((frame, True), (frame.to_parquet(), False)):
+        labels = [field.label for field in Visitor().upload(content).app.number_input]
+        assert ("Header row" in labels) == is_asked
