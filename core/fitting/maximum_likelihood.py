@@ -6,9 +6,11 @@ A search needs only the best of its candidate moves, so it does not refit them a
 2. The candidates are fitted in the order of their bounds, each starting from the quadratic's own optimum.
 3. A candidate whose bound is above a deviance that was reached cannot win, and is never fitted.
 
-With many rows the bounds are tight, and a step usually costs one fit. There are none, and every
-candidate is fitted, if the likelihood is not self-concordant, or the current fit separates completely.
-With few rows they say little of an addition, so many additions are first fitted together, as a stack.
+With many rows the bounds are tight, and a step usually costs one fit. The Hessian gives none if the
+likelihood is not self-concordant, or the current fit separates completely. A deletion is also bounded by the
+same deletion from the last, larger model.
+
+With few rows the bounds say little of an addition, so many additions are first fitted together, as a stack.
 A candidate's fit is given up once it trails the best by far more than Newton's method still promises.
 """
 
