@@ -96,10 +96,12 @@ class LeastSquares(Fitter):
         fit, sweep, adding = self.fit(kept), self._moved_to(kept), ~kept[terms]
         change, df = sweep.changes(self._first[terms], adding)
         if self._grouped:
-            several = self._widths[terms] > 1
-            for together, some in ((sweep.falls_together, adding), (sweep.rises_together, ~adding)):
-                if (some := some & several).any():
-                    change[some], df[some] = together(self._first[terms[some]], self._ends[terms[some]])
+            starts, ends, several = self._first[terms], self._ends[terms], self._widths[terms] > 1
+            entering, leaving = several & adding, several & ~adding
+            if entering.any():
+                change[entering], df[entering] = sweep.falls_together(starts[entering], ends[entering])
+            if leaving.any():
+                change[leaving], df[leaving] = sweep.rises_together(starts[leaving], ends[leaving])
         sign = 1 - 2 * adding  # of the change in deviance
         floor = max(PERFECT * self.null_deviance, CANCELLATION * fit.deviance)
         ranks = fit.rank - sign * df

@@ -150,7 +150,6 @@ class MaximumLikelihood(Fitter):
         unbounded = gaining & (bounds == 0) & (np.bincount(self.term_of)[terms] == 1)
         if best_only and unbounded.sum() >= WORTH_STACKING and self.n <= MAX_STACKED_ROWS:
             bounds[unbounded] = self._near_deviances(fit, terms[unbounded])
-
         if best_only:
             bounds = np.where(ranks < fit.rank, np.maximum(bounds, self._least_without(kept)[terms]), bounds)
 

@@ -78,12 +78,12 @@ class Sweep:
 
     def rises_together(self, starts: Ints, ends: Ints) -> tuple[Floats, Ints]:
         """And when they all leave."""
-        inside = np.flatnonzero(self.inside)
-        is_replaceable = np.greater(*np.flatnonzero(self._replaceable).searchsorted([ends, starts]))
+        inside, replaceable = np.flatnonzero(self.inside), np.flatnonzero(self._replaceable)
+        has_replaceable = replaceable.searchsorted(starts) < replaceable.searchsorted(ends)
         rises, ranks = np.zeros(len(starts)), np.zeros(len(starts), dtype=int)
         for i, columns, factor, products in self._factored(inside, starts, ends, self.vectors[-1]):
             lost = blas.dtrsv(factor, products, trans=1)
-            if is_replaceable[i] and len(stand_ins := self._stand_ins(starts[i], ends[i])):
+            if has_replaceable[i] and len(stand_ins := self._stand_ins(starts[i], ends[i])):
                 regained = blas.dtrsm(1.0, factor, self.table[columns] @ stand_ins.T, trans_a=1)
                 lost = _across(regained) @ lost
             rises[i], ranks[i] = lost @ lost, len(lost)
