@@ -286,11 +286,13 @@ def test_slow_figures_fill_in_and_can_be_stopped_without_moving_anything(page, s
 
 
 def test_an_action_that_coincides_with_a_poll_for_figures_redraws_the_page(page):
+    """The page polls only while its figures are unfinished, so they must outlast a slow browser's loading."""
     page.add_init_script(
         "window.polls = []; const every = setInterval;"
         "window.setInterval = (f, ms) => (`${f}`.includes('\"poll\"') && polls.push(f), every(f, ms));"
     )
-    visit(page, '/pac?simulation={"rows":3000,"true":5,"noise":15,"family":"logistic"}')
+    visit(page, '/pac?simulation={"rows":20000,"true":5,"noise":55,"family":"logistic"}')
+    page.wait_for_function("polls.length > 0")
     pin = page.get_by_role("button", name="Pin", exact=True)
     pin.evaluate("pin => { polls.at(-1)(); pin.click(); }")
     expect(page.get_by_role("button", name="Unpin")).to_be_visible()
