@@ -100,7 +100,7 @@ def _grow(family: Family, rows: Rows, min_leaf: int, max_leaves: int) -> tuple[N
     for j, order in orders.items():
         X[:, j] = np.argsort(order)[rows.values[:, j].astype(int)]
 
-    settings = {"min_samples_leaf": min_leaf, "max_leaf_nodes": max_leaves, "random_state": 0}
+    settings = {"min_samples_leaf": min_leaf, "max_leaf_nodes": max_leaves, "random_state": _lots(X)}
     with config_context(skip_parameter_validation=True):  # the options have been checked
         tree, means, impurities = GROWERS[str(family.tree_criterion)](X, responses, weights, settings)
     variables, cuts = tree.feature.clip(-1), tree.threshold
@@ -125,8 +125,14 @@ def _grow(family: Family, rows: Rows, min_leaf: int, max_leaves: int) -> tuple[N
     )
 
 
+def _lots(X: Floats) -> np.random.RandomState:
+    """For splits that tie. With one seed for all resamples, the same column would win and so look stable."""
+    checksum = X.view(np.uint32).sum(dtype=np.uint64)
+    return np.random.RandomState(np.random.PCG64(int(checksum)))
+
+
 def _by_variance(
-    X: Floats, responses: Floats, weights: Floats | None, settings: dict[str, int]
+    X: Floats, responses: Floats, weights: Floats | None, settings: dict[str, Any]
 ) -> tuple[Any, Floats, Floats]:
     from sklearn.tree import DecisionTreeRegressor
 
@@ -138,7 +144,7 @@ def _by_variance(
 
 
 def _by_poisson_deviance(
-    X: Floats, responses: Floats, weights: Floats | None, settings: dict[str, int]
+    X: Floats, responses: Floats, weights: Floats | None, settings: dict[str, Any]
 ) -> tuple[Any, Floats, Floats]:
     from sklearn.tree import DecisionTreeRegressor
 
@@ -148,7 +154,7 @@ def _by_poisson_deviance(
 
 
 def _by_gini(
-    X: Floats, responses: Floats, weights: Floats | None, settings: dict[str, int]
+    X: Floats, responses: Floats, weights: Floats | None, settings: dict[str, Any]
 ) -> tuple[Any, Floats, Floats]:
     from sklearn.tree import DecisionTreeClassifier
 
