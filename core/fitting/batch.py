@@ -33,8 +33,13 @@ class Batch(ABC):
     def moved(self, models: Ints, terms: Ints) -> Self:
         """Those models, in each of which the term has entered or left."""
 
+    @property
+    def strengths(self) -> Floats:
+        """As `Fitter.strengths`."""
+        return np.zeros(self.kept.shape)
+
     def droppable(self) -> Mask:
-        return self.rows.movable(self.kept) & self.kept
+        return self.rows.droppable(self.kept)
 
     def addable(self) -> Mask:
         return self.rows.movable(self.kept) & ~self.kept
@@ -68,6 +73,10 @@ class OneSet(Batch):
     @cached_property
     def rank(self) -> Ints:  # type: ignore[override]
         return np.array([[self.fitter.fit(kept).rank] for kept in self.kept])
+
+    @property
+    def strengths(self) -> Floats:
+        return np.broadcast_to(self.fitter.strengths, self.kept.shape)
 
     def trials(self, candidates: Mask, best_only: bool) -> tuple[Floats, Ints]:
         deviance, rank = np.empty(candidates.shape), np.empty(candidates.shape, dtype=int)

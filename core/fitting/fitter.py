@@ -1,6 +1,7 @@
 """What the searches ask of any family: fits of sets of terms, and of their neighbours."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from itertools import islice
 from threading import RLock
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from .jackknife import RowShares
 from .separation import Separation
 
 REMEMBERED_CELLS = 5_000_000  # coefficients
+PERFECT = 1e-20  # a smaller share of the outcome's variance is rounding error, so such fits all tie
 
 
 class Fit(NamedTuple):
@@ -72,6 +74,11 @@ class Fitter(ABC):
         """The terms that may enter. No model without residual degrees of freedom is ever ranked."""
         room = self.rows.n_distinct - 2 - self.fit(kept).rank // self.equations
         return self.rows.movable(kept) & ~kept & (self.rows.encoding.widths <= room)
+
+    @cached_property
+    def strengths(self) -> Floats:
+        """By term, to decide among fits that separate completely: see `ties`."""
+        return np.zeros(self.term_of[-1] + 1)
 
     def covariance_root(self, kept: Mask) -> Floats:
         """L, shaped like the coefficients with one more axis, such that L Lᵀ is their covariance."""

@@ -7,14 +7,13 @@ import numpy as np
 from ..rows import LoadedRows, Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
-from .fitter import Fit, Fitter, toggled
+from .fitter import PERFECT, Fit, Fitter, toggled
 from .inference import NormalTheory
 from .jackknife import RowShares, row_shares
 from .robust import Jackknifed
 from .sweep import Sweep
 from .tails import p_value
 
-PERFECT = 1e-20  # a smaller share of the outcome's variance is rounding error, so such fits all tie
 CANCELLATION = 1e-15  # of a deviance: no more can be left when a term takes nearly all of it away
 PRECISION = 1e-11  # of the full model's deviance, after many updates
 FULL_LEVERAGE = 1e-8  # a row whose leverage is this close to 1 is fitted by itself alone

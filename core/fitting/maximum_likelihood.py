@@ -30,8 +30,9 @@ from .least_squares import LeastSquares
 from .likelihood import MAX_PARAMETERS, Likelihood, SelfConcordant, check_parameters
 from .newton import LITTLE_GAIN, Optimum, least_reachable, maximise
 from .separation import COMPLETE, Separation
-from .stacked_newton import deviances_with_each
+from .stacked_newton import rival_deviances
 from .standardising import centre_and_scale, has_far_values, standardised
+from .ties import fitting_order, solo_strengths
 
 TIE = 1e-8  # of the null deviance
 SETTLED = 1e-4  # of the largest, in Newton's last step: such a coefficient is not running away
@@ -88,6 +89,10 @@ class MaximumLikelihood(Fitter):
     def precision(self) -> float:
         return CONVERGENCE
 
+    @cached_property
+    def strengths(self) -> Floats:
+        return solo_strengths(self.likelihood, self._Z, np.bincount(self.term_of))
+
     def _fit(self, kept: Mask) -> Fit:
         return self._as_fit(kept, self._optimum(kept))
 
@@ -124,7 +129,8 @@ class MaximumLikelihood(Fitter):
             return fit
         running_away = np.abs(optimum.separation) > SETTLED * np.abs(optimum.separation).max()
         direction = self._on_all_columns(optimum.separation * running_away, used)
-        return fit._replace(separation=Separation(direction, self.likelihood))
+        deviance = fit.deviance if fit.deviance > COMPLETE else 0.0  # its limit, so that all such fits tie
+        return fit._replace(deviance=deviance, separation=Separation(direction, self.likelihood))
 
     def _trials(self, kept: Mask, terms: Ints, best_only: bool) -> tuple[Floats, Ints]:
         fit = self.fit(kept)
@@ -156,8 +162,11 @@ class MaximumLikelihood(Fitter):
         deviances, waiting = bounds, ranks != fit.rank  # a candidate that is never fitted keeps its bound
         tie = TIE * self.null_deviance  # candidates that tie are all fitted, so that the caller decides
         least = np.full(len(terms), np.inf)  # among the fitted candidates of no greater rank
+        order, may_separate = bounds, bounds < tie
+        if best_only and may_separate.any():
+            order = fitting_order(bounds, may_separate, kept[terms], self.strengths[terms])
         while waiting.any():
-            i = np.where(waiting, deviances, np.inf).argmin()
+            i = np.where(waiting, order, np.inf).argmin()
             # A far value hides what the other rows have to gain, so no fit is given up beside one.
             to_beat = least[i] + tie if best_only and not self._has_far_values else np.inf
             deviances[i] = self._deviance_nearby(toggled(kept, terms[i]), near, used, to_beat)
@@ -199,10 +208,10 @@ class MaximumLikelihood(Fitter):
             or self._has_far_values
         ):
             return np.zeros(len(terms))
-        used, extra = with_intercept(fit.estimable), self._Z[1 + np.searchsorted(self.term_of, terms)]
-        Z = self._columns(used)
-        start = self.likelihood.null_coefficients(Z) if fit.separation else self._standardised(fit, used)
-        return (deviances_with_each(self.likelihood, Z, start, extra) - STACKED_ERROR).clip(0)
+        used, extra = with_intercept(fit.estimable), 1 + np.searchsorted(self.term_of, terms)
+        models = np.c_[np.tile(np.flatnonzero(used), (len(terms), 1)), extra]
+        start = self.likelihood.null_intercepts()[None] if fit.separation else self._standardised(fit, used)
+        return (rival_deviances(self.likelihood, self._Z, models, start) - STACKED_ERROR).clip(0)
 
     def _rough_quadratic(self, fit: Fit, used: Mask) -> Quadratic:
         """Near a separated fit, which is a poor start once its certain rows have lost all their weight."""
@@ -278,7 +287,7 @@ class MaximumLikelihood(Fitter):
 def rule_out(bounds: Floats, waiting: Mask, least: Floats, tie: float | Floats) -> Mask:
     """Returns those still worth fitting, and raises the others' bounds to above their `least`.
 
-    After complete separation none is, since rounding would decide its ties.
+    After complete separation none is: see `ties`.
     """
     lost = waiting & ((least < tie) | (bounds >= least + tie))
     np.maximum(bounds, least + tie, out=bounds, where=lost)

@@ -8,7 +8,7 @@ import numpy as np
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from . import jackknife
-from .fitter import Fitter, toggled, with_intercept
+from .fitter import PERFECT, Fitter, toggled, with_intercept
 from .tails import log_p_chi2, log_p_f
 
 GROUPS_PER_DF = 2  # a term with more degrees of freedom than that allows gets no test
@@ -66,7 +66,8 @@ class Jackknifed:
         """Wald's, with Hotelling's allowance for a covariance that comes from few groups."""
         df = self.term_df[terms]
         is_untestable = self.untestable[terms] & (df > 0)
-        separates = self._fitter.separating(self._kept)[terms] & ~is_untestable
+        is_perfect = self._fit.deviance <= PERFECT * self._fitter.null_deviance  # its residuals are rounding
+        separates = (self._fitter.separating(self._kept)[terms] | is_perfect) & ~is_untestable
         has_wald = (df > 0) & ~is_untestable & ~separates
         wald, residual_df = np.zeros(len(terms)), np.maximum(self.df - df + 1, 1)
         wald[has_wald] = [self._wald(term) for term in terms[has_wald]]

@@ -20,6 +20,7 @@ from .maximum_likelihood import TIE, rule_out
 from .stacked_newton import hessians, maximise_all
 from .stacked_squares import RegularSets
 from .stacked_sweep import Blocks, StackedSweep
+from .ties import fitting_order, solo_strengths
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,10 @@ class _Sets:
         encoding, equations = self.rows.encoding, self.inference.equations
         return Blocks((1 + encoding.starts) * equations, encoding.widths * equations)
 
+    @cached_property
+    def strengths(self) -> Floats:
+        return solo_strengths(self.likelihood, self.Z, self.rows.encoding.widths)
+
     def fit(self, sets: Ints, used: Mask, start: Floats) -> tuple[Floats, Floats]:
         return maximise_all(self.likelihood, self.Z, sets, used, start)
 
@@ -113,6 +118,10 @@ class StackedLikelihood(Batch):
         deviance, coefficients = shared.fit(own, shared.coefficients(own, models), shared.null_coefficients)
         return cls(shared, own, models, deviance, coefficients)
 
+    @property
+    def strengths(self) -> Floats:
+        return self._shared.strengths[self._own]
+
     def trials(self, candidates: Mask, best_only: bool) -> tuple[Floats, Ints]:
         term_df = self._shared.term_df[self._own]
         ranks = self.rank + candidates * np.where(self.kept, -term_df, term_df)
@@ -120,9 +129,12 @@ class StackedLikelihood(Batch):
         deviances = np.where(waiting, self.lower_bounds(waiting), self.deviance)
         tie = TIE * self.inference.null_deviance
         least = np.full(ranks.shape, np.inf)  # among the fitted candidates of no greater rank
+        order, may_separate = deviances, deviances < tie
+        if best_only and may_separate.any():
+            order = fitting_order(deviances, may_separate, self.kept, self.strengths)
         while waiting.any():
             models = np.flatnonzero(waiting.any(1))
-            terms = np.where(waiting, deviances, np.inf)[models].argmin(1)
+            terms = np.where(waiting, order, np.inf)[models].argmin(1)
             reached = deviances[models, terms] = self._fit_moves(models, terms)
             waiting[models, terms] = False
             no_simpler = ranks[models] >= ranks[models, terms, None]

@@ -27,11 +27,17 @@ def hessians(likelihood: SelfConcordant, Z: Floats, fitted: Floats, used: Mask) 
 
 
 def maximise_all(
-    stacked: SelfConcordant, columns: Floats, sets: Ints, used: Mask, start: Floats, to_beat: float = np.inf
+    stacked: SelfConcordant,
+    columns: Floats,
+    sets: Ints,
+    used: Mask,
+    start: Floats,
+    to_beat: float | None = None,
 ) -> tuple[Floats, Floats]:
     """The least deviance of each model, and its flattened coefficients. Each is of one of the sets.
 
-    A model that cannot get below `to_beat` is given up, and gets a lower bound.
+    With `to_beat` they are rivals. One that cannot get below that, or below another, is given up and gets a
+    lower bound.
     """
     coefficients, deviances = start * used, np.empty(len(sets))
     going: Ints = np.arange(len(sets))
@@ -55,8 +61,10 @@ def maximise_all(
         H = hessians(likelihood, Z, fitted, used[going])
         step = np.linalg.solve(H, gradient[..., None])[..., 0]
         gain, separates = np.vecdot(step, gradient), likelihood.separates(deviance)
-        least = least_reachable(deviance, gain)
-        is_beaten = least > to_beat
+        least, is_beaten = least_reachable(deviance, gain), np.zeros_like(separates)
+        if to_beat is not None:
+            to_beat = min(to_beat, float(deviance.min()))
+            is_beaten = least > to_beat
         deviances[going] = np.where(separates, 0.0, np.where(is_beaten, least, deviance - gain))
         step[crawls(gain, last_gain)] *= STRIDE
         coefficients[going] += step * ~separates[:, None]
@@ -70,17 +78,20 @@ def maximise_all(
     return deviances, coefficients
 
 
-def deviances_with_each(likelihood: SelfConcordant, Z: Floats, optimum: Floats, extra: Floats) -> Floats:
-    """The least deviance when each of the extra columns, by itself, joins those of a fit.
+def rival_deviances(
+    likelihood: SelfConcordant, Z: Floats, models: Ints, start: Floats, to_beat: float = np.inf
+) -> Floats:
+    """The least deviance of each model, which is a list of rows of `Z` and is padded with -1.
 
-    One that cannot be the best may get a lower bound, which is above the best.
+    All begin at `start`, the coefficients of their first few rows. One that cannot be the best may get a
+    lower bound, which is above the best.
     """
-    at_once, deviances, best = max(CELLS_AT_ONCE // Z.size, 1), [], np.inf
-    for own in np.split(extra, range(at_once, len(extra), at_once)):
-        columns = np.concatenate([np.broadcast_to(Z, (len(own), *Z.shape)), own[:, None]], axis=1)
-        start = np.tile(np.pad(optimum, ((0, 1), (0, 0))).ravel(), (len(own), 1))
-        stacked, sets = likelihood.as_stack().take(np.zeros(len(own), dtype=int)), np.arange(len(own))
-        used = np.ones_like(start, dtype=bool)
-        deviances.append(maximise_all(stacked, columns, sets, used, start, best)[0])
-        best = min(best, float(deviances[-1].min()))
+    count, width = models.shape
+    start = np.pad(start, ((0, width - len(start)), (0, 0))).ravel()
+    at_once, deviances = max(CELLS_AT_ONCE // (width * Z.shape[1]), 1), []
+    for some in np.split(models, range(at_once, count, at_once)):
+        stacked, sets = likelihood.as_stack().take(np.zeros(len(some), dtype=int)), np.arange(len(some))
+        used = (some >= 0).repeat(likelihood.equations, axis=1)
+        deviances.append(maximise_all(stacked, Z[some], sets, used, start, to_beat)[0])
+        to_beat = min(to_beat, float(deviances[-1].min()))
     return np.concatenate(deviances)

@@ -20,6 +20,7 @@ from ..support.errors import Notice, counted
 from ..support.progress import ran_out_of_time, report, standing_at
 from .criteria import named_criterion, short_name
 from .leaders import Leaders
+from .solvers import by_size
 
 CRITERIA = "bic", "aic", "cp", "adj_r2"
 MAX_WIDE_PARENTS = 5_000  # with more terms than rows: models of one size, to which each term is then added
@@ -64,18 +65,25 @@ class BestSubsets(StackingPath):
         # By this thread's own clock, which stands still while it waits for its turn.
         self._deadline, self._time_limit = thread_time() + time_limit, time_limit
         self._leaders = Leaders(self.fitter)
-        self.proven = self._search_by_additions() if rows.wide else self._search_by_deletions()
+        if rows.wide:
+            self.proven = self._search_by_additions()
+        else:
+            self.proven = self._search_by_size() or self._search_by_deletions()
+            self._leaders.extend_separated()
         if not self.proven:
             ran_out_of_time()
             settings = {**run.method.settings, "time_limit": time_limit * SHARE_IF_HOPELESS}
             self._run = run._replace(method=replace(run.method, settings=settings))
-        self.preferred = float(self.knobs[(self.criterion.sign * self.scores(self.knobs)).argmax()])
         if rows.grouped:  # the criteria take the rows as independent
             self.tuning = "1se"
 
     @cached_property
     def knobs(self) -> Floats:
         return np.flatnonzero(self._leaders.deviances < np.inf).astype(float)
+
+    @cached_property
+    def preferred(self) -> float:  # type: ignore[override]
+        return float(self.knobs[(self.criterion.sign * self.scores(self.knobs)).argmax()])
 
     def subsets(self, knobs: Floats) -> list[Mask]:
         return list(self._leaders.models[self._sizes(knobs)])
@@ -98,11 +106,16 @@ class BestSubsets(StackingPath):
     def sets_at_once(self) -> int:
         """Only Newton's method gains: the compiled search is quicker by itself."""
         is_small = self.proven and len(self.rows.forced) <= MAX_STACKED_TERMS and not self.rows.wide
-        gains = is_small and isinstance(self.fitter, MaximumLikelihood)
+        gains = is_small and isinstance(self.fitter, MaximumLikelihood) and not self._leaders.have_separated
         return self.family.sets_at_once(self.rows) if gains else 1
 
     def _stacked(self, sets: RowSets) -> Batch | None:
-        return self.family.stacked_models(sets, self.rows, np.ones_like(self.rows.forced))
+        """Those that separate completely are better searched by size."""
+        full = self.family.stacked_models(sets, self.rows, np.ones_like(self.rows.forced))
+        if not isinstance(full, StackedLikelihood) or full.deviance.all():
+            return full
+        overlapping = np.flatnonzero(full.deviance)
+        return full.with_terms(overlapping, full.kept[overlapping]) if len(overlapping) else None
 
     def _selections(self, origins: Batch, knobs: Floats | None) -> Selections:
         from .solvers.branch_and_bound import search_together
@@ -115,7 +128,9 @@ class BestSubsets(StackingPath):
 
     def _alone_on(self, rows: Rows, knobs: Floats | None) -> Selections:
         knobs = self.knobs if knobs is None else knobs
-        return Selections.of_grid(self.knob, knobs, self._run.method.refit(knobs, rows).kept)
+        path = self._run.method(rows)
+        assert isinstance(path, BestSubsets)
+        return Selections.of_grid(self.knob, knobs, np.array(path.subsets(knobs)))
 
     def _sizes(self, knobs: Floats) -> Ints:
         return knobs.clip(self.knobs[0], self.knobs[-1]).astype(int)
@@ -151,11 +166,24 @@ class BestSubsets(StackingPath):
             if not self._in_time():
                 return
 
+    def _search_by_size(self) -> bool:
+        """False if it does not suit these rows, or is cut short."""
+        if not by_size.suits(self.fitter):
+            return False
+        assert isinstance(self.fitter, MaximumLikelihood)
+        with standing_at(0):
+            for _ in by_size.search(self.fitter, self._leaders):
+                if not self._in_time():
+                    return False
+        is_complete = self._leaders.have_separated
+        self._leaders.record(np.ones_like(self.rows.forced), 0.0)
+        return is_complete
+
     def _search_by_deletions(self) -> bool:
         from .solvers import branch_and_bound as solver
 
         rows, everything = self.rows, np.ones_like(self.rows.forced)
-        search = solver.Search.start(rows.forced, self._leaders.deviances, self._leaders.models)
+        search = solver.Search.start(self._leaders.free, self._leaders.deviances, self._leaders.models)
         hierarchy, slack = rows.encoding.hierarchy, self.fitter.precision
         advance = partial(solver.advance_by_fitter, search, self.fitter, hierarchy, slack)
         inverse = (
@@ -183,8 +211,7 @@ class BestSubsets(StackingPath):
 
     def _search_by_additions(self) -> bool:
         """With more terms than rows the full model bounds nothing, so try every model of a few terms."""
-        forced = self.rows.forced
-        free, largest = np.flatnonzero(~forced), 1
+        forced, free, largest = self.rows.forced, self._leaders.free, 1
         while (
             largest < min(len(free), self.rows.n_distinct // 2)
             and comb(len(free), largest) <= MAX_WIDE_PARENTS
@@ -193,10 +220,10 @@ class BestSubsets(StackingPath):
         if not self._start_forward(largest):
             return False
         for size in range(largest - 1):
-            for terms in combinations(free, size):
+            for places in combinations(range(len(free)), size):
                 kept = forced.copy()
-                kept[list(terms)] = True
-                if not self._try_pairs(kept, free[free > max(terms, default=-1)]):
+                kept[free[list(places)]] = True
+                if not self._try_pairs(kept, free[max(places, default=-1) + 1 :]):
                     return False
         return True
 
@@ -210,6 +237,6 @@ class BestSubsets(StackingPath):
             if not self._in_time():
                 return False
             parent = toggled(kept, term)
-            if (self.rows.encoding.with_parents(parent) == parent).all():
+            if self.rows.encoding.is_hierarchical(parent):
                 self._leaders.step(parent, adding=True)
         return True

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..fitting import Fitter, toggled
-from ..support.arrays import Mask
+from ..support.arrays import Ints, Mask
 from ..support.progress import standing_at
 
 
@@ -18,21 +18,32 @@ class Leaders:
         self.deviances = np.full(terms + 1, np.inf)
         self.models = np.zeros((terms + 1, terms), dtype=bool)
 
+    @property
+    def free(self) -> Ints:
+        """The terms that are not always kept. The strongest come first, and so win any tie."""
+        strongest_first = np.argsort(-self._fitter.strengths, stable=True)
+        return strongest_first[~self._fitter.rows.forced[strongest_first]]
+
+    @property
+    def have_separated(self) -> bool:
+        return bool(self.deviances.min() == 0)
+
     def step(self, kept: Mask, adding: bool) -> Mask | None:
         """Record and return the best model with one term more, or one fewer, if there is any."""
         fitter = self._fitter
-        terms = np.flatnonzero(fitter.addable(kept) if adding else fitter.rows.movable(kept) & kept)
+        terms = np.flatnonzero(fitter.addable(kept) if adding else fitter.rows.droppable(kept))
         if not len(terms):
             return None
         with standing_at(0):
             deviances = fitter.trials(kept, terms, best_only=True)[0]
-        after = toggled(kept, terms[deviances.argmin()])
-        self._record(after, float(deviances.min()))
+        preference = -fitter.strengths[terms] if adding else fitter.strengths[terms]
+        after = toggled(kept, terms[np.lexsort((preference, deviances))[0]])
+        self.record(after, float(deviances.min()))
         return after
 
     def walk(self, start: Mask, adding: bool) -> Iterator[Mask]:
         """The models of forward selection, or of backward elimination."""
-        self._record(start, self._fitter.fit(start).deviance)
+        self.record(start, self._fitter.fit(start).deviance)
         kept: Mask | None = start
         while kept is not None:
             yield kept
@@ -52,7 +63,18 @@ class Leaders:
                 if (between := self.step(kept, adding)) is not None:
                     self.step(between, not adding)
 
-    def _record(self, kept: Mask, deviance: float) -> None:
+    def extend_separated(self) -> None:
+        """Beyond the smallest model that separates completely, all tie. So add the strongest terms to it."""
+        if not self.have_separated:
+            return
+        smallest = int(self.deviances.argmin())
+        kept = self.models[smallest]
+        for size in range(smallest + 1, len(self.deviances)):
+            addable = self._fitter.rows.movable(kept) & ~kept
+            kept = toggled(kept, int(np.where(addable, self._fitter.strengths, -np.inf).argmax()))
+            self.deviances[size], self.models[size] = 0.0, kept
+
+    def record(self, kept: Mask, deviance: float) -> None:
         size = kept.sum()
         if deviance < self.deviances[size] - self._slack:
             self.deviances[size], self.models[size] = deviance, kept

@@ -114,12 +114,14 @@ class _Stepping(SearchPath):
 
         Strictness is minus alpha, so a move whose p-value is p begins or ends at −p.
         """
-        statistic, _, log_p = models.tests(leaving | entering, best_only=True)
-        strongest = _least(log_p, entering).argmax(1)
-        # Near 1, p-values tie by rounding, even that of a mere bound. Of true ties the last column goes, as
-        # it is the one that a fit would alias.
-        tied = _least(np.fmax(statistic, 0), _least(-log_p, leaving))
-        weakest = tied.shape[1] - 1 - tied[:, ::-1].argmax(1)
+        statistic, df, log_p = models.tests(leaving | entering, best_only=True)
+        best = _least(log_p, entering)
+        worst = _least(np.fmax(statistic, 0), _least(-log_p, leaving))  # near 1, p-values tie by rounding
+        if max(best.sum(1).max(), worst.sum(1).max()) > 1:
+            best = _least(-models.strengths, best)
+            worst = _least(np.where(df > 0, models.strengths, -1), worst)
+        # Of redundant terms the last goes, as it is the one that a fit would alias.
+        strongest, weakest = best.argmax(1), worst.shape[1] - 1 - worst[:, ::-1].argmax(1)
         p_in, p_out = p_value(at_terms(log_p, strongest)), p_value(at_terms(log_p, weakest))
         drops_from = np.where(leaving.any(1) & (p_out > self.alpha_exit), -p_out, inf)
         adds_until = np.where(entering.any(1), np.minimum(-p_in, drops_from), -inf)

@@ -165,6 +165,9 @@ class Rows(ABC):
             free[*models, child[pairs]] = False
         return free
 
+    def droppable(self, kept: Mask) -> Mask:
+        return self.movable(kept) & kept
+
     @cached_property
     def moments(self) -> Moments:
         """Of the design columns, with the outcome as the last column."""

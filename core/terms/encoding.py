@@ -130,6 +130,11 @@ class Encoding:
         terms[[position[name] for name in names]] = True
         return self.with_parents(terms)
 
+    def is_hierarchical(self, terms: Mask) -> Mask:
+        """Whether a model, or each of several, has all its terms' parents."""
+        child, parent = self.hierarchy.T
+        return ~(terms[..., child] & ~terms[..., parent]).any(-1)
+
     def with_parents(self, terms: Mask) -> Mask:
         terms = terms.copy()
         for child, parent in self.hierarchy[::-1]:

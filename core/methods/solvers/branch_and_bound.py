@@ -33,8 +33,9 @@ class Search(NamedTuple):
     winners: Mask
 
     @classmethod
-    def start(cls, forced: Mask, best: Floats, winners: Mask) -> Search:
-        terms, free = len(forced), np.flatnonzero(~forced)
+    def start(cls, free: Ints, best: Floats, winners: Mask) -> Search:
+        """Of terms that cost the same, the last of the `free` ones is deleted first."""
+        terms = winners.shape[1]
         search = cls(
             free=np.zeros((terms + 1, terms), dtype=np.int64),
             choices=np.full(terms + 1, len(free)),
@@ -90,7 +91,7 @@ class Inverse(NamedTuple):
 @cache
 def load() -> None:
     """Have the loops compiled, or read from disk, by a search of one term."""
-    search = Search.start(np.zeros(1, dtype=bool), np.full(2, np.inf), np.zeros((2, 1), dtype=bool))
+    search = Search.start(np.arange(1), np.full(2, np.inf), np.zeros((2, 1), dtype=bool))
     inverse = Inverse.start(np.eye(1), np.ones(1), np.ones(1, dtype=int))
     hierarchy = np.zeros((0, 2), dtype=int)
     advance_on_inverse(search, inverse, hierarchy, 0.0, 1)
@@ -118,7 +119,9 @@ def search_together(models: StackedLikelihood, slack: float) -> list[Mask]:
     forced, hierarchy = models.rows.forced, models.rows.encoding.hierarchy
     sizes = len(forced) + 1
     searches = going = [
-        Search.start(forced, np.full(sizes, np.inf), np.zeros((sizes, len(forced)), dtype=bool))
+        Search.start(
+            np.flatnonzero(~forced), np.full(sizes, np.inf), np.zeros((sizes, len(forced)), dtype=bool)
+        )
         for _ in models.sets
     ]
     while True:

@@ -1,0 +1,42 @@
+"""Which move a search takes when several would separate the outcome completely.
+
+All such models have no deviance. Were the columns' order to decide, it would decide alike in every resample,
+and the same arbitrary terms would look stable. So the terms that are strongest by themselves are preferred.
+"""
+
+import numpy as np
+
+from ..support.arrays import Floats, Ints, Mask
+from .likelihood import Likelihood
+from .newton import FAR
+
+ALIASED = 1e-10  # of the largest eigenvalue of a term's cross-products
+
+
+def solo_strengths(likelihood: Likelihood, Z: Floats, widths: Ints) -> Floats:
+    """For each term by itself, Pillai's trace per column. The likelihood may be of a stack.
+
+    That is the sum of its squared canonical correlations with the empty model's residuals, which does not
+    depend on the baseline of a category or of the classes.
+    """
+    scores = np.moveaxis(likelihood.null_coefficients(Z).mT @ Z, -2, 0)
+    residuals = likelihood.residuals(likelihood.evaluate(scores)[1])
+    basis = np.linalg.qr(np.moveaxis(residuals, 0, -1)).Q
+    strengths, starts = np.zeros((*Z.shape[:-2], len(widths))), 1 + widths.cumsum() - widths
+    for width in np.unique(widths):
+        terms = np.flatnonzero(widths == width)
+        with_intercept = np.insert(starts[terms, None] + np.arange(width), 0, 0, axis=1)
+        columns = Z[..., with_intercept, :].clip(-FAR, FAR)
+        products = columns @ basis[..., None, :, :]
+        slopes = np.linalg.pinv(columns @ columns.mT, hermitian=True, rtol=ALIASED) @ products
+        strengths[..., terms] = (products * slopes).sum((-2, -1)) / width
+    return strengths
+
+
+def fitting_order(bounds: Floats, may_separate: Mask, leaving: Mask, strengths: Floats) -> Floats:
+    """Moves are fitted from the lowest of these up, and the first to separate completely wins.
+
+    Those that may do so come first: the weakest term's deletion, or the strongest's addition.
+    """
+    preference = np.where(leaving, strengths, -strengths)
+    return np.where(may_separate, preference - strengths.max() - 1, bounds)

@@ -1,0 +1,56 @@
+"""The best subsets of classes that separate completely, by trying every model from the smallest up.
+
+Most large models then separate too, so they bound nothing and branch and bound would fit them in vain. The
+small ones are cheap to fit together, and the first that separates ends the search.
+"""
+
+from collections.abc import Iterator
+from itertools import batched, combinations
+from math import comb
+
+import numpy as np
+
+from ...fitting import Fitter, MaximumLikelihood, SelfConcordant
+from ...fitting.stacked_newton import rival_deviances
+from ...fitting.standardising import has_far_values, standardised
+from ...support.arrays import Ints, Mask
+from ..leaders import Leaders
+
+MAX_OF_ONE_SIZE = 5_000  # models
+ROWS_AT_ONCE = 20_000  # of all the models that are fitted between looks at the clock
+
+
+def suits(fitter: Fitter) -> bool:
+    if not (isinstance(fitter, MaximumLikelihood) and isinstance(fitter.likelihood, SelfConcordant)):
+        return False
+    full = fitter.fit(np.ones_like(fitter.rows.forced))
+    return bool(fitter.likelihood.separates(np.array([full.deviance]))[0]) and not has_far_values(fitter.rows)
+
+
+def search(fitter: MaximumLikelihood, leaders: Leaders) -> Iterator[None]:
+    """Yields after each batch of models. It ends at one that separates, or at a size that has too many."""
+    rows, likelihood, free = fitter.rows, fitter.likelihood, leaders.free
+    assert isinstance(likelihood, SelfConcordant)
+    Z = standardised(rows, rows.moments.mean[:-1], rows.moments.sd[:-1])
+    start = likelihood.null_intercepts()[None]
+    for count in range(len(free) + 1):
+        if comb(len(free), count) > MAX_OF_ONE_SIZE:
+            return
+        for some in batched(combinations(free, count), ROWS_AT_ONCE // rows.n + 1, strict=False):
+            models = np.tile(rows.forced, (len(some), 1))
+            np.put_along_axis(models, np.array(some, dtype=int), True, axis=1)
+            models = models[rows.encoding.is_hierarchical(models)]
+            if len(models):
+                columns, to_beat = models[:, fitter.term_of], leaders.deviances[models[0].sum()]
+                deviances = rival_deviances(likelihood, Z, _rows_of_design(columns), start, to_beat)
+                leaders.record(models[deviances.argmin()], float(deviances.min()))
+            if leaders.have_separated:
+                return
+            yield
+
+
+def _rows_of_design(columns: Mask) -> Ints:
+    """For each model: the intercept's row of `Z`, those of its columns, and -1 for padding."""
+    used = np.insert(columns, 0, True, axis=1)
+    used_first = np.argsort(~used, axis=1, stable=True)[:, : used.sum(1).max()]
+    return np.where(np.take_along_axis(used, used_first, axis=1), used_first, -1)
