@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 # Functions whose own time is spent in BLAS, LAPACK, NumPy's exponentials, Numba, Arrow or scikit-learn.
 KERNELS = {
-    *("_triangular_root", "qr", "svd", "solve", "inverse_root", "_factored", "_toggle", "_pivot"),
+    *("square_root", "_well_conditioned_part", "_coordinates", "_by_qr"),
+    *("qr", "svd", "solve", "inverse_root", "_factored", "_toggle", "_pivot"),
     *("scores", "scores_of", "softmax", "gradient", "_gradient", "hessian", "_largest_variance", "log_p_f"),
     *("descend", "homotopy", "_search_by_deletions", "_fit@_classes.py", "_parsed", "cast@compute.py"),
     *("at@newton.py", "fitted@bounds.py", "evaluate@poisson_likelihood.py", "find_gaps"),

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas
 
 from ..support.arrays import Floats, Ints, Mask
+from .square_root import square_root
 
-# Cross-products lose digits as the square of the condition number. Above this, QR is worth its cost.
-WELL_CONDITIONED = 2e3
-QR_BLOCK = 16  # columns that LAPACK takes at a time
 ROUNDING = 1e-15  # values that differ by no more than this share of their size are one value
 
 
@@ -42,7 +40,7 @@ class Moments:
         if weights is not None:
             block *= np.sqrt(weights / mean_weight)[:, None]
         if n > len(first):  # factoring takes the column of ones out of the others, which centres them
-            factor = _triangular_root(block)
+            factor = square_root(block)
             return cls(n, first + factor[0, 1:] / factor[0, 0], factor[1:, 1:], mean_weight)
         ones, shifted = block[:, 0], block[:, 1:]
         offset = ones @ shifted / n
@@ -60,7 +58,7 @@ class Moments:
         offset = totals @ shifts / totals.sum()
         between = np.sqrt(totals / mean_weight)[:, None] * (shifts - offset)
         stacked = np.vstack([*(part._root_for(mean_weight) for part in parts), between])
-        root = _triangular_root(stacked) if len(stacked) > len(offset) else stacked
+        root = square_root(stacked) if len(stacked) > len(offset) else stacked
         return cls(n, parts[0].mean + offset, root, mean_weight)
 
     @property
@@ -99,17 +97,3 @@ class Moments:
 def varying(lengths: Floats, n: int | Ints, mean: Floats) -> Mask:
     """The centred columns that are longer than rounding would make them."""
     return lengths > ROUNDING * np.sqrt(n) * np.abs(mean)
-
-
-def _triangular_root(block: Floats) -> Floats:
-    """Of the block's cross-products. The block is overwritten."""
-    p, gram = block.shape[1], block.T @ block
-    lengths = np.sqrt(gram.diagonal())
-    constant = lengths == 0
-    scale = lengths + constant
-    gram /= scale * scale[:, None]
-    gram.flat[:: p + 1] = 1.0
-    factor, failed = lapack.dpotrf(gram)
-    if not failed and np.linalg.norm(lapack.dtrtri(factor)[0]) < WELL_CONDITIONED:
-        return factor * lengths
-    return lapack.dtpqrt(0, min(p, QR_BLOCK), np.zeros((p, p), order="F"), block, overwrite_b=True)[0]
