@@ -36,7 +36,7 @@ MANY_POINTS = 30  # beyond this, the dots are smaller
 FEW_MOVES = 10  # beyond this, only the moves of coloured terms are named
 # Rough sizes in pixels, for keeping the names of moves apart.
 PLOT_WIDTH, PLOT_HEIGHT = 380, 170
-CLEARANCE_PER_LETTER, VERTICAL_CLEARANCE = 9, 14
+LETTER_WIDTH, LINE_HEIGHT = 8, 18
 
 
 class _Mark(NamedTuple):
@@ -46,6 +46,17 @@ class _Mark(NamedTuple):
     score: float
     jump: float  # how much the move changes the score
     terms: list[str]  # those with a colour first
+
+
+class _Extent(NamedTuple):
+    """Of a label, in pixels."""
+
+    left: float
+    right: float
+    top: float
+
+    def overlaps(self, other: _Extent) -> bool:
+        return self.left < other.right and other.left < self.right and abs(self.top - other.top) < LINE_HEIGHT
 
 
 def score_trace(view: PathView) -> go.Figure:
@@ -120,19 +131,18 @@ def _mark_labels(view: PathView, marks: list[_Mark], low: float, span: float) ->
     short = dict(zip(names, short_names(names, 12)))
     if len(marks) > FEW_MOVES:
         marks = [mark for mark in marks if mark.terms[0] in view.colours]
-    taken: list[Floats] = []
+    taken: list[_Extent] = []
     labels = []
     for mark in sorted(marks, key=lambda mark: -mark.jump):
         first, *others = mark.terms
         label = text(short[first])
         if others:
             label += f" +{len(others)}"
-        pixel = np.array([mark.x / view.x[-1] * PLOT_WIDTH, (mark.score - low) / span * PLOT_HEIGHT])
-        clearance = [CLEARANCE_PER_LETTER * len(label), VERTICAL_CLEARANCE]
-        is_clear = all((np.abs(pixel - other) > clearance).any() for other in taken)
-        if is_clear:
-            taken.append(pixel)
-            anchor = _mark_anchor(view, mark.x)
+        anchor, width = _mark_anchor(view, mark.x), LETTER_WIDTH * (len(label) + 1)
+        left = mark.x / view.x[-1] * PLOT_WIDTH - width * (anchor == "right")
+        extent = _Extent(left, left + width, (mark.score - low) / span * PLOT_HEIGHT)
+        if not any(map(extent.overlaps, taken)):
+            taken.append(extent)
             labels.append(note(mark.x, mark.score, label, yanchor="top", yshift=-4, xanchor=anchor))
     return labels
 
