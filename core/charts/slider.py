@@ -11,6 +11,7 @@ from ..inspection import series_of
 from ..path import Selections
 from ..support.arrays import Floats, Mask
 from ..support.formatting import MAX_DECIMALS, change, fixed, number
+from ..support.progress import checkpoint
 from .paths import ERROR_CEILING
 from .scale import MAX_EFFECT, PathView
 from .style import GREY, short_names
@@ -51,16 +52,20 @@ class Slider:
         path, truth = self._path, self._view.truth
         predictor = path.predictor(knobs)
         effects = np.where(predictor.kept, predictor.effects(path.rows).round(3), None)[:, self._shown]  # type: ignore[call-overload]
+        checkpoint()
         errors, frames = predictor.errors(path.rows), []
         headlines = predictor.concordances(path.rows) if path.family.concordance_name else self._r2(errors)
+        has_own_score = path.score_name != path.family.r2_name
+        scores = path.scores(knobs) if has_own_score else headlines
+        checkpoint()
         for knob, kept, effect, error, headline, score in zip(
-            knobs, predictor.kept, effects, errors, headlines, path.scores(knobs)
+            knobs, predictor.kept, effects, errors, headlines, scores
         ):
             figures = [
                 (fixed(headline), "on these rows", "", self._error_text(error)),
                 (f"{kept.sum():,} of {len(kept):,}", "variables kept", "", ""),
             ]
-            if path.score_name != path.family.r2_name:
+            if has_own_score:
                 figures.append(self._score_figure(score))
             if truth is not None:
                 figures.append(self._truth_figure(kept, truth))

@@ -50,6 +50,7 @@ def explore(*methods: str, chart: Chart | None = None, panel: tuple[str, Panel] 
 
     with right:  # first, because the rest may have to wait for cross-validation
         draw(charts.coefficient_path, "coefficient-path")
+    frames = study.slider(recipe)
     default = _default_point(study, recipe)
     if may_be_default and default is not None and recipe.at == default:
         space.amend(space.analysis.with_point(name, None))
@@ -64,7 +65,7 @@ def explore(*methods: str, chart: Chart | None = None, panel: tuple[str, Panel] 
             chart or (charts.cv_curve if path.tuning and default is not None else charts.score_trace), "trace"
         )
     shown_recipe = replace(recipe, at=at) if default is None else recipe
-    point = Point(study, shown_recipe, view, study.slider(recipe), at, study.model(shown_recipe))
+    point = Point(study, shown_recipe, view, frames, at, study.model(shown_recipe))
     refusal = study.evidence(recipe).cv_refusal if default is None else ""
     with slider_box:
         slider.live_slider(point, default, default is None and recipe.at is None and not refusal, CURSORS)

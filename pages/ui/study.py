@@ -115,7 +115,7 @@ class Study(Results):
 
     def slider(self, recipe: Recipe) -> charts.Slider:
         view = self.view(recipe)
-        return self.remember(("slider", view.token), partial(charts.Slider, view))
+        return self.remember(("slider", view.token), partial(charts.Slider, view), "Laying out the slider")
 
     def gathering(self, recipe: Recipe, point: float | None = None) -> tuple[validation.Evidence, Background]:
         """The path's evidence, or that of a point between its frames; and the one job that gathers it."""
