@@ -141,6 +141,12 @@ class Encoding:
             terms[parent] |= terms[child]
         return terms
 
+    def with_children(self, terms: Mask) -> Mask:
+        terms = terms.copy()
+        for child, parent in self.hierarchy:
+            terms[child] |= terms[parent]
+        return terms
+
     def by_term(self, by_column: Mask) -> Mask:
         """For each term, whether any of its columns (along the last axis) is set."""
         if self.n_columns == len(self.terms):

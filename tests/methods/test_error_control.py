@@ -1,7 +1,9 @@
 """The significance filter's adjustments, and stability selection."""
 
 import numpy as np
+import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
@@ -140,3 +142,25 @@ def test_it_says_when_the_picks_are_too_few_or_the_rows_are():
     assert "picks_used_up" in kinds(vs.select(problem("diabetes"), "stability_selection", q=2).default)
     with pytest.raises(vs.VarsiftError, match="needs at least 8"):
         vs.select(vs.Problem(random_frame(0, n=6), "y"), "stability_selection")
+
+
+def with_five_sites(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.standard_normal((150, 2)), columns=["x", "noise"])
+    frame["site"] = np.array(list("abcde"))[np.arange(150) % 5]
+    return frame.assign(y=0.35 * frame.x + rng.standard_normal(150))
+
+
+@pytest.mark.parametrize("baseline", "abc")
+def test_a_variable_is_tested_without_its_interactions_whatever_the_baseline(baseline):
+    frame = with_five_sites(1)
+    task = vs.Problem(frame, "y", interactions=True, baseline={"site": baseline})
+    expected = smf.ols("y ~ x + noise * site", frame).fit().pvalues["x"]
+    assert vs.select(task, "significance").candidates(0.05).p["x"] == approx(expected)
+
+
+def test_needless_interactions_do_not_hide_a_variable_and_noise_still_passes_at_its_level():
+    tasks = (vs.Problem(with_five_sites(seed), "y", interactions=True) for seed in range(150))
+    passes = pd.DataFrame(vs.select(task, "significance").candidates(0.05).p < 0.05 for task in tasks).mean()
+    assert passes["x"] > 0.9
+    assert passes[["noise", "site"]].mean() == approx(0.05, abs=0.03)
