@@ -175,6 +175,11 @@ def _notes(model: LinearModel, values: pd.DataFrame, text: pd.DataFrame) -> Iter
             "Each p-value is of the whole variable, by Wald's test; or by the likelihood ratio, if it "
             "separates."
         )
+    if values.p.notna().any() and values.term.isin([term.name for term in rows.encoding.derived]).any():
+        yield (
+            "A variable with a curve or an interaction is tested by dropping it once those have gone, so its "
+            "p-value is of its overall effect, and not of the estimate beside it."
+        )
     if "full_estimate" in values:
         yield "The full model has every candidate, so no selection has touched its intervals and p-values."
     if count := values.attrs.get("bootstraps"):

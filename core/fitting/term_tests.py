@@ -9,7 +9,23 @@ from .robust import Tests
 
 
 def term_tests(fitter: Fitter, kept: Mask) -> Tests:
-    """Wald's, with a row for the one model. A term that separates has none, and gets the likelihood ratio."""
+    """With a row for the one model. A parent's test is that of dropping it, once its children have gone.
+
+    Beside its interaction, a variable's own coefficient is only its effect at the other's baseline (Nelder,
+    1977, on marginality).
+    """
+    encoding, tests = fitter.rows.encoding, _of_coefficients(fitter, kept)
+    children, parents = encoding.hierarchy.T
+    for parent in np.unique(parents[kept[children] & kept[parents]]):
+        own = np.arange(len(kept)) == parent
+        without_children = own | (kept & ~encoding.with_children(own))
+        dropping = OneSet(fitter, without_children[None], {}).tests(own[None], best_only=False)
+        tests = _either(own, dropping, tests)
+    return tests
+
+
+def _of_coefficients(fitter: Fitter, kept: Mask) -> Tests:
+    """Wald's. A term that separates has none, and gets the likelihood ratio."""
     if not fitter.rows.are_exchangeable:
         return OneSet(fitter, kept[None], {}).tests(kept[None], best_only=False)
     statistic, df, log_p = fitter.wald_tests(kept, np.arange(len(kept)))
@@ -19,20 +35,8 @@ def term_tests(fitter: Fitter, kept: Mask) -> Tests:
         return wald
     estimable = fitter.rows.encoding.by_term(fitter.fit(kept).estimable)
     ratio = OneSet(fitter, estimable[None], {}).tests(separating, best_only=False)
-    return Tests(*(np.where(separating, a, b) for a, b in zip(ratio, wald)))
+    return _either(separating, ratio, wald)
 
 
-def marginal_tests(fitter: Fitter) -> Tests:
-    """Each term's in the full model; but a parent's is that of dropping it, once its children have gone.
-
-    Beside its interaction, a variable's own coefficient is only its effect at the other's baseline (Nelder,
-    1977, on marginality).
-    """
-    encoding, everything = fitter.rows.encoding, np.ones_like(fitter.rows.forced)
-    tests = term_tests(fitter, everything)
-    for parent in np.unique(encoding.hierarchy[:, 1]):
-        own = np.arange(len(everything)) == parent
-        without_children = own | ~encoding.with_children(own)
-        dropping = OneSet(fitter, without_children[None], {}).tests(own[None], best_only=False)
-        tests = Tests(*(np.where(own, a, b) for a, b in zip(dropping, tests)))
-    return tests
+def _either(terms: Mask, theirs: Tests, others: Tests) -> Tests:
+    return Tests(*(np.where(terms, a, b) for a, b in zip(theirs, others)))

@@ -11,7 +11,7 @@ from ..families import Family
 from ..fitting import Batch
 from ..fitting.robust import Tests
 from ..fitting.tails import p_value
-from ..fitting.term_tests import marginal_tests
+from ..fitting.term_tests import term_tests
 from ..models.fit_notices import untestable_notices
 from ..path import Option, Promise, Run
 from ..path.promise import few_false
@@ -100,7 +100,7 @@ class Significance(SearchPath):
 
     @cached_property
     def _full_tests(self) -> Tests:
-        return marginal_tests(self.fitter)
+        return term_tests(self.fitter, self._origin)
 
 
 def adjusted(p: Floats, way: str) -> Floats:

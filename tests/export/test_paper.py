@@ -9,6 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from pytest import approx
 
 import core as vs
@@ -242,3 +243,13 @@ def test_a_lasso_that_keeps_a_product_without_its_parents_is_refitted_with_them(
     assert model.selected == ["a:b"]
     refitted = sm.OLS(frame.y, np.c_[np.ones(200), frame.a, frame.b, frame.a * frame.b]).fit()
     assert model.paper_table(resamples=4).refit_estimate.iloc[-1] == approx(refitted.params.iloc[-1])
+
+
+def test_a_p_value_beside_an_interaction_is_of_the_overall_effect():
+    frame = random_frame(4, p=2)
+    expected = smf.ols("y ~ x0 + group + x1", frame).fit().pvalues["x0"]
+    for baseline in "ab":
+        full = vs.Problem(frame, "y", interactions=[("x0", "group")], baseline={"group": baseline}).full
+        table = vs.export.paper_table(full)
+        assert table.values.set_index("term").p["x0"] == approx(expected)
+        assert "overall effect" in str(table)
