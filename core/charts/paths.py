@@ -55,6 +55,13 @@ class _Extent(NamedTuple):
     right: float
     top: float
 
+    @classmethod
+    def of(cls, label: Note, x_span: float, y_span: float) -> _Extent:
+        width = LETTER_WIDTH * (len(label["text"]) + 1)
+        left = label["x"] / x_span * PLOT_WIDTH - width * (label["xanchor"] == "right")
+        top = label["y"] / y_span * PLOT_HEIGHT + LINE_HEIGHT * (label["yanchor"] == "bottom")
+        return cls(left, left + width, top)
+
     def overlaps(self, other: _Extent) -> bool:
         return self.left < other.right and other.left < self.right and abs(self.top - other.top) < LINE_HEIGHT
 
@@ -79,7 +86,8 @@ def score_trace(view: PathView) -> go.Figure:
     marks = _marks(view, scores)
     span = (high - low) or 1.0
     traces += [line(view.x, view.along_x(scores), ACCENT, 2.5), _mark_dots(view, marks)]
-    notes += _mark_labels(view, marks, low, span)
+    falls_with_size = path.knob.simplest_first(scores)[0] > low + span / 2
+    notes = _those_that_fit([*notes, *_mark_labels(view, marks, falls_with_size)], view.x[-1] or 1.0, span)
     y = axis(path.score_name, range=[low - 0.14 * span, high + 0.12 * span])
     return figure(traces, how, view.axis, y, HEIGHT, annotations=notes)
 
@@ -125,26 +133,31 @@ def _mark_dots(view: PathView, marks: list[_Mark]) -> Trace:
     return dots(x, y, colours, 8, **hover(tips))
 
 
-def _mark_labels(view: PathView, marks: list[_Mark], low: float, span: float) -> list[Note]:
-    """As many as fit without overlapping, with the biggest jumps served first."""
+def _mark_labels(view: PathView, marks: list[_Mark], is_above: bool) -> list[Note]:
+    """The biggest jumps come first."""
     names = list(view.kept.columns)
     short = dict(zip(names, short_names(names, 12)))
     if len(marks) > FEW_MOVES:
         marks = [mark for mark in marks if mark.terms[0] in view.colours]
-    taken: list[_Extent] = []
+    place = {"yanchor": "bottom", "yshift": 3} if is_above else {"yanchor": "top", "yshift": -4}
     labels = []
     for mark in sorted(marks, key=lambda mark: -mark.jump):
         first, *others = mark.terms
         label = text(short[first])
         if others:
             label += f" +{len(others)}"
-        anchor, width = _mark_anchor(view, mark.x), LETTER_WIDTH * (len(label) + 1)
-        left = mark.x / view.x[-1] * PLOT_WIDTH - width * (anchor == "right")
-        extent = _Extent(left, left + width, (mark.score - low) / span * PLOT_HEIGHT)
-        if not any(map(extent.overlaps, taken)):
-            taken.append(extent)
-            labels.append(note(mark.x, mark.score, label, yanchor="top", yshift=-4, xanchor=anchor))
+        labels.append(note(mark.x, mark.score, label, xanchor=_mark_anchor(view, mark.x), **place))
     return labels
+
+
+def _those_that_fit(labels: list[Note], x_span: float, y_span: float) -> list[Note]:
+    """Each that overlaps no earlier one."""
+    taken: dict[_Extent, Note] = {}
+    for label in labels:
+        extent = _Extent.of(label, x_span, y_span)
+        if not any(map(extent.overlaps, taken)):
+            taken[extent] = label
+    return list(taken.values())
 
 
 def _mark_anchor(view: PathView, x: float) -> str:
@@ -155,7 +168,7 @@ def _mark_anchor(view: PathView, x: float) -> str:
         return "right"
     if near_left_edge:
         return "left"
-    # Under the dot, on the side of the larger models, is where the lines leave room.
+    # The side of the larger models is where the lines leave room.
     return "right" if view.largest_on_left else "left"
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import core as vs
+from core import charts
 from core.methods.solvers import branch_and_bound
 
 from ..support import kinds, problem, random_frame, reference, refit, seeds
@@ -108,3 +109,12 @@ def test_a_wide_search_equals_brute_force_when_only_a_pair_of_near_copies_predic
     for size in path.knobs.astype(int):
         least = min(rss(own) for own in combinations(range(9), size) if not keep or 3 in own)
         assert rss(int(name[1:]) for name in path.at(size).selected) == approx(least, rel=1e-3)
+
+
+def test_the_trace_names_moves_above_a_falling_line_and_clear_of_the_full_model():
+    frame = random_frame(0, n=200, p=5, category=False)
+    task = vs.Problem(frame.assign(y=frame.y + 20 * frame.x0 / frame.x0.std()), "y")
+    view = charts.PathView(vs.select(task, "best_subsets", folds=None), charts.term_colours(task))
+    labels = {label.text: label for label in charts.score_trace(view).layout.annotations}
+    assert labels["x0"].yanchor == "bottom"
+    assert [text for text, label in labels.items() if label.x == 5] == ["full model"]
