@@ -106,8 +106,9 @@ class Sweep:
     def lost_directions(self, start: int, end: int) -> Floats:
         """Orthonormal rows that span what the fit loses when a run of adjacent columns leaves."""
         freed = np.linalg.qr(self.table[start:end][self.inside[start:end]].T)[0].T
-        stand_ins = self._stand_ins(start, end)
-        return _across(freed @ stand_ins.T) @ freed if len(stand_ins) and len(freed) else freed
+        if self._replaceable[start:end].any() and len(stand_ins := self._stand_ins(start, end)):
+            return _across(freed @ stand_ins.T) @ freed
+        return freed
 
     def _factored(
         self, columns: Ints, starts: Ints, ends: Ints, outcome: Floats

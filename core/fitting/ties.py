@@ -6,11 +6,14 @@ and the same arbitrary terms would look stable. So the terms that are strongest 
 
 import numpy as np
 
+from ..rows.row_sets import in_batches
 from ..support.arrays import Floats, Ints, Mask
+from ..support.progress import checkpoint
 from .likelihood import Likelihood
 from .newton import FAR
 
 ALIASED = 1e-10  # of the largest eigenvalue of a term's cross-products
+CELLS_AT_ONCE = 250_000
 
 
 def solo_strengths(likelihood: Likelihood, Z: Floats, widths: Ints) -> Floats:
@@ -24,13 +27,19 @@ def solo_strengths(likelihood: Likelihood, Z: Floats, widths: Ints) -> Floats:
     basis = np.linalg.qr(np.moveaxis(residuals, 0, -1)).Q
     strengths, starts = np.zeros((*Z.shape[:-2], len(widths))), 1 + widths.cumsum() - widths
     for width in np.unique(widths):
-        terms = np.flatnonzero(widths == width)
-        with_intercept = np.insert(starts[terms, None] + np.arange(width), 0, 0, axis=1)
-        columns = Z[..., with_intercept, :].clip(-FAR, FAR)
-        products = columns @ basis[..., None, :, :]
-        slopes = np.linalg.pinv(columns @ columns.mT, hermitian=True, rtol=ALIASED) @ products
-        strengths[..., terms] = (products * slopes).sum((-2, -1)) / width
+        at_once = CELLS_AT_ONCE // (width * Z[..., 0, :].size) + 1
+        for terms in in_batches(np.flatnonzero(widths == width), at_once):
+            checkpoint()
+            with_intercept = np.insert(starts[terms, None] + np.arange(width), 0, 0, axis=1)
+            strengths[..., terms] = _explained(Z[..., with_intercept, :].clip(-FAR, FAR), basis) / width
     return strengths
+
+
+def _explained(columns: Floats, basis: Floats) -> Floats:
+    """By term: the sum of squares of the basis that its columns account for."""
+    products = columns @ basis[..., None, :, :]
+    slopes = np.linalg.pinv(columns @ columns.mT, hermitian=True, rtol=ALIASED) @ products
+    return (products * slopes).sum((-2, -1))
 
 
 def fitting_order(bounds: Floats, may_separate: Mask, leaving: Mask, strengths: Floats) -> Floats:

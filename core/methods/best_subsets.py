@@ -171,13 +171,8 @@ class BestSubsets(StackingPath):
         if not by_size.suits(self.fitter):
             return False
         assert isinstance(self.fitter, MaximumLikelihood)
-        with standing_at(0):
-            for _ in by_size.search(self.fitter, self._leaders):
-                if not self._in_time():
-                    return False
-        is_complete = self._leaders.have_separated
-        self._leaders.record(np.ones_like(self.rows.forced), 0.0)
-        return is_complete
+        is_in_time = all(self._in_time() for _ in by_size.search(self.fitter, self._leaders))
+        return is_in_time and self._leaders.have_separated
 
     def _search_by_deletions(self) -> bool:
         from .solvers import branch_and_bound as solver
