@@ -18,6 +18,7 @@ QUICK_CELLS = 100_000  # nested cross-validation grows over a hundred trees
 HEAVY_CELLS = 5_000
 BULK_ROWS = 500  # enough to find a column's quartiles
 RESOLUTION = 1e-3  # of the bulk's spread: the unit in which scikit-learn gets a column
+SEEDS_PER_SPREAD = np.pi**2  # no round number, or whole numbers would lie on the edge between two seeds
 SINGLE_PRECISION = 1e30  # within its range
 
 
@@ -126,9 +127,12 @@ def _grow(family: Family, rows: Rows, min_leaf: int, max_leaves: int) -> tuple[N
 
 
 def _lots(X: Floats) -> np.random.RandomState:
-    """For splits that tie. With one seed for all resamples, the same column would win and so look stable."""
-    checksum = X.view(np.uint32).sum(dtype=np.uint64)
-    return np.random.RandomState(np.random.PCG64(int(checksum)))
+    """For splits that tie. With one seed for all resamples, the same column would win and so look stable.
+
+    The seed is a coarse total of the scaled values, so that it does not depend on their order or their units.
+    """
+    distances = np.minimum(np.abs(X) * RESOLUTION, 1)
+    return np.random.RandomState(np.random.PCG64(int(SEEDS_PER_SPREAD * distances.sum(dtype=float))))
 
 
 def _by_variance(

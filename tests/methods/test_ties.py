@@ -68,6 +68,17 @@ def test_a_tree_shares_its_first_split_between_columns_that_are_as_good():
     assert vs.stability(problem, "tree", at=2, resamples=60).inclusion.tolist() == approx([0.5, 0.5], abs=0.2)
 
 
+@given(seeds)
+def test_a_trees_ties_do_not_depend_on_the_units_or_the_order_of_the_rows(seed):
+    frame = pd.DataFrame(np.random.default_rng(seed).integers(4, size=(40, 5))).add_prefix("x")
+    other = (0.37 * frame + 11).assign(x4=frame.x4)[::-1]
+    first, second = (
+        vs.select(vs.Problem(table, "x4", family="multinomial"), "tree", min_leaf=1, folds=None).at(8)
+        for table in (frame, other)
+    )
+    assert first.importance.to_dict() == approx(second.importance.to_dict())
+
+
 @pytest.mark.parametrize("method", ["forward", "backward", "significance"])
 def test_robust_tests_find_nothing_in_the_rounding_of_a_perfect_fit(method):
     for seed in range(4):
