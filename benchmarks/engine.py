@@ -76,8 +76,9 @@ def rss(path: vs.Path) -> Any:
     return path.predictor(path.knobs[1:]).errors(path.rows) * path.rows.n
 
 
-def last_standing(result: vs.Stability) -> list[int]:
-    return numbered([result.along.iloc[-3:].sum().idxmax()])
+def gone_before_the_last(result: vs.Stability) -> Any:
+    """By term, in what share of the resamples. At k = 0.99 only the last is left."""
+    return 1 - result.selections.kept(0.99).mean(0)
 
 
 # Some peers do not rescale the columns inside each fold, or stop sooner: hence the looser tolerances.
@@ -89,9 +90,10 @@ TASKS = [
         "PAC on 1,000 half-samples",
         SMALL,
         lambda f: lambda: vs.stability(vs.Problem(f, "y"), resamples=1_000),
-        last_standing,
+        gone_before_the_last,
         "leaps:resamples",
         3,
+        0.1,  # the two draw different half-samples
     ),
     Task("Forward, 50 steps", WIDE, selecting("forward", max_terms=50), first_ten, "leaps:forward", 200),
     Task("Best subsets", Workload(1_000, 40), selecting("best_subsets"), rss, "leaps:subsets", 350),

@@ -35,7 +35,7 @@ peer <- switch(args[1],
       i <- sample.int(n, (n + p + 1) %/% 2)
       leaps::regsubsets(X[i, ], y[i], nvmax = p, method = "backward")$vorder[2]
     })
-    which.max(tabulate(kept)) - 2
+    1 - tabulate(kept - 1, p) / 1000
   },
   subsets = function() leaps::regsubsets(X, y, nvmax = p, really.big = TRUE)$ress[-1, 1],
   lasso = function() cv_error(),
