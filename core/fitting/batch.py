@@ -42,7 +42,7 @@ class Batch(ABC):
         return self.rows.droppable(self.kept)
 
     def addable(self) -> Mask:
-        return self.rows.movable(self.kept) & ~self.kept
+        return self.rows.addable(self.kept)
 
     def tests(self, candidates: Mask, best_only: bool) -> Tests:
         """For each term, in or out: its F or likelihood-ratio statistic, degrees of freedom and log p.

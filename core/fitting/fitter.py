@@ -73,7 +73,7 @@ class Fitter(ABC):
     def addable(self, kept: Mask) -> Mask:
         """The terms that may enter. No model without residual degrees of freedom is ever ranked."""
         room = self.rows.n_distinct - 2 - self.fit(kept).rank // self.equations
-        return self.rows.movable(kept) & ~kept & (self.rows.encoding.widths <= room)
+        return self.rows.addable(kept) & (self.rows.encoding.widths <= room)
 
     @cached_property
     def strengths(self) -> Floats:

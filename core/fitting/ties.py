@@ -11,9 +11,9 @@ from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
 from .likelihood import Likelihood
 from .newton import FAR
+from .stacked_newton import CELLS_AT_ONCE
 
-ALIASED = 1e-10  # of the largest eigenvalue of a term's cross-products
-CELLS_AT_ONCE = 250_000
+LEAST_EIGENVALUE = 1e-10  # of a term's cross-products, as a share of the largest
 
 
 def solo_strengths(likelihood: Likelihood, Z: Floats, widths: Ints) -> Floats:
@@ -38,7 +38,7 @@ def solo_strengths(likelihood: Likelihood, Z: Floats, widths: Ints) -> Floats:
 def _explained(columns: Floats, basis: Floats) -> Floats:
     """By term: the sum of squares of the basis that its columns account for."""
     products = columns @ basis[..., None, :, :]
-    slopes = np.linalg.pinv(columns @ columns.mT, hermitian=True, rtol=ALIASED) @ products
+    slopes = np.linalg.pinv(columns @ columns.mT, hermitian=True, rtol=LEAST_EIGENVALUE) @ products
     return (products * slopes).sum((-2, -1))
 
 

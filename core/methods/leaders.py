@@ -70,7 +70,7 @@ class Leaders:
         smallest = int(self.deviances.argmin())
         kept = self.models[smallest]
         for size in range(smallest + 1, len(self.deviances)):
-            addable = self._fitter.rows.movable(kept) & ~kept
+            addable = self._fitter.rows.addable(kept)
             kept = toggled(kept, int(np.where(addable, self._fitter.strengths, -np.inf).argmax()))
             self.deviances[size], self.models[size] = 0.0, kept
 

@@ -168,6 +168,9 @@ class Rows(ABC):
     def droppable(self, kept: Mask) -> Mask:
         return self.movable(kept) & kept
 
+    def addable(self, kept: Mask) -> Mask:
+        return self.movable(kept) & ~kept
+
     @cached_property
     def moments(self) -> Moments:
         """Of the design columns, with the outcome as the last column."""
