@@ -7,7 +7,16 @@ from collections.abc import Callable
 # Functions whose own time is spent in BLAS, LAPACK, NumPy's exponentials, Numba, Arrow or scikit-learn.
 KERNELS = {
     *("square_root", "_well_conditioned_part", "_coordinates", "_by_qr"),
-    *("qr", "svd", "solve", "inverse_root", "_factored", "_toggle", "_pivot"),
+    *(
+        "qr",
+        "svd",
+        "solve",
+        "inverse_root",
+        "_factored",
+        "_toggle",
+        "moved@stacked_sweep.py",
+        "changes@stacked_sweep.py",
+    ),
     *("scores", "scores_of", "softmax", "gradient", "_gradient", "hessian", "_largest_variance", "log_p_f"),
     *("descend", "homotopy", "_search_by_deletions", "_fit@_classes.py", "_parsed", "cast@compute.py"),
     *("at@newton.py", "fitted@bounds.py", "evaluate@poisson_likelihood.py", "find_gaps"),

@@ -3,10 +3,16 @@
 from .teaching import Simulation
 from .validation import select
 
-_JOBS = [("linear", "lasso"), ("logistic", "lasso"), ("linear", "best_subsets"), ("cox", "lasso")]
+_JOBS = [
+    ("linear", "pac"),
+    ("linear", "lasso"),
+    ("logistic", "lasso"),
+    ("linear", "best_subsets"),
+    ("cox", "lasso"),
+]
 
 
 def warm_up() -> None:
     """Small selections that between them use every compiled loop."""
     for family, method in _JOBS:
-        select(Simulation(60, 2, 2, family=family).problem(), method, folds=3).prepare()
+        select(Simulation(60, 2, 2, family=family).problem(), method, folds=4).prepare()

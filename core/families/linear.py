@@ -13,7 +13,7 @@ from ..fitting.stacked_squares import StackedSquares
 from ..fitting.tails import critical_t, log_p_t
 from ..reading.codes import is_number
 from ..rows import Rows, RowSets
-from ..rows.row_sets import sets_at_once
+from ..rows.row_sets import moments_at_once
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, Remedy, VarsiftError, listing, quote
 from .family import Family
@@ -70,9 +70,7 @@ class Linear(Family):
 
     def sets_at_once(self, rows: Rows) -> int:
         """Long sets are stacked by their moments: only a few at a time, so that results keep coming."""
-        return max(
-            super().sets_at_once(rows), min(sets_at_once(rows, 1, from_moments=True), LONG_SETS_AT_ONCE)
-        )
+        return max(super().sets_at_once(rows), min(moments_at_once(rows), LONG_SETS_AT_ONCE))
 
     def stacked_models(self, sets: RowSets, rows: Rows, kept: Mask) -> Batch | None:
         correlations = sets.correlations(rows)

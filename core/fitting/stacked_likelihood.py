@@ -19,7 +19,7 @@ from .likelihood import SelfConcordant, scores_of
 from .maximum_likelihood import TIE, rule_out
 from .stacked_newton import hessians, maximise_all
 from .stacked_squares import RegularSets
-from .stacked_sweep import Blocks, StackedSweep
+from .stacked_sweep import StackedSweep
 from .ties import fitting_order, solo_strengths
 
 
@@ -39,11 +39,12 @@ class _Sets:
     def of(
         cls,
         stack: Stack,
-        regular: RegularSets,
+        sets: Ints,
+        varies: Mask,
         rows: Rows,
         likelihood_of: Callable[[Outcomes], SelfConcordant],
     ) -> _Sets:
-        sets, mean, sd = regular.sets, rows.moments.mean[:-1], rows.moments.sd[:-1]
+        mean, sd = rows.moments.mean[:-1], rows.moments.sd[:-1]
         outcomes = stack.outcomes.take(sets)
         standardised = (stack.shifted[sets, :, :-1] + (stack.first[sets, :, :-1] - mean)) / sd
         Z = np.ascontiguousarray(np.insert(standardised, 0, 1.0, axis=2).mT)
@@ -51,7 +52,8 @@ class _Sets:
             Z *= outcomes.weights[:, None] > 0  # or the padding's scores might overflow
         likelihood = likelihood_of(outcomes)
         inference = likelihood.theory(stack.n[sets]).take(np.arange(len(sets))[:, None])  # as columns
-        varies, term_df = regular.lengths[:, :-1] > 0, regular.term_df(rows) * likelihood.equations
+        # A level that a set lacks has no coefficient.
+        term_df = np.add.reduceat(varies * likelihood.equations, rows.encoding.starts, axis=1)
         shared = cls(rows, sets, likelihood, Z, varies, term_df, inference)
         return shared.with_dispersions() if likelihood.may_be_dispersed else shared
 
@@ -68,9 +70,9 @@ class _Sets:
         return np.insert(columns, 0, True, axis=1).repeat(self.inference.equations, axis=1)
 
     @cached_property
-    def blocks(self) -> Blocks:
-        encoding, equations = self.rows.encoding, self.inference.equations
-        return Blocks((1 + encoding.starts) * equations, encoding.widths * equations)
+    def term_bounds(self) -> Ints:
+        encoding = self.rows.encoding
+        return (1 + np.r_[encoding.starts, encoding.n_columns]) * self.inference.equations
 
     @cached_property
     def strengths(self) -> Floats:
@@ -110,10 +112,10 @@ class StackedLikelihood(Batch):
         cls, stack: Stack, rows: Rows, kept: Mask, likelihood_of: Callable[[Outcomes], SelfConcordant]
     ) -> Self | None:
         """That model, on each of the stack's regular sets. `rows` are any with the same terms."""
-        regular = RegularSets.of(stack.correlations(), rows)
-        if not len(regular.sets):
+        sets, full = RegularSets.of(stack.correlations(), rows, may_alias=False)
+        if not len(sets):
             return None
-        shared, own = _Sets.of(stack, regular, rows, likelihood_of), np.arange(len(regular.sets))
+        shared, own = _Sets.of(stack, sets, full.inside[sets], rows, likelihood_of), np.arange(len(sets))
         models = np.tile(kept, (len(own), 1))
         deviance, coefficients = shared.fit(own, shared.coefficients(own, models), shared.null_coefficients)
         return cls(shared, own, models, deviance, coefficients)
@@ -150,22 +152,20 @@ class StackedLikelihood(Batch):
 
     def with_terms(self, models: Ints, kept: Mask) -> Self:
         """On those models' sets, any others."""
-        shared, own, sweep = self._shared, self._own[models], self._quadratic.sweep.take(models)
+        shared, own = self._shared, self._own[models]
         used = shared.coefficients(own, kept)
-        sweep.sweep(used != shared.coefficients(own, self.kept[models]))
-        return type(self)(shared, own, kept, *shared.fit(own, used, sweep.optimum))
+        start = self._quadratic.sweep.moved(models, used).optimum
+        return type(self)(shared, own, kept, *shared.fit(own, used, start))
 
     def _fit_moves(self, models: Ints, terms: Ints) -> Floats:
         """The deviance after each. A fit starts from the optimum of its neighbour's quadratic."""
         new = np.isnan(self._deviance_after[models, terms])
         if new.any():
             moves = models[new], terms[new]
-            sweep, own = self._quadratic.sweep.take(moves[0]), self._own[moves[0]]
-            sweep.move(moves[1])
+            own = self._own[moves[0]]
             used = self._shared.coefficients(own, with_moves(self.kept, *moves))
-            self._deviance_after[moves], self._coefficients_after[moves] = self._shared.fit(
-                own, used, sweep.optimum
-            )
+            start = self._quadratic.sweep.moved(moves[0], used).optimum
+            self._deviance_after[moves], self._coefficients_after[moves] = self._shared.fit(own, used, start)
         return self._deviance_after[models, terms]
 
     def lower_bounds(self, candidates: Mask) -> Floats:
@@ -176,7 +176,7 @@ class StackedLikelihood(Batch):
         root = np.linalg.inv(np.linalg.cholesky(H)).mT * used[:, :, None]
         se = bounds.score_se(root, Z)
         reach = bounds.reach_of_uncertain_rows(likelihood, se, fitted)[:, None]
-        z = np.sqrt(np.abs(sweep.changes()))
+        z = np.sqrt(np.abs(sweep.changes(candidates)[0]))
         change = np.where(self.kept, bounds.least_rise(z, reach), -bounds.greatest_fall(z, reach))
         at_optimum = self.deviance > 0  # a completely separated fit stops short of it
         return (self.deviance + np.where(at_optimum, change, 0.0)).clip(0)
@@ -190,6 +190,6 @@ class StackedLikelihood(Batch):
         H = hessians(likelihood, Z, fitted, varying)
         target = np.matvec(H, self._coefficients) + likelihood.gradient(Z, fitted) * varying
         bordered = np.block([[H, target[:, :, None]], [target[:, None], np.zeros((len(own), 1, 1))]])
-        sweep = StackedSweep.of(bordered, varying, shared.blocks)
-        sweep.sweep(shared.coefficients(own, self.kept))
+        used = shared.coefficients(own, self.kept)
+        sweep = StackedSweep.of(bordered, shared.term_bounds).moved(np.arange(len(own)), used)
         return _Quadratics(sweep, likelihood, Z, fitted, H)

@@ -8,68 +8,70 @@ from ..rows import Correlations, Rows
 from ..support.arrays import Floats, Ints, Mask
 from .batch import Batch, with_moves
 from .inference import Inference, NormalTheory
-from .stacked_sweep import Blocks, StackedSweep
+from .stacked_sweep import StackedSweep
 
-# Of a column's variance, the least that the other columns may leave unexplained. With less, cross-products
-# would not tell close candidates apart.
-LEAST_TOLERANCE = 1e-6
+# A column's *tolerance* is the share of its variance that the others leave unexplained. Cross-products can
+# tell close candidates apart only if it is above the first of these. Below the last it is just rounding.
+LEAST_TOLERANCE, ALIASED_TOLERANCE, NO_TOLERANCE = 1e-6, 1e-9, 1e-13
 
 
 class RegularSets(NamedTuple):
-    """The sets of a stack in whose full model no column is nearly aliased, and the outcome is not either."""
+    """The sets of a stack whose every column is either far from aliased or exactly so, and whose fit is not
+    nearly perfect."""
 
     sets: Ints
-    lengths: Floats  # by such set: of the centred design columns, then of the outcome
-    empty: StackedSweep
-    full: StackedSweep
+    full: StackedSweep  # of all the stack's sets
 
     @classmethod
-    def of(cls, correlations: Correlations, rows: Rows) -> RegularSets:
+    def of(cls, correlations: Correlations, rows: Rows, may_alias: bool) -> RegularSets:
         matrices, lengths, _, wide = correlations
-        blocks = Blocks(rows.encoding.starts, rows.encoding.widths)
-        empty = StackedSweep.of(matrices, lengths[:, :-1] > 0, blocks)
-        full = StackedSweep(empty.table.copy(), blocks)
-        with np.errstate(all="ignore"):  # an aliased column leaves its own matrix meaningless
-            full.sweep(np.ones_like(lengths[:, :-1], dtype=bool))
-            tolerances = np.c_[-1 / full.diagonal[:, :-1], full.diagonal[:, -1]]
-        if rows.exposure is not None:  # then `y` is only a part of the outcome, and may be constant
-            tolerances = tolerances[:, :-1]
-        sets = np.flatnonzero((tolerances > LEAST_TOLERANCE).all(1) & ~wide)
-        return cls(sets, lengths[sets], empty.take(sets), full.take(sets))
-
-    def term_df(self, rows: Rows) -> Ints:
-        """By set and term. A level that a set lacks has no coefficient."""
-        return np.add.reduceat((self.lengths[:, :-1] > 0).astype(int), rows.encoding.starts, axis=1)
+        full = _empty(correlations, rows).moved(np.arange(len(matrices)), lengths[:, :-1] > 0)
+        pivots, unexplained = full.diagonal[:, :-1], full.diagonal[:, -1]
+        is_clear = np.where(full.inside, -pivots * LEAST_TOLERANCE < 1, np.abs(pivots) < NO_TOLERANCE)
+        is_regular = is_clear.all(1) & ~wide
+        if rows.exposure is None:  # or `y` is only a part of the outcome, and may be constant
+            is_regular &= unexplained > LEAST_TOLERANCE
+        for i in np.flatnonzero(is_regular & (full.wanted != full.inside).any(1)).tolist():
+            is_regular[i] = may_alias and _has_clear_stand_ins(full, i)
+        return cls(np.flatnonzero(is_regular), full)
 
 
 class StackedSquares(Batch):
-    def __init__(
-        self, rows: Rows, sets: Ints, kept: Mask, term_df: Ints, inference: Inference, sweep: StackedSweep
-    ) -> None:
+    def __init__(self, rows: Rows, sets: Ints, kept: Mask, inference: Inference, sweep: StackedSweep) -> None:
         self.rows, self.sets, self.kept, self.inference = rows, sets, kept, inference
-        self._term_df, self._sweep = term_df, sweep
-        self.rank = (term_df * kept).sum(1, keepdims=True)
+        self._sweep = sweep
+        self.rank = sweep.inside.sum(1, keepdims=True)
         self.deviance = sweep.diagonal[:, -1:] * inference.null_deviance
 
     @classmethod
     def start(cls, correlations: Correlations, rows: Rows, kept: Mask) -> Self:
         """That model, on each of the regular sets. `rows` are any with the same terms."""
-        regular = RegularSets.of(correlations, rows)
-        inference = NormalTheory(correlations.n[regular.sets, None], regular.lengths[:, -1:] ** 2)
-        models = np.tile(kept, (len(regular.sets), 1))
-        sweep = regular.full if kept.all() else regular.empty
-        if not kept.all():
-            sweep.sweep(models[:, rows.encoding.term_of])
-        return cls(rows, regular.sets, models, regular.term_df(rows), inference, sweep)
+        sets, full = RegularSets.of(correlations, rows, may_alias=True)
+        inference = NormalTheory(correlations.n[sets, None], correlations.lengths[sets, -1:] ** 2)
+        models = np.tile(kept, (len(sets), 1))
+        nearest = full if kept.all() else _empty(correlations, rows)
+        return cls(rows, sets, models, inference, nearest.moved(sets, models[:, rows.encoding.term_of]))
 
     def trials(self, candidates: Mask, best_only: bool) -> tuple[Floats, Ints]:
-        null_deviance = self.inference.null_deviance
-        deviance = self.deviance + candidates * self._sweep.changes() * null_deviance
-        rank = self.rank + candidates * np.where(self.kept, -self._term_df, self._term_df)
-        return np.where(rank == 0, null_deviance, deviance), rank
+        rises, df = self._sweep.changes(candidates)
+        rank, null_deviance = self.rank + df, self.inference.null_deviance
+        return np.where(rank == 0, null_deviance, self.deviance + rises * null_deviance), rank
 
     def moved(self, models: Ints, terms: Ints) -> Self:
-        sweep, kept = self._sweep.take(models), with_moves(self.kept, models, terms)
-        sweep.move(terms)
-        inference = self.inference.take(models)
-        return type(self)(self.rows, self.sets[models], kept, self._term_df[models], inference, sweep)
+        kept = with_moves(self.kept, models, terms)
+        sweep = self._sweep.moved(models, kept[:, self.rows.encoding.term_of])
+        after = type(self)(self.rows, self.sets[models], kept, self.inference.take(models), sweep)
+        # A redundant term changes nothing, not even by rounding.
+        after.deviance = np.where(after.rank == self.rank[models], self.deviance[models], after.deviance)
+        return after
+
+
+def _empty(correlations: Correlations, rows: Rows) -> StackedSweep:
+    bounds = np.r_[rows.encoding.starts, rows.encoding.n_columns]
+    return StackedSweep.of(correlations.matrices, bounds, ALIASED_TOLERANCE)
+
+
+def _has_clear_stand_ins(full: StackedSweep, table: int) -> bool:
+    """Whether, when any column leaves, each aliased one stays so or is far from it."""
+    tolerances = full.shares(table) ** 2 / -full.diagonal[table, :-1][full.inside[table]]
+    return not ((tolerances > NO_TOLERANCE) & (tolerances < LEAST_TOLERANCE)).any()

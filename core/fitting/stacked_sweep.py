@@ -4,94 +4,58 @@ On small tables the cost of a search is Python's calls, not arithmetic, so each 
 matrices. Cross-products keep half as many digits as `sweep` does, so they need well-conditioned columns.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
 
-CELLS_AT_ONCE = 30_000  # which stay in the processor's cache
-
 
 @dataclass(frozen=True, eq=False)
-class Blocks:
-    """Each term's adjacent rows of a matrix."""
-
-    starts: Ints
-    widths: Ints
-
-    @cached_property
-    def by_width(self) -> list[tuple[Ints, Ints]]:
-        """For each width over 1: those terms, and a row of positions for each."""
-        terms = [np.flatnonzero(self.widths == width) for width in np.unique(self.widths[self.widths > 1])]
-        return [(some, self.starts[some, None] + np.arange(self.widths[some[0]])) for some in terms]
-
-
 class StackedSweep:
-    """Each matrix is of a quadratic's coefficients and, last, its target. The stack runs along the last axis.
+    """Each table is of a quadratic's coefficients and, last, its target. Only its lower triangle is valid.
 
-    Once a coefficient is swept in, its diagonal entry is negative and the last column holds its optimum. A
-    coefficient that is not in use has a row of the identity, on which sweeping has no effect.
+    Once a coefficient is swept in, the last row holds its optimum. Masks are by table and coefficient.
     """
 
-    def __init__(self, table: Floats, blocks: Blocks) -> None:
-        self.table, self.blocks = table, blocks
+    tables: Floats
+    bounds: Ints  # where each term's coefficients begin, and where the last one's end
+    least: float  # a coefficient with no larger pivot is aliased, and stays outside
+    wanted: Mask
+    inside: Mask
 
     @classmethod
-    def of(cls, matrices: Floats, in_use: Mask, blocks: Blocks) -> StackedSweep:
-        """From matrices along the first axis, which have zeros for the coefficients that are not in use."""
-        table = np.ascontiguousarray(np.moveaxis(matrices, 0, -1))
-        matrix, position = np.nonzero(~in_use)
-        table[position, position, matrix] = 1.0
-        return cls(table, blocks)
+    def of(cls, matrices: Floats, bounds: Ints, least: float = 0.0) -> StackedSweep:
+        none = np.zeros((len(matrices), matrices.shape[1] - 1), dtype=bool)
+        return cls(matrices, bounds, least, none, none)
 
     @property
     def diagonal(self) -> Floats:
-        """By matrix."""
-        return self.table.diagonal()
+        return self.tables.diagonal(axis1=1, axis2=2)
 
     @property
     def optimum(self) -> Floats:
-        """By matrix: the coefficients that are swept in, and zeros for the rest."""
-        return np.where(self.diagonal[:, :-1] < 0, self.table[-1, :-1].T, 0.0)
+        """The coefficients that are swept in, and zeros for the rest."""
+        return np.where(self.inside, self.tables[:, -1, :-1], 0.0)
 
-    def take(self, matrices: Ints) -> StackedSweep:
-        is_all = np.array_equal(matrices, np.arange(self.table.shape[-1]))  # a copy is much quicker
-        return StackedSweep(self.table.copy() if is_all else self.table.take(matrices, axis=-1), self.blocks)
+    def moved(self, some: Ints, wanted: Mask) -> StackedSweep:
+        """Those tables, each with its row of `wanted` swept in and all else swept out."""
+        from . import pivots
 
-    def sweep(self, coefficients: Mask) -> None:
-        """In or out: those that are set in each matrix's row of the mask."""
-        for position in np.flatnonzero(coefficients.any(0)):
-            self._pivot(np.full(len(coefficients), position), coefficients[:, position])
+        wanted = np.ascontiguousarray(wanted)
+        tables, inside = pivots.moved(
+            self.tables, self.inside, np.ascontiguousarray(some), wanted, self.least
+        )
+        return replace(self, tables=tables, wanted=wanted, inside=inside)
 
-    def move(self, terms: Ints) -> None:
-        """Sweep one term of each matrix, in or out."""
-        starts, widths = self.blocks.starts[terms], self.blocks.widths[terms]
-        for offset in range(widths.max(initial=0)):
-            self._pivot(starts + np.minimum(offset, widths - 1), offset < widths)
+    def changes(self, candidates: Mask) -> tuple[Floats, Ints]:
+        """By table and term: how the quadratic's minimum and the rank change, if a candidate moves."""
+        from . import pivots
 
-    def changes(self) -> Floats:
-        """By matrix and term: how far the quadratic's minimum rises, or falls, if the term moves."""
-        starts, target = self.blocks.starts, self.table[-1].T
-        changes = -(target[:, starts] ** 2) / self.diagonal[:, starts]
-        for terms, positions in self.blocks.by_width:
-            blocks = np.moveaxis(self.table[positions[:, :, None], positions[:, None]], -1, 0)
-            parts = target[:, positions]
-            changes[:, terms] = -np.vecdot(parts, np.linalg.solve(blocks, parts[..., None])[..., 0])
-        return changes
+        candidates = np.ascontiguousarray(candidates)
+        return pivots.changes(self.tables, self.inside, self.wanted, self.bounds, candidates, self.least)
 
-    def _pivot(self, positions: Ints, wanted: Mask) -> None:
-        table, matrices = self.table, np.arange(len(positions))
-        column = np.ascontiguousarray(table[positions, :, matrices].T)
-        pivot = column[positions, matrices]
-        scaled = column * (wanted / pivot)
-        at_once = max(CELLS_AT_ONCE // column.size, 1)
-        for first in range(0, len(table), at_once):
-            update = column[first : first + at_once, None].repeat(len(table), axis=1)
-            update *= scaled
-            table[first : first + at_once] -= update
-        column /= np.where(wanted, np.abs(pivot), 1.0)
-        column[positions, matrices] = np.where(wanted, -1 / pivot, pivot)
-        table[positions, :, matrices] = column.T
-        table[:, positions, matrices] = column
+    def shares(self, table: int) -> Floats:
+        """A row for each of its aliased coefficients: that column's coefficients on those inside."""
+        aliased, inside = np.ix_(self.wanted[table] & ~self.inside[table], self.inside[table])
+        return self.tables[table, np.maximum(aliased, inside), np.minimum(aliased, inside)]

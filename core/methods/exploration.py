@@ -73,31 +73,44 @@ def explore(
     low, high, none = np.full(count, lowest), np.full(count, inf), np.full(count, -1)
     levels = [Nodes(origins.sets, origins.kept, low, high, none, none, np.full(count, np.nan))]
     models, first, stops, stop_starts = origins, 0, [], []
-    visited = origins.kept[:, None]  # by model: those on its route, if it may come back to one
+    model_of: Ints = np.arange(count)  # by node of the last level
+    visited = origins.kept[:, None]  # by node: the models on its route, if it may come back to one
     while len(low):
         with standing_at(min((len(levels) - 1) / most_moves, 1)):
-            choices = choices_from(models)
-            bounds = np.concatenate([low[:, None], choices.starts, high[:, None]], axis=1)
+            level, choices = levels[-1], choices_from(models)
+            bounds = np.concatenate([low[:, None], choices.starts[model_of], high[:, None]], axis=1)
             bounds = np.minimum(np.maximum(bounds, low[:, None]), high[:, None])
             reached = bounds if wanted is None else wanted.searchsorted(bounds)
-            model, column = np.nonzero(reached[:, :-1] < reached[:, 1:])
-            terms = np.where(column > 0, choices.terms[model, column - 1], STOP)
+            node, column = np.nonzero(reached[:, :-1] < reached[:, 1:])
+            terms = np.where(column > 0, choices.terms[model_of[node], column - 1], STOP)
             if may_circle:
-                after = with_moves(models.kept, model, terms)[:, None]
-                terms[(visited[model] == after).all(2).any(1)] = STOP
-                visited = np.concatenate([visited[model], after], axis=1)[terms != STOP]
+                after = with_moves(level.kept, node, terms)[:, None]
+                terms[(visited[node] == after).all(2).any(1)] = STOP
+                visited = np.concatenate([visited[node], after], axis=1)[terms != STOP]
             ends = terms == STOP
-            stops.append(first + model[ends])
-            stop_starts.append(bounds[model[ends], column[ends]])
-            model, column, terms = model[~ends], column[~ends], terms[~ends]
-            parents, first = first + model, first + len(low)
-            low, high = bounds[model, column], bounds[model, column + 1]
-            if len(model):
-                models, scores = models.moved(model, terms), choices.scores[model, column - 1]
-                levels.append(Nodes(models.sets, models.kept, low, high, parents, terms, scores))
+            stops.append(first + node[ends])
+            stop_starts.append(bounds[node[ends], column[ends]])
+            node, column, terms = node[~ends], column[~ends], terms[~ends]
+            parents, first = first + node, first + len(low)
+            low, high = bounds[node, column], bounds[node, column + 1]
+            if len(node):
+                scores = choices.scores[model_of[node], column - 1]
+                models, model_of = _moved(models, model_of[node], terms, may_meet=len(node) > count)
+                levels.append(
+                    Nodes(models.sets[model_of], models.kept[model_of], low, high, parents, terms, scores)
+                )
     report(1)
     nodes = Nodes(*map(np.concatenate, zip(*levels)))
     return Exploration(nodes, np.concatenate(stops), np.concatenate(stop_starts))
+
+
+def _moved(models: Batch, sources: Ints, terms: Ints, may_meet: bool) -> tuple[Batch, Ints]:
+    """The models that those moves lead to, and each move's place among them. Routes that meet share one."""
+    if not may_meet:
+        return models.moved(sources, terms), np.arange(len(sources))
+    keys = np.c_[models.sets[sources], np.packbits(with_moves(models.kept, sources, terms), axis=1)]
+    _, firsts, places = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    return models.moved(sources[firsts], terms[firsts]), places
 
 
 def single_move(start: Floats, terms: Ints, scores: Floats) -> Choices:

@@ -8,7 +8,7 @@ import numpy as np
 from ..families import Family
 from ..penalties import ElasticNet, Groups, Penalty
 from ..rows import Rows
-from ..rows.row_sets import have_same_columns, in_batches, sets_at_once
+from ..rows.row_sets import have_same_columns, in_batches, moments_at_once
 from ..support.arrays import Floats, Ints, Mask
 from .whitening import Whitened, terms_to_whiten
 
@@ -48,7 +48,7 @@ def stack_size(family: Family, rows: Rows, penalty: Penalty, whole_terms: bool) 
         return 1
     if not family.least_squares:
         return family.sets_at_once(rows)
-    return sets_at_once(rows, 1, from_moments=True) if penalty == lasso_penalty(1.0) else 1
+    return moments_at_once(rows) if penalty == lasso_penalty(1.0) else 1
 
 
 def stacks(sets: Sequence[Rows], most: int) -> list[list[int]]:

@@ -16,11 +16,13 @@ from ..fitting.tails import p_value
 from ..path import Run, Selections, StackingPath, steps_frame
 from ..problem import Problem
 from ..rows import Rows, RowSets
+from ..rows.row_sets import LEAST_STACK
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, VarsiftError
 from .exploration import Choices, Exploration, explore
 
 HEAVY_ROWS_PER_COLUMN = 50
+SPARE_ROUTES = 3  # for each of its sets, which a full stack has the memory for
 
 
 class Move(NamedTuple):
@@ -71,13 +73,25 @@ class SearchPath(StackingPath):
 
     @property
     def is_heavy(self) -> bool:
-        """With many columns, the steps' bookkeeping outweighs the passes over the rows."""
-        return super().is_heavy and self.rows.n >= HEAVY_ROWS_PER_COLUMN * self.rows.encoding.n_columns
+        """With many columns, the bookkeeping of each set's own steps outweighs the passes over the rows."""
+        is_long = self.rows.n >= HEAVY_ROWS_PER_COLUMN * self.rows.encoding.n_columns
+        return super().is_heavy and (is_long or self._room_in_a_stack > 0)
+
+    @property
+    def routes(self) -> int:
+        """A guess at how many models a row set has in play at once, all along the knob."""
+        return 1
 
     @property
     def sets_at_once(self) -> int:
+        return max(self._room_in_a_stack, 1)
+
+    @property
+    def _room_in_a_stack(self) -> int:
+        """For row sets, each with its routes."""
         can_stack = self.needs_only_deviances and not self.rows.wide
-        return self.family.sets_at_once(self.rows) if can_stack else 1
+        count = self.family.sets_at_once(self.rows) if can_stack else 1
+        return min(count, SPARE_ROUTES * count // self.routes) if count > 1 else 0
 
     @cached_property
     def edges(self) -> Floats:
@@ -220,6 +234,9 @@ class SearchPath(StackingPath):
         wanted = None if knobs is None else np.sort(self.knob.sparser * knobs).clip(lowest)
         most_moves = min(self._max_terms, len(self._origin))
         return explore(origins, partial(self.choices, origins), lowest, wanted, most_moves, self.may_circle)
+
+    def _is_worth_stacking(self, sets: RowSets) -> bool:
+        return bool(self._room_in_a_stack) and len(sets) * self.routes >= LEAST_STACK
 
     def _stacked(self, sets: RowSets) -> Batch | None:
         return self.family.stacked_models(sets, self.rows, self._origin)

@@ -20,6 +20,7 @@ from .search import SearchPath
 
 TIE = 1e-12  # of a value
 NEGLIGIBLE_CHARGE = 1e-9  # so that, with no penalty at all, the smaller of two equal models wins
+TERMS_PER_ROUTE = 3  # on the Ames houses, by AIC
 
 ALPHA = Knob(
     "alpha", "The significance level: a variable needs a p-value below it.", -1, "intervals", high=1.0
@@ -103,6 +104,12 @@ class _Stepping(SearchPath):
     def needs_only_deviances(self) -> bool:
         return self.rows.are_exchangeable or not self.by_p
 
+    @property
+    def routes(self) -> int:
+        """A higher penalty favours terms with fewer parameters, and so changes their order."""
+        forks = not self.by_p and np.ptp(self.rows.encoding.widths) > 0
+        return 1 + len(self._origin) // TERMS_PER_ROUTE if forks else 1
+
     def choices(self, origins: Batch, models: Batch) -> Choices:
         none = np.zeros_like(models.kept)
         leaving = models.droppable() if self.drops else none
@@ -154,7 +161,9 @@ class _Stepping(SearchPath):
             simpler = allowed & (saved > 0)
             crossings = np.where(simpler, (misfit - at_terms(misfit, best)[:, None]) / saved.clip(1), inf)
             start = np.maximum(crossings.min(1), start)
-            best = np.where(start < inf, _least(crossings, simpler).argmax(1), best)
+            # Compared by their criteria there, since a crossing is a difference that has lost its digits.
+            there = misfit + np.where(start < inf, start, 0.0)[:, None] * rank
+            best = np.where(start < inf, _least(there, simpler).argmax(1), best)
         return Choices(*(np.array(columns).T for columns in zip(*envelope)))
 
     def thresholds(self, model: Batch, terms: Mask) -> Floats:

@@ -18,7 +18,7 @@ from .subsets import SubsetPath
 class StackingPath(SubsetPath):
     def selections(self, sets: RowSets, knobs: Floats | None = None) -> Selections:
         """The sets that can be stacked are searched together, and any others one by one."""
-        stacked = self._stacked(sets) if min(len(sets), self.sets_at_once) >= LEAST_STACK else None
+        stacked = self._stacked(sets) if self._is_worth_stacking(sets) else None
         together = stacked.sets if stacked else np.zeros(0, dtype=int)
         alone, parts = np.setdiff1d(np.arange(len(sets)), together), []
         with stage(0, len(together) / len(sets)):
@@ -29,12 +29,15 @@ class StackingPath(SubsetPath):
         return Selections.joined(parts, [place for place in (together, *alone[:, None]) if len(place)])
 
     def predictors(self, sets: RowSets, knobs: Floats) -> Iterator[Predictor]:
-        if len(sets) < LEAST_STACK:
+        if not self._is_worth_stacking(sets):
             yield from super().predictors(sets, knobs)
             return
         selections = self.selections(sets, knobs)
         for rows, subsets in zip(sets, np.stack([selections.kept(knob) for knob in knobs], axis=1)):
             yield LinearPredictor.of_fits(self.family, self.family.fitter(rows), list(subsets))
+
+    def _is_worth_stacking(self, sets: RowSets) -> bool:
+        return min(len(sets), self.sets_at_once) >= LEAST_STACK
 
     @abstractmethod
     def _stacked(self, sets: RowSets) -> Batch | None:

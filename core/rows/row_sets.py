@@ -172,10 +172,19 @@ def padded(arrays: Sequence[Floats]) -> Floats:
     return stacked
 
 
-def sets_at_once(rows: Rows, equations: int, from_moments: bool = False) -> int:
-    """How many sets of about these rows, or of just their moments, are worth stacking."""
-    if not rows.in_memory:
-        return 1
+def sets_at_once(rows: Rows, equations: int) -> int:
+    """How many sets of about these rows are worth stacking."""
     columns = (rows.encoding.n_columns + 1) * equations
-    count = STACK_CELLS // ((min(rows.n, columns) if from_moments and not rows.learns else rows.n) * columns)
-    return count if count >= LEAST_STACK and columns <= MAX_STACKED_COLUMNS else 1
+    return _as_many_as_fit(rows, rows.n * columns) if columns <= MAX_STACKED_COLUMNS else 1
+
+
+def moments_at_once(rows: Rows) -> int:
+    """The same for just their moments. A set that learns its own encoding still holds its values."""
+    columns = rows.encoding.n_columns + 1
+    values = rows.n * len(rows.encoding.variables) if rows.in_memory and rows.learns else 0
+    return _as_many_as_fit(rows, min(rows.n, columns) * columns + values)
+
+
+def _as_many_as_fit(rows: Rows, cells: int) -> int:
+    count = STACK_CELLS // cells
+    return count if count >= LEAST_STACK and rows.in_memory else 1

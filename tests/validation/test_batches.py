@@ -11,6 +11,7 @@ from pytest import approx
 
 import core as vs
 from core.methods import configure
+from core.methods.stepwise import Backward
 from core.path import Knob, Selections
 from core.rows import DrawnSets
 from core.validation import Resampling
@@ -93,11 +94,11 @@ def test_stacked_best_subsets_are_each_sets_own(classes, setup):
 
 
 @pytest.mark.parametrize("family", ["linear", "logistic"])
-def test_sets_that_lack_a_level_or_alias_a_column_are_answered_too(family):
+def test_sets_that_lack_a_level_or_nearly_alias_a_column_are_answered_too(family):
     rng = np.random.default_rng(3)
     frame = pd.DataFrame(rng.standard_normal((200, 3)), columns=list("abc"))
     frame["shop"] = np.r_[["rare"] * 2, rng.choice(list("pq"), 198)]
-    frame["sum"] = frame.a + frame.b + 3 * (frame.index == 7)  # aliased wherever that row is not drawn
+    frame["sum"] = (frame.a + frame.b).round(4) + 3 * (frame.index == 7)  # wherever that row is not drawn
     frame["y"] = (frame.a + rng.standard_normal(200) > 0).astype(int)
     task = vs.Problem(frame, "y", family=family)
     path, sets = vs.select(task, "backward"), halves(task, 20)
@@ -105,6 +106,57 @@ def test_sets_that_lack_a_level_or_alias_a_column_are_answered_too(family):
     knobs = np.array([0.01, 0.2, 0.6])
     expected = np.array([rules.kept for rules in one_by_one(task, "backward", {}, sets, knobs)])
     assert (np.stack([path.selections(sets).kept(knob) for knob in knobs], axis=1) == expected).all()
+
+
+def redundant_task(seed):
+    """A total, a copy in other units, nested categories, and two that share a level."""
+    rng, n = np.random.default_rng(seed), 160
+    frame = pd.DataFrame(rng.standard_normal((n, 3)), columns=list("abc"))
+    frame = frame.assign(total=frame.a + frame.b, inches=frame.c / 2.54, town=rng.choice(list("pqrst"), n))
+    frame["region"] = np.where(frame.town < "r", "north", "south")
+    has_garage = rng.random(n) < 0.8
+    for name in ("roof", "door"):
+        frame[name] = np.where(has_garage, rng.choice(list("uv"), n), "none")
+    frame = frame[rng.permutation(frame.columns)]
+    frame["y"] = frame.a + frame.c / 2 + has_garage + (frame.town == "q") + rng.standard_normal(n)
+    return vs.Problem(frame, "y")
+
+
+@given(seeds, st.sampled_from(SEARCHES))
+def test_exactly_redundant_columns_are_stacked_too(seed, search):
+    task, (method, options) = redundant_task(seed), search
+    path, sets = vs.select(task, method, **options), halves(task, 6)
+    assert len(task.outcome_family.stacked_models(sets, task.rows, task.rows.forced).sets) == 6
+    selections = path.selections(sets)
+    expected = np.array([rules.kept for rules in one_by_one(task, method, options, sets, path.knobs)])
+    assert (np.stack([selections.kept(knob) for knob in path.knobs], axis=1) == expected).all()
+
+
+@given(seeds)
+def test_a_stacks_trials_are_those_of_plain_least_squares(seed):
+    task = redundant_task(seed)
+    sets, term_of = halves(task, 4), task.rows.encoding.term_of
+    kept = np.random.default_rng(seed).random(len(task.terms)) < 0.7
+    models = task.outcome_family.stacked_models(sets, task.rows, kept)
+    for rows, *by_term in zip(sets, *models.trials(np.ones_like(models.kept), best_only=False), strict=True):
+        for term, (deviance, rank) in enumerate(zip(*by_term)):
+            X = np.c_[np.ones(rows.n), rows.X[:, kept[term_of] != (term_of == term)]]
+            coefficients, _, columns, _ = np.linalg.lstsq(X, rows.y, rcond=1e-9)
+            assert (deviance, rank) == approx((((rows.y - X @ coefficients) ** 2).sum(), columns - 1))
+
+
+def test_routes_that_meet_share_one_model(monkeypatch):
+    task, seen = redundant_task(0), []
+    path, choices = vs.select(task, "backward", criterion="aic"), Backward.choices
+
+    def spy(self, origins, models):
+        seen.append(np.c_[models.sets, models.kept])
+        return choices(self, origins, models)
+
+    monkeypatch.setattr(Backward, "choices", spy)
+    path.selections(halves(task, 6))
+    assert max(map(len, seen)) > 6
+    assert all(len(np.unique(level, axis=0)) == len(level) for level in seen[1:4])
 
 
 @pytest.mark.parametrize("sample", ["pima", "breast_cancer", "wine"])
