@@ -6,6 +6,7 @@ Candidates are ruled out by their bounds, as in `maximum_likelihood`.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from .batch import Batch, with_moves
 from .inference import LikelihoodTheory
 from .likelihood import SelfConcordant, scores_of
 from .maximum_likelihood import TIE, rule_out
-from .stacked_newton import hessians, maximise_all
+from .stacked_newton import CELLS_AT_ONCE, hessians, maximise_all, positions
 from .stacked_squares import RegularSets
 from .stacked_sweep import StackedSweep
 from .ties import fitting_order, solo_strengths
@@ -78,8 +79,23 @@ class _Sets:
     def strengths(self) -> Floats:
         return solo_strengths(self.likelihood, self.Z, self.rows.encoding.widths)
 
-    def fit(self, sets: Ints, used: Mask, start: Floats) -> tuple[Floats, Floats]:
-        return maximise_all(self.likelihood, self.Z, sets, used, start)
+    def fit(
+        self, sets: Ints, used: Mask, start: Floats, to_beat: Floats | float = np.inf
+    ) -> tuple[Floats, Floats]:
+        """As `maximise_all`. Each model gets only its own columns, and a few models are fitted at a time."""
+        equations, limits = self.inference.equations, np.broadcast_to(to_beat, len(sets))
+        deviances, coefficients = np.empty(len(sets)), np.zeros(used.shape)
+        places = positions(used)
+        columns = places[:, ::equations] // equations
+        at_once = max(CELLS_AT_ONCE // (columns.shape[1] * self.Z.shape[2]), 1)
+        for some in np.array_split(np.arange(len(sets)), ceil(len(sets) / at_once)):
+            Z, is_used = self.Z[sets[some, None], columns[some]], places[some] >= 0
+            deviances[some], own = maximise_all(
+                self.likelihood.take(sets[some]), Z, is_used, start[some[:, None], places[some]], limits[some]
+            )
+            model, place = np.nonzero(is_used)
+            coefficients[some[model], places[some[model], place]] = own[is_used]
+        return deviances, coefficients
 
     @cached_property
     def null_coefficients(self) -> Floats:
@@ -137,7 +153,8 @@ class StackedLikelihood(Batch):
         while waiting.any():
             models = np.flatnonzero(waiting.any(1))
             terms = np.where(waiting, order, np.inf)[models].argmin(1)
-            reached = deviances[models, terms] = self._fit_moves(models, terms)
+            to_beat = least[models, terms] + tie[models, 0] if best_only else np.inf
+            reached = deviances[models, terms] = self._fit_moves(models, terms, to_beat)
             waiting[models, terms] = False
             no_simpler = ranks[models] >= ranks[models, terms, None]
             least[models] = np.minimum(least[models], np.where(no_simpler, reached[:, None], np.inf))
@@ -157,16 +174,17 @@ class StackedLikelihood(Batch):
         start = self._quadratic.sweep.moved(models, used).optimum
         return type(self)(shared, own, kept, *shared.fit(own, used, start))
 
-    def _fit_moves(self, models: Ints, terms: Ints) -> Floats:
-        """The deviance after each. A fit starts from the optimum of its neighbour's quadratic."""
-        new = np.isnan(self._deviance_after[models, terms])
-        if new.any():
+    def _fit_moves(self, models: Ints, terms: Ints, to_beat: Floats | float = np.inf) -> Floats:
+        """The deviance after each; beyond `to_beat`, a bound. A fit starts from its neighbour's quadratic."""
+        deviances, limits = self._deviance_after[models, terms], np.broadcast_to(to_beat, len(models))
+        if (new := np.isnan(deviances)).any():
             moves = models[new], terms[new]
             own = self._own[moves[0]]
             used = self._shared.coefficients(own, with_moves(self.kept, *moves))
             start = self._quadratic.sweep.moved(moves[0], used).optimum
-            self._deviance_after[moves], self._coefficients_after[moves] = self._shared.fit(own, used, start)
-        return self._deviance_after[models, terms]
+            deviances[new], self._coefficients_after[moves] = self._shared.fit(own, used, start, limits[new])
+            self._deviance_after[moves] = np.where(deviances <= limits, deviances, np.nan)[new]
+        return deviances
 
     def lower_bounds(self, candidates: Mask) -> Floats:
         """On the deviance after each has moved, with no fit made."""

@@ -27,25 +27,23 @@ def hessians(likelihood: SelfConcordant, Z: Floats, fitted: Floats, used: Mask) 
 
 
 def maximise_all(
-    stacked: SelfConcordant,
-    columns: Floats,
-    sets: Ints,
+    likelihood: SelfConcordant,
+    Z: Floats,
     used: Mask,
     start: Floats,
-    to_beat: float | None = None,
+    to_beat: Floats,
+    are_rivals: bool = False,
 ) -> tuple[Floats, Floats]:
-    """The least deviance of each model, and its flattened coefficients. Each is of one of the sets.
+    """The least deviance of each of the stack's models, and its flattened coefficients.
 
-    With `to_beat` they are rivals. One that cannot get below that, or below another, is given up and gets a
-    lower bound.
+    One that cannot get below its `to_beat`, or below a rival, is given up and gets a bound above that.
     """
-    coefficients, deviances = start * used, np.empty(len(sets))
-    going: Ints = np.arange(len(sets))
-    last_gain: Floats = np.full(len(sets), np.inf)
+    coefficients, deviances = start * used, np.empty(len(Z))
+    going: Ints = np.arange(len(Z))
+    last_gain: Floats = np.full(len(Z), np.inf)
     # The start is a step from the empty model, so a poor one is shortened like any other.
-    step: Floats = coefficients - stacked.null_coefficients(columns)[sets].reshape(len(sets), -1)
-    previous = stacked.null_deviance[sets]
-    likelihood, Z = stacked.take(sets), columns[sets]
+    step: Floats = coefficients - likelihood.null_coefficients(Z).reshape(len(Z), -1)
+    previous = likelihood.null_deviance
     for _ in range(MAX_ITERATIONS):
         checkpoint()
         deviance, fitted = likelihood.evaluate(scores_of(coefficients[going], Z))
@@ -61,10 +59,10 @@ def maximise_all(
         H = hessians(likelihood, Z, fitted, used[going])
         step = np.linalg.solve(H, gradient[..., None])[..., 0]
         gain, separates = np.vecdot(step, gradient), likelihood.separates(deviance)
-        least, is_beaten = least_reachable(deviance, gain), np.zeros_like(separates)
-        if to_beat is not None:
-            to_beat = min(to_beat, float(deviance.min()))
-            is_beaten = least > to_beat
+        if are_rivals:
+            to_beat = np.minimum(to_beat, deviance.min())
+        least = least_reachable(deviance, gain)
+        is_beaten = least > to_beat[going]
         deviances[going] = np.where(separates, 0.0, np.where(is_beaten, least, deviance - gain))
         step[crawls(gain, last_gain)] *= STRIDE
         coefficients[going] += step * ~separates[:, None]
@@ -90,8 +88,14 @@ def rival_deviances(
     start = np.pad(start, ((0, width - len(start)), (0, 0))).ravel()
     at_once, deviances = max(CELLS_AT_ONCE // (width * Z.shape[1]), 1), []
     for some in np.split(models, range(at_once, count, at_once)):
-        stacked, sets = likelihood.as_stack().take(np.zeros(len(some), dtype=int)), np.arange(len(some))
-        used = (some >= 0).repeat(likelihood.equations, axis=1)
-        deviances.append(maximise_all(stacked, Z[some], sets, used, start, to_beat)[0])
+        stacked = likelihood.as_stack().take(np.zeros(len(some), dtype=int))
+        used, limits = (some >= 0).repeat(likelihood.equations, axis=1), np.full(len(some), to_beat)
+        deviances.append(maximise_all(stacked, Z[some], used, start, limits, are_rivals=True)[0])
         to_beat = min(to_beat, float(deviances[-1].min()))
     return np.concatenate(deviances)
+
+
+def positions(masks: Mask) -> Ints:
+    """Of each row's set cells, padded with -1."""
+    set_first = np.argsort(~masks, axis=1, stable=True)[:, : masks.sum(1).max()]
+    return np.where(np.take_along_axis(masks, set_first, axis=1), set_first, -1)

@@ -11,9 +11,8 @@ from math import comb
 import numpy as np
 
 from ...fitting import Fitter, MaximumLikelihood, SelfConcordant
-from ...fitting.stacked_newton import rival_deviances
+from ...fitting.stacked_newton import positions, rival_deviances
 from ...fitting.standardising import has_far_values, standardised
-from ...support.arrays import Ints, Mask
 from ..leaders import Leaders
 
 MAX_OF_ONE_SIZE = 5_000  # models
@@ -41,16 +40,9 @@ def search(fitter: MaximumLikelihood, leaders: Leaders) -> Iterator[None]:
             np.put_along_axis(models, np.array(some, dtype=int), True, axis=1)
             models = models[rows.encoding.is_hierarchical(models)]
             if len(models):
-                columns, to_beat = models[:, fitter.term_of], leaders.deviances[models[0].sum()]
-                deviances = rival_deviances(likelihood, Z, _rows_of_design(columns), start, to_beat)
+                used = positions(np.insert(models[:, fitter.term_of], 0, True, axis=1))
+                deviances = rival_deviances(likelihood, Z, used, start, leaders.deviances[models[0].sum()])
                 leaders.record(models[deviances.argmin()], float(deviances.min()))
             if leaders.have_separated:
                 return
             yield
-
-
-def _rows_of_design(columns: Mask) -> Ints:
-    """For each model: the intercept's row of `Z`, those of its columns, and -1 for padding."""
-    used = np.insert(columns, 0, True, axis=1)
-    used_first = np.argsort(~used, axis=1, stable=True)[:, : used.sum(1).max()]
-    return np.where(np.take_along_axis(used, used_first, axis=1), used_first, -1)
