@@ -14,6 +14,7 @@ from .newton import FAR
 from .stacked_newton import CELLS_AT_ONCE
 
 LEAST_EIGENVALUE = 1e-10  # of a term's cross-products, as a share of the largest
+DECIMALS = 7  # so that a column and its copy in other units are equally strong
 
 
 def solo_strengths(likelihood: Likelihood, Z: Floats, widths: Ints) -> Floats:
@@ -32,7 +33,7 @@ def solo_strengths(likelihood: Likelihood, Z: Floats, widths: Ints) -> Floats:
             checkpoint()
             with_intercept = np.insert(starts[terms, None] + np.arange(width), 0, 0, axis=1)
             strengths[..., terms] = _explained(Z[..., with_intercept, :].clip(-FAR, FAR), basis) / width
-    return strengths
+    return strengths.round(DECIMALS)
 
 
 def _explained(columns: Floats, basis: Floats) -> Floats:

@@ -21,6 +21,7 @@ class Criterion(ABC):
     """It judges the fitter's own models one by one, unless it depends only on their deviance and rank."""
 
     sign = 1  # -1 if smaller is better
+    unit = 1.0  # to which its rounding is relative, even where it is near 0
 
     def __init__(self, fitter: Fitter, name: str) -> None:
         self.fitter, self.name = fitter, name
@@ -117,6 +118,8 @@ class UserCriterion(Criterion):
 
     With an exposure or a status, `y` has two columns: the events, and their exposure or time.
     """
+
+    unit = 0.0  # unknown
 
     def __init__(self, fitter: Fitter, function: UserFunction, better: str | None) -> None:
         if better not in ("max", "min"):

@@ -8,6 +8,7 @@ import pandas as pd
 from ..families import Family
 from ..models import LINKS, LinearPredictor, Predictor
 from ..path import Knob, Option, Path, Run
+from ..rows.duplicates import repeats_earlier
 from ..support.arrays import Floats
 from ..support.errors import Notice, VarsiftError, quote
 from ..support.formatting import number
@@ -44,7 +45,10 @@ class Lars(Path):
                 f"in the {self.family.name} family. Use the lasso, which follows much the same path."
             )
         self._basis = basis = Partialled(self.rows)
-        _, self._columns, self._path = homotopy(basis.vectors, basis.y, basis.rank, bool(lasso))
+        vectors = basis.vectors
+        if (copies := repeats_earlier(vectors, np.arange(len(vectors)))).any():  # or rounding would choose
+            vectors = vectors * ~copies[:, None]
+        _, self._columns, self._path = homotopy(vectors, basis.y, basis.rank, bool(lasso))
 
     @property
     def knobs(self) -> Floats:

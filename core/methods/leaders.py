@@ -8,6 +8,8 @@ from ..fitting import Fitter, toggled
 from ..support.arrays import Ints, Mask
 from ..support.progress import standing_at
 
+TIE = 1e-9  # of a deviance. A column and its copy in other units differ by less
+
 
 class Leaders:
     """Its arrays run over the number of terms. Long work yields after each step, so that it can be left."""
@@ -37,7 +39,8 @@ class Leaders:
         with standing_at(0):
             deviances = fitter.trials(kept, terms, best_only=True)[0]
         preference = -fitter.strengths[terms] if adding else fitter.strengths[terms]
-        after = toggled(kept, terms[np.lexsort((preference, deviances))[0]])
+        is_best = deviances <= deviances.min() * (1 + TIE)
+        after = toggled(kept, terms[np.where(is_best, preference, np.inf).argmin()])
         self.record(after, float(deviances.min()))
         return after
 
@@ -76,5 +79,5 @@ class Leaders:
 
     def record(self, kept: Mask, deviance: float) -> None:
         size = kept.sum()
-        if deviance < self.deviances[size] - self._slack:
+        if deviance < self.deviances[size] * (1 - TIE) - self._slack:
             self.deviances[size], self.models[size] = deviance, kept

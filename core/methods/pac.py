@@ -16,7 +16,7 @@ from .exploration import Choices, Exploration, at_terms, single_move
 from .search import SearchPath
 
 TIE = 1e-9  # of the full model's criterion; tied deletions go to the first column
-ROUNDING = 1e-14  # of the criterion: a smaller loss is none
+ROUNDING = 1e-12  # of the criterion, or of its unit: a smaller loss is none
 MUCH_WORSE = 1.1  # times the full model's scatter
 
 
@@ -178,7 +178,7 @@ class Pac(SearchPath):
         """As a share of the baseline's size, so that it means the same for a negative baseline."""
         worse, size = self.criterion.sign * (baseline - score), np.abs(baseline)
         share = np.divide(worse, size, out=np.copysign(inf, worse), where=size > 0)
-        return np.where(np.abs(worse) <= ROUNDING * size, 0.0, share)
+        return np.where(np.abs(worse) <= ROUNDING * np.maximum(size, self.criterion.unit), 0.0, share)
 
     def _coefficient_sizes(self, kept: Mask) -> Floats:
         """Each term's largest coefficient in the data's units. An aliased term has none, so it goes first."""

@@ -8,12 +8,14 @@ import numpy as np
 from ..families import Family
 from ..penalties import ElasticNet, Groups, Penalty
 from ..rows import Rows
+from ..rows.duplicates import repeats_earlier
 from ..rows.row_sets import have_same_columns, in_batches, moments_at_once
 from ..support.arrays import Floats, Ints, Mask
 from .whitening import Whitened, terms_to_whiten
 
 ROWS_PER_COLUMN = 2  # with fewer, the ordinary fit is too wild to give the adaptive lasso its weights
 LEAST_START = 1e-8  # a standardised coefficient
+COPY_WEIGHT = 2  # keeps a later copy out. Any split between the two would be optimal, and left to rounding
 
 
 class Solver(Protocol):
@@ -79,6 +81,11 @@ class Penalised:
         sizes = encoding.widths if whole_terms else np.ones(encoding.n_columns, dtype=int)
         is_penalised = ~forced if whole_terms else ~forced[encoding.term_of]
         weights = np.array([_weights(family, rows, sizes, adaptive) for rows in sets]) * is_penalised
+        if penalty_at(1.0) == lasso_penalty(1.0):  # a ridge part would share a coefficient evenly
+            starts = sizes.cumsum() - sizes
+            weights[np.array([repeats_earlier(rows.moments.unit[:-1], starts) for rows in sets])] *= (
+                COPY_WEIGHT
+            )
         if len(sets) == 1 and is_piecewise_linear(family, sets[0], penalty_at(1.0), whole_terms):
             self.solver: Solver = LassoHomotopy(sets[0], weights[0])
         else:

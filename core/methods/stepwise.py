@@ -18,8 +18,9 @@ from .criteria import Aic, Bic, named_criterion
 from .exploration import STOP, Choices, at_terms
 from .search import SearchPath
 
-TIE = 1e-12  # of a value
-NEGLIGIBLE_CHARGE = 1e-9  # so that, with no penalty at all, the smaller of two equal models wins
+# Of a log p, a statistic or a change in AIC, plus 1. A column and its copy in other units differ by less.
+TIE = 1e-9
+NEGLIGIBLE_CHARGE = 1e-8  # so that, with no penalty at all, the smaller of two equal models wins
 TERMS_PER_ROUTE = 3  # on the Ames houses, by AIC
 
 ALPHA = Knob(
@@ -152,6 +153,7 @@ class _Stepping(SearchPath):
         deviance = np.hstack([deviance, models.deviance])[:, moves]
         rank = np.hstack([rank, models.rank])[:, moves]
         misfit = inference.information(deviance, rank, 0)
+        misfit -= misfit[:, :1]  # what the move changes, which does not depend on the units
         scores = inference.information(deviance, rank, self.preferred)
         start, best = np.full(len(rank), -inf), _least(misfit + NEGLIGIBLE_CHARGE * rank, allowed).argmax(1)
         envelope = []
@@ -161,9 +163,7 @@ class _Stepping(SearchPath):
             simpler = allowed & (saved > 0)
             crossings = np.where(simpler, (misfit - at_terms(misfit, best)[:, None]) / saved.clip(1), inf)
             start = np.maximum(crossings.min(1), start)
-            # Compared by their criteria there, since a crossing is a difference that has lost its digits.
-            there = misfit + np.where(start < inf, start, 0.0)[:, None] * rank
-            best = np.where(start < inf, _least(there, simpler).argmax(1), best)
+            best = np.where(start < inf, _least(crossings, simpler).argmax(1), best)
         return Choices(*(np.array(columns).T for columns in zip(*envelope)))
 
     def thresholds(self, model: Batch, terms: Mask) -> Floats:
@@ -206,7 +206,7 @@ class _Stepping(SearchPath):
 def _least(values: Floats, among: Mask) -> Mask:
     """In each row, those that tie for it up to rounding."""
     least = values.min(1, keepdims=True, where=among, initial=inf)
-    return among & (values <= least + TIE * np.abs(least))
+    return among & (values <= least + TIE * (1 + np.abs(least)))
 
 
 class Backward(_Stepping):

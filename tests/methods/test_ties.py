@@ -93,7 +93,7 @@ def test_a_strength_is_the_mean_squared_canonical_correlation_with_the_classes(s
     classes = design(frame, ["y"])[:, 1:]
     columns = [design(frame, [term])[:, 1:] for term in frame.columns[:-1]]
     expected = [np.sum(CanCorr(classes, own).cancorr ** 2) / own.shape[1] for own in columns]
-    assert vs.Problem(frame, "y").fitter.strengths == approx(expected)
+    assert vs.Problem(frame, "y").fitter.strengths == approx(expected, abs=1e-7)
 
 
 @settings(max_examples=8)
