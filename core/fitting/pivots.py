@@ -1,4 +1,9 @@
-"""The compiled loops of `stacked_sweep`. A table is symmetric, and only its lower triangle is kept."""
+"""The compiled loops of `stacked_sweep`. A table is symmetric, and only its lower triangle is kept.
+
+They make no arrays of their own, which would double the time that compiling them takes.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,63 +13,86 @@ from ..support.compiling import compiled
 NO_SHARE = 1e-9  # of a column in an aliased one: less is rounding
 
 
+class Scratch(NamedTuple):
+    """Room for any part of one table."""
+
+    places: Ints
+    table: Floats
+    inside: Mask
+    wanted: Mask
+    column: Floats
+
+    @classmethod
+    def of(cls, size: int) -> Scratch:
+        inside, wanted = np.empty((2, size), dtype=bool)
+        return cls(np.empty(size, dtype=np.int64), np.empty((size, size)), inside, wanted, np.empty(size))
+
+
 @compiled(nogil=True)
-def moved(tables: Floats, inside: Mask, some: Ints, wanted: Mask, least: float) -> tuple[Floats, Mask]:
-    """Copies of some of the tables, each with its row of `wanted` swept in; and what did go in."""
-    size = tables.shape[1]
-    after, inside, column = np.empty((len(some), size, size)), inside[some], np.empty(size)
+def move_copies(
+    tables: Floats, some: Ints, copies: Floats, inside: Mask, wanted: Mask, least: float, column: Floats
+) -> None:
+    """Fills `copies` with those tables, moved to their rows of `wanted`, and updates `inside`."""
     for k in range(len(some)):
-        for i in range(size):
+        for i in range(len(column)):
             for j in range(i + 1):
-                after[k, i, j] = tables[some[k], i, j]
-        _move(after[k], inside[k], wanted[k], least, column)
-    return after, inside
+                copies[k, i, j] = tables[some[k], i, j]
+        _move(copies[k], inside[k], wanted[k], least, column)
 
 
 @compiled(nogil=True, error_model="numpy")
-def changes(
-    tables: Floats, inside: Mask, wanted: Mask, bounds: Ints, candidates: Mask, least: float
-) -> tuple[Floats, Ints]:
-    """By table and term: how its last cell and its rank would change if the term moved."""
-    rises, ranks = np.zeros(candidates.shape), np.zeros(candidates.shape, dtype=np.int64)
-    for k in range(len(tables)):
-        table, aliased = tables[k], np.flatnonzero(wanted[k] & ~inside[k])
-        for term in np.flatnonzero(candidates[k]):
-            start, end = bounds[term], bounds[term + 1]
-            if end - start > 1 or len(aliased):
-                rises[k, term], ranks[k, term] = _trial(
-                    table, inside[k], wanted[k], aliased, start, end, least
-                )
-            elif inside[k, start] or table[start, start] > least:
-                rises[k, term] = -(table[-1, start] ** 2) / table[start, start]
-                ranks[k, term] = -1 if inside[k, start] else 1
-    return rises, ranks
+def try_moves(
+    tables: Floats,
+    inside: Mask,
+    wanted: Mask,
+    has_aliased: Mask,
+    moves: Ints,
+    least: float,
+    scratch: Scratch,
+    changes: Floats,
+) -> None:
+    """A column of `moves` is a table, and a term's first position and its end.
+
+    That of `changes` gets the change in the table's last cell, and that in its rank.
+    """
+    for move in range(moves.shape[1]):
+        k, start, end = moves[0, move], moves[1, move], moves[2, move]
+        if end - start > 1 or has_aliased[k]:
+            changes[0, move], changes[1, move] = _trial(
+                tables[k], inside[k], wanted[k], start, end, least, scratch
+            )
+        elif inside[k, start] or tables[k, start, start] > least:
+            changes[0, move] = -tables[k, -1, start] * tables[k, -1, start] / tables[k, start, start]
+            changes[1, move] = -1 if inside[k, start] else 1
 
 
 @compiled()
 def _trial(
-    table: Floats, inside: Mask, wanted: Mask, aliased: Ints, start: int, end: int, least: float
+    table: Floats, inside: Mask, wanted: Mask, start: int, end: int, least: float, part: Scratch
 ) -> tuple[float, int]:
     """The move is made on a copy of all that it involves: the term, its stand-ins, and the target."""
-    index = list(range(start, end))
-    for other in aliased:
-        for own in range(start, end):
-            if not start <= other < end and inside[own] and abs(_cell(table, own, other)) > NO_SHARE:
-                index.append(other)
-                break
-    index.append(len(inside))
-    size = len(index)
-    part = np.empty((size, size))
-    part_inside, part_wanted = np.empty(size - 1, dtype=np.bool_), np.empty(size - 1, dtype=np.bool_)
-    for i in range(size):
+    is_leaving, size = False, 0
+    for own in range(start, end):
+        is_leaving |= wanted[own]
+    for j in range(len(inside)):
+        is_own = start <= j < end
+        is_stand_in = False
+        for own in range(start, end if wanted[j] and not inside[j] else start):
+            is_stand_in |= inside[own] and abs(_cell(table, own, j)) > NO_SHARE
+        if is_own or is_stand_in:
+            part.places[size], part.inside[size], part.wanted[size] = (
+                j,
+                inside[j],
+                not (is_own and is_leaving),
+            )
+            size += 1
+    part.places[size] = len(inside)
+    for i in range(size + 1):
         for j in range(i + 1):
-            part[i, j] = _cell(table, index[i], index[j])
-    part[-1, -1] = 0.0
-    is_entering = not wanted[start:end].any()
-    for i in range(size - 1):
-        part_inside[i], part_wanted[i] = inside[index[i]], is_entering or i >= end - start
-    rank = _move(part, part_inside, part_wanted, least, np.empty(size))
-    return part[-1, -1] if rank else 0.0, rank
+            part.table[i, j] = table[part.places[i], part.places[j]]
+    part.table[size, size] = 0.0
+    rank = _move(part.table, part.inside[:size], part.wanted, least, part.column[: size + 1])
+    return part.table[size, size] if rank else 0.0, rank
 
 
 @compiled(inline="always")
@@ -93,14 +121,14 @@ def _move(table: Floats, inside: Mask, wanted: Mask, least: float, column: Float
 
 @compiled(fastmath=True, error_model="numpy")
 def _pivot(table: Floats, k: int, column: Floats) -> None:
-    """It is its own inverse. `column` is scratch."""
+    """It is its own inverse. `column` is scratch, and as long as the table."""
     pivot = table[k, k]
-    for i in range(len(table)):
+    for i in range(len(column)):
         column[i] = _cell(table, i, k)
-    for i in range(len(table)):
+    for i in range(len(column)):
         weight = column[i] / pivot
         for j in range(i + 1):
             table[i, j] -= weight * column[j]
-    for i in range(len(table)):
+    for i in range(len(column)):
         table[max(i, k), min(i, k)] = column[i] / abs(pivot)
     table[k, k] = -1 / pivot

@@ -31,7 +31,7 @@ class RegularSets(NamedTuple):
         is_regular = is_clear.all(1) & ~wide
         if rows.exposure is None:  # or `y` is only a part of the outcome, and may be constant
             is_regular &= unexplained > LEAST_TOLERANCE
-        for i in np.flatnonzero(is_regular & (full.wanted != full.inside).any(1)).tolist():
+        for i in np.flatnonzero(is_regular & full.has_aliased).tolist():
             is_regular[i] = may_alias and _has_clear_stand_ins(full, i)
         return cls(np.flatnonzero(is_regular), full)
 

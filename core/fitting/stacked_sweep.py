@@ -42,18 +42,30 @@ class StackedSweep:
         """Those tables, each with its row of `wanted` swept in and all else swept out."""
         from . import pivots
 
-        wanted = np.ascontiguousarray(wanted)
-        tables, inside = pivots.moved(
-            self.tables, self.inside, np.ascontiguousarray(some), wanted, self.least
-        )
+        size, wanted = self.tables.shape[1], np.ascontiguousarray(wanted)
+        tables, inside = np.empty((len(some), size, size)), self.inside[some]
+        pivots.move_copies(self.tables, some.copy(), tables, inside, wanted, self.least, np.empty(size))
         return replace(self, tables=tables, wanted=wanted, inside=inside)
+
+    @property
+    def has_aliased(self) -> Mask:
+        return (self.wanted != self.inside).any(1)
 
     def changes(self, candidates: Mask) -> tuple[Floats, Ints]:
         """By table and term: how the quadratic's minimum and the rank change, if a candidate moves."""
         from . import pivots
 
-        candidates = np.ascontiguousarray(candidates)
-        return pivots.changes(self.tables, self.inside, self.wanted, self.bounds, candidates, self.least)
+        tables, terms = candidates.nonzero()
+        moves, found = (
+            np.array([tables, self.bounds[terms], self.bounds[terms + 1]]),
+            np.zeros((2, len(terms))),
+        )
+        scratch, changes = pivots.Scratch.of(self.tables.shape[1]), np.zeros((2, *candidates.shape))
+        pivots.try_moves(
+            self.tables, self.inside, self.wanted, self.has_aliased, moves, self.least, scratch, found
+        )
+        changes[:, tables, terms] = found
+        return changes[0], changes[1].astype(int)
 
     def shares(self, table: int) -> Floats:
         """A row for each of its aliased coefficients: that column's coefficients on those inside."""
