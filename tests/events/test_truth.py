@@ -96,6 +96,15 @@ def test_noise_is_significant_in_a_twentieth_of_tests(family, dispersion):
     assert [np.mean(np.array(p) < 0.05) for p in (wald, ratio)] == approx([0.05, 0.05], abs=0.02)
 
 
+@pytest.mark.parametrize("mistyped", [-30, -3_000])
+def test_one_event_where_none_is_expected_does_not_empty_the_selection(mistyped):
+    frame = simulated("poisson", 0, n=4_000, effects=(0.9, 0, -0.6, 0))
+    frame.loc[(frame.y == 1).idxmax(), "x0"] = mistyped
+    task = problem_of("poisson", frame)
+    assert task.full.stats["dispersion"] < 3
+    assert vs.select(task, "backward").at(0.001).selected == ["x0", "x2"]
+
+
 def test_with_more_columns_than_rows_the_dispersion_is_still_found():
     tables = [simulated("poisson", seed, n=120, effects=[0] * 300, dispersion=5) for seed in range(20)]
     found = [problem_of("poisson", frame).fit([]).stats["dispersion"] for frame in tables]
