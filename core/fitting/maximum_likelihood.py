@@ -11,7 +11,7 @@ likelihood is not self-concordant, or the current fit separates completely. A de
 same deletion from the last, larger model.
 
 With few rows the bounds say little of an addition, so many additions are first fitted together, as a stack.
-A candidate's fit is given up once it trails the best by far more than Newton's method still promises.
+A candidate's fit is given up once it is sure to trail the best.
 """
 
 from functools import cached_property
@@ -22,13 +22,13 @@ import numpy as np
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
-from .bounds import Quadratic, reach_of_uncertain_rows
+from .bounds import Quadratic, is_short, least_reachable, reach_of_uncertain_rows
 from .fitter import Fit, Fitter, toggled, with_intercept
 from .inference import CONVERGENCE, LikelihoodTheory
 from .jackknife import RowShares
 from .least_squares import LeastSquares
 from .likelihood import MAX_PARAMETERS, Likelihood, SelfConcordant, check_parameters
-from .newton import LITTLE_GAIN, Optimum, least_reachable, maximise
+from .newton import Optimum, Step, maximise
 from .separation import COMPLETE, Separation
 from .stacked_newton import rival_deviances
 from .standardising import centre_and_scale, has_far_values, standardised
@@ -39,6 +39,8 @@ SETTLED = 1e-4  # of the largest, in Newton's last step: such a coefficient is n
 # The reach of an earlier fit serves until it has grown by this factor, or this share of its columns is left.
 MAX_REACH_GROWTH, LEAST_SHARE_OF_COLUMNS = 1.5, 0.6
 WORTH_STACKING, MAX_STACKED_ROWS = 16, 1_000  # candidates; and rows, beyond which arithmetic is the cost
+LEAST_WEIGHT_RATIO = 0.02  # at which an earlier Hessian still bounds a fit
+LITTLE_GAIN = 1e-4  # in deviance
 STACKED_ERROR = 1e-3  # in deviance, and far more than it ever is
 
 
@@ -97,23 +99,28 @@ class MaximumLikelihood(Fitter):
         return self._as_fit(kept, self._optimum(kept))
 
     def _optimum(
-        self,
-        kept: Mask,
-        start: Floats | None = None,
-        nearby_hessian: Floats | None = None,
-        to_beat: float = np.inf,
+        self, kept: Mask, near: Quadratic | None = None, wanted: Mask | None = None, to_beat: float = np.inf
     ) -> Optimum:
+        """It may start from the optimum of a neighbour's quadratic over its `wanted` coefficients."""
         check_parameters(1 + int(kept[self.term_of].sum()), self.equations)
         used = with_intercept(self._linear.fit(kept).estimable)
+        likelihood, Z, start, hessian = self.likelihood, self._columns(used), None, None
         if not used[1:].any():
-            return maximise(self.likelihood, self._columns(used))
-        if start is None and self._last is not None:
+            return maximise(likelihood, Z)
+        if near and wanted is not None:
+            start, hessian = near.optimum(wanted)
+        elif self._last is not None:
             start = self._standardised(self._last, used)
 
-        def is_beaten(deviance: float, gain: float) -> bool:
-            return least_reachable(deviance, gain) >= to_beat
+        def is_beaten(step: Step) -> bool:
+            here, there = step.origin, step.curved_at or near
+            least = least_reachable(here.deviance, step.gain, LEAST_WEIGHT_RATIO)
+            if least < to_beat or not there or not isinstance(likelihood, SelfConcordant):
+                return False
+            ratio = 1.0 if there is here else likelihood.least_weight_ratio(here.fitted, there.fitted)
+            return ratio >= LEAST_WEIGHT_RATIO and is_short(likelihood, here.fitted, step.change.T @ Z, ratio)
 
-        return maximise(self.likelihood, self._columns(used), start, nearby_hessian, is_beaten)
+        return maximise(likelihood, Z, start, hessian, is_beaten)
 
     def _as_fit(self, kept: Mask, optimum: Optimum) -> Fit:
         estimable = self._linear.fit(kept).estimable
@@ -167,7 +174,7 @@ class MaximumLikelihood(Fitter):
             order = fitting_order(bounds, may_separate, kept[terms], self.strengths[terms])
         while waiting.any():
             i = np.where(waiting, order, np.inf).argmin()
-            # A far value hides what the other rows have to gain, so no fit is given up beside one.
+            # Even a row that is predicted with certainty can hold a fit back, if its value is far enough off.
             to_beat = least[i] + tie if best_only and not self._has_far_values else np.inf
             deviances[i] = self._deviance_nearby(toggled(kept, terms[i]), near, used, to_beat)
             waiting[i] = False
@@ -216,7 +223,7 @@ class MaximumLikelihood(Fitter):
     def _rough_quadratic(self, fit: Fit, used: Mask) -> Quadratic:
         """Near a separated fit, which is a poor start once its certain rows have lost all their weight."""
         own = with_intercept(fit.estimable)
-        rough = maximise(self.likelihood, self._columns(own), is_enough=lambda _, gain: gain < LITTLE_GAIN)
+        rough = maximise(self.likelihood, self._columns(own), is_enough=lambda step: step.gain < LITTLE_GAIN)
         coefficients = np.zeros((used.sum(), self.equations))
         coefficients[own[used]] = rough.coefficients
         return Quadratic(self.likelihood, self._columns(used), coefficients)
@@ -240,12 +247,11 @@ class MaximumLikelihood(Fitter):
         checkpoint()
         if fit := self._fits.get(kept.tobytes()):
             return fit.deviance
-        columns, start, hessian = self._linear.fit(kept).estimable, None, None
-        if near and used[1:][columns].all():
-            start, hessian = near.optimum(self._parameters(columns, used))
-        optimum = self._optimum(kept, start, hessian, to_beat)
+        columns = self._linear.fit(kept).estimable
+        wanted = self._parameters(columns, used) if used[1:][columns].all() else None
+        optimum = self._optimum(kept, near, wanted, to_beat)
         if optimum.gain_left is not None:
-            return least_reachable(optimum.deviance, optimum.gain_left)
+            return least_reachable(optimum.deviance, optimum.gain_left, LEAST_WEIGHT_RATIO)
         return self._remember(kept, self._as_fit(kept, optimum)).deviance
 
     def _covariance_root(self, kept: Mask) -> Floats:

@@ -21,8 +21,6 @@ NOTICEABLE_MOVE, NOTICEABLE_SHARE = 0.1, 1e-3  # of a score: in itself, and for 
 ROW_ROUNDING = 1e-12  # of each row's part in it
 FLATTEST, NO_CURVATURE = 1e-15, 1e-30  # of a Hessian's eigenvalues: against the largest, and at all
 FAR = 100.0  # standardised values beyond this are far from the bulk of their column
-# A fit falls by about what its next step promises, or twice that toward infinity. These allow far more.
-LITTLE_GAIN, MOST_OF_PROMISE = 1e-4, 100
 
 
 class Iterate(NamedTuple):
@@ -33,6 +31,13 @@ class Iterate(NamedTuple):
     @classmethod
     def at(cls, likelihood: Likelihood, Z: Floats, coefficients: Floats) -> Iterate:
         return cls(coefficients, *likelihood.evaluate(coefficients.T @ Z))
+
+
+class Step(NamedTuple):
+    origin: Iterate
+    change: Floats
+    gain: float  # the fall in deviance that it promises
+    curved_at: Iterate | None  # where its Hessian is from, unless that was a similar fit
 
 
 class Optimum(NamedTuple):
@@ -47,28 +52,26 @@ def maximise(
     Z: Floats,
     start: Floats | None = None,
     nearby_hessian: Floats | None = None,
-    is_enough: Callable[[float, float], bool] | None = None,
+    is_enough: Callable[[Step], bool] | None = None,
 ) -> Optimum:
     """A Hessian is the costly part, so each is used for as long as it gives fast convergence.
 
-    The first may be that of a similar fit. `is_enough` gets a deviance and the fall that the next step
-    promises, and may end the work there.
+    The first may be that of a similar fit. `is_enough` may end the work before any step.
     """
     here = Iterate.at(likelihood, Z, likelihood.null_coefficients(Z) if start is None else start)
     if start is not None and not here.deviance <= likelihood.poor_deviance:
         return maximise(likelihood, Z, is_enough=is_enough)
     root = None if nearby_hessian is None else inverse_root(nearby_hessian)
-    gain = np.inf  # the fall in deviance that a step promises
+    gain, curved_at = np.inf, None
     for _ in range(MAX_ITERATIONS):
         checkpoint()
         gradient = likelihood.gradient(Z, here.fitted)
         fresh = root is None or np.sum((gradient @ root) ** 2) > FAST_CONVERGENCE * gain
         if root is None or fresh:
-            root = inverse_root(likelihood.hessian(Z, here.fitted))
+            root, curved_at = inverse_root(likelihood.hessian(Z, here.fitted)), here
         whitened = gradient @ root
         step = (root @ whitened).reshape(here.coefficients.shape)
         last_gain, gain = gain, float(whitened @ whitened)
-        is_proven = fresh or last_gain < np.inf  # the Hessian, by a fast step
         negligible = NO_GAIN + ROUNDING * here.deviance if fresh else ROUNDING
         if gain < negligible:
             if not fresh or not _still_moves(Z, here.coefficients, step):
@@ -78,7 +81,7 @@ def maximise(
             if _still_moves(Z.clip(-FAR, FAR), np.zeros_like(step), step):
                 return Optimum(here.coefficients, max(here.deviance, 0.0), step)
             root = None
-        if is_enough and is_proven and is_enough(here.deviance, gain):
+        if is_enough and is_enough(Step(here, step, gain, curved_at)):
             return Optimum(here.coefficients, here.deviance, gain_left=gain)
         if start is not None and np.abs(step).max() > _longest_step(here):
             # The start was certain of some rows, and without their curvature the step is absurd.
@@ -95,11 +98,6 @@ def maximise(
 def crawls[T: (float, Floats)](gain: T, last_gain: T) -> Any:
     """Toward infinity, a step only divides the gain by e. A longer one then does the work of several."""
     return (np.maximum(CRAWL * last_gain, NO_GAIN) < gain) & (gain < last_gain)
-
-
-def least_reachable[T: (float, Floats)](deviance: T, gain: T) -> T:
-    """By an unfinished fit, whose next step promises that gain."""
-    return deviance - MOST_OF_PROMISE * (gain + LITTLE_GAIN)
 
 
 def inverse_root(H: Floats) -> Floats:

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
+from .bounds import is_short, least_reachable
 from .likelihood import SelfConcordant, scores_of
-from .newton import MAX_HALVINGS, NO_GAIN, STRIDE, crawls, least_reachable
+from .newton import MAX_HALVINGS, NO_GAIN, STRIDE, crawls
 
 RIDGE = 1e-12  # of a Hessian's largest entry, added to its diagonal: separation flattens it to below rounding
 MAX_ITERATIONS = 100
@@ -62,7 +63,8 @@ def maximise_all(
         if are_rivals:
             to_beat = np.minimum(to_beat, deviance.min())
         least = least_reachable(deviance, gain)
-        is_beaten = least > to_beat[going]
+        if (is_beaten := least > to_beat[going]).any():
+            is_beaten &= is_short(likelihood, fitted, scores_of(step, Z))
         deviances[going] = np.where(separates, 0.0, np.where(is_beaten, least, deviance - gain))
         step[crawls(gain, last_gain)] *= STRIDE
         coefficients[going] += step * ~separates[:, None]

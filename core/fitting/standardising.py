@@ -7,6 +7,7 @@ from ..support.arrays import Floats
 
 BULK_ROWS = 64  # enough to see where most of a column lies
 CROWDED = 0.01  # most values lie within this share of a standard deviation only if a few lie far off
+VERY_CROWDED = 0.001
 
 
 def standardised(rows: Rows, centre: Floats, scale: Floats) -> Floats:
@@ -34,4 +35,5 @@ def centre_and_scale(rows: Rows) -> tuple[Floats, Floats]:
 
 
 def has_far_values(rows: Rows) -> bool:
-    return bool((centre_and_scale(rows)[1] != rows.moments.sd[:-1]).any())
+    """So far that a fit which seems to have settled may only be held back by their rows."""
+    return bool((centre_and_scale(rows)[1] < VERY_CROWDED * rows.moments.sd[:-1]).any())

@@ -13,6 +13,7 @@ from scipy.special import expit
 
 import core as vs
 from core.fitting.newton import maximise
+from core.rows import DrawnSets
 
 from ..support import case, fault, kinds, random_frame, seeds
 
@@ -30,6 +31,26 @@ def test_a_far_value_on_its_own_side_changes_nothing(far, sign):
     for method in ("pac", "forward", "significance", "best_subsets"):
         assert vs.select(task, method).default.selected == ["x", "z"]
     assert "separation" not in kinds(vs.select(task, "pcr", folds=None).at(2))
+
+
+@pytest.mark.parametrize("family", ["logistic", "poisson", "cox"])
+@pytest.mark.parametrize(("n", "others"), [(3_000, 2), (900, 20)])  # many candidates are fitted together
+@pytest.mark.parametrize("far", [1_800, 20_000])
+def test_one_mistyped_value_does_not_hide_the_strongest_variable(family, n, others, far):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.standard_normal((n, 1 + others))).add_prefix("x")
+    score, options = 1.5 * frame.x0 + 1.2 * frame.x1, {"family": family}
+    if family == "cox":
+        frame = frame.assign(y=rng.exponential(np.exp(-score)), died=rng.random(n) < 0.9)
+        row, options["status"] = frame.y.idxmax(), "died"
+    else:
+        frame["y"] = rng.poisson(np.exp(score / 2)) if family == "poisson" else rng.binomial(1, expit(score))
+        row = frame.y.idxmin()
+    frame.loc[row, "x0"] = -far  # on its own side, so it changes no fit
+    task = vs.Problem(frame, "y", group=None, **options)
+    path = vs.select(task, "forward", max_terms=1)
+    assert path.default.selected == ["x0"]
+    assert path.selections(DrawnSets(task.rows, [np.arange(n)] * 4)).kept(0.05)[:, 0].all()
 
 
 def test_a_far_value_does_not_hide_or_join_a_real_separation():
