@@ -15,7 +15,7 @@ from .sweep import Sweep
 from .tails import p_value
 
 CANCELLATION = 1e-15  # of a deviance: no more can be left when a term takes nearly all of it away
-PRECISION = 1e-9  # of the full model's deviance, after many updates
+PRECISION = 1e-9  # of the full model's deviance: many updates, or a copy's rounding, change it by less
 FULL_LEVERAGE = 1e-8  # a row whose leverage is this close to 1 is fitted by itself alone
 
 

@@ -46,24 +46,25 @@ def try_moves(
     inside: Mask,
     wanted: Mask,
     has_aliased: Mask,
-    moves: Ints,
+    candidates: Mask,
+    bounds: Ints,
     least: float,
     scratch: Scratch,
-    changes: Floats,
+    rises: Floats,
+    df: Ints,
 ) -> None:
-    """A column of `moves` is a table, and a term's first position and its end.
-
-    That of `changes` gets the change in the table's last cell, and that in its rank.
-    """
-    for move in range(moves.shape[1]):
-        k, start, end = moves[0, move], moves[1, move], moves[2, move]
-        if end - start > 1 or has_aliased[k]:
-            changes[0, move], changes[1, move] = _trial(
-                tables[k], inside[k], wanted[k], start, end, least, scratch
-            )
-        elif inside[k, start] or tables[k, start, start] > least:
-            changes[0, move] = -tables[k, -1, start] * tables[k, -1, start] / tables[k, start, start]
-            changes[1, move] = -1 if inside[k, start] else 1
+    """Fills in, by table and candidate term, how its move would change the last cell and the rank."""
+    for k in range(len(tables)):
+        table, is_in = tables[k], inside[k]
+        for term in range(len(bounds) - 1):
+            start, end = bounds[term], bounds[term + 1]
+            if not candidates[k, term]:
+                continue
+            if end - start > 1 or has_aliased[k]:
+                rises[k, term], df[k, term] = _trial(table, is_in, wanted[k], start, end, least, scratch)
+            elif is_in[start] or table[start, start] > least:
+                rises[k, term] = -table[-1, start] * table[-1, start] / table[start, start]
+                df[k, term] = -1 if is_in[start] else 1
 
 
 @compiled()

@@ -16,8 +16,7 @@ LEAST_TOLERANCE, ALIASED_TOLERANCE, NO_TOLERANCE = 1e-6, 1e-9, 1e-13
 
 
 class RegularSets(NamedTuple):
-    """The sets of a stack whose every column is either far from aliased or exactly so, and whose fit is not
-    nearly perfect."""
+    """Those of a stack in which each column is far from aliased, or exactly so, and no fit is perfect."""
 
     sets: Ints
     full: StackedSweep  # of all the stack's sets

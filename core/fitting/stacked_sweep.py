@@ -38,34 +38,29 @@ class StackedSweep:
         """The coefficients that are swept in, and zeros for the rest."""
         return np.where(self.inside, self.tables[:, -1, :-1], 0.0)
 
-    def moved(self, some: Ints, wanted: Mask) -> StackedSweep:
-        """Those tables, each with its row of `wanted` swept in and all else swept out."""
-        from . import pivots
-
-        size, wanted = self.tables.shape[1], np.ascontiguousarray(wanted)
-        tables, inside = np.empty((len(some), size, size)), self.inside[some]
-        pivots.move_copies(self.tables, some.copy(), tables, inside, wanted, self.least, np.empty(size))
-        return replace(self, tables=tables, wanted=wanted, inside=inside)
-
     @property
     def has_aliased(self) -> Mask:
         return (self.wanted != self.inside).any(1)
 
+    def moved(self, some: Ints, wanted: Mask) -> StackedSweep:
+        """Those tables, each with its row of `wanted` swept in and all else swept out."""
+        from .pivots import move_copies
+
+        # Any other layout would be compiled afresh.
+        some, wanted = np.ascontiguousarray(some), np.ascontiguousarray(wanted)
+        size = self.tables.shape[1]
+        tables, inside = np.empty((len(some), size, size)), self.inside[some]
+        move_copies(self.tables, some, tables, inside, wanted, self.least, np.empty(size))
+        return replace(self, tables=tables, wanted=wanted, inside=inside)
+
     def changes(self, candidates: Mask) -> tuple[Floats, Ints]:
         """By table and term: how the quadratic's minimum and the rank change, if a candidate moves."""
-        from . import pivots
+        from .pivots import Scratch, try_moves
 
-        tables, terms = candidates.nonzero()
-        moves, found = (
-            np.array([tables, self.bounds[terms], self.bounds[terms + 1]]),
-            np.zeros((2, len(terms))),
-        )
-        scratch, changes = pivots.Scratch.of(self.tables.shape[1]), np.zeros((2, *candidates.shape))
-        pivots.try_moves(
-            self.tables, self.inside, self.wanted, self.has_aliased, moves, self.least, scratch, found
-        )
-        changes[:, tables, terms] = found
-        return changes[0], changes[1].astype(int)
+        rises, df = np.zeros(candidates.shape), np.zeros(candidates.shape, dtype=int)
+        masks = self.inside, self.wanted, self.has_aliased, np.ascontiguousarray(candidates)
+        try_moves(self.tables, *masks, self.bounds, self.least, Scratch.of(self.tables.shape[1]), rises, df)
+        return rises, df
 
     def shares(self, table: int) -> Floats:
         """A row for each of its aliased coefficients: that column's coefficients on those inside."""

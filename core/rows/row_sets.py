@@ -149,7 +149,7 @@ class DrawnSets(RowSets):
         return Stack.of(columns, outcomes, n, np.full(len(n), self[0].wide))
 
     def correlations(self, like: Rows) -> Correlations | None:
-        if len(self) > sets_at_once(like, 1):
+        if sets_at_once(like, 1) < max(len(self), LEAST_STACK):  # their rows would not fit
             return super().correlations(like)
         return stack.correlations() if (stack := self.stack(like)) else None
 
