@@ -34,9 +34,9 @@ class Batch(ABC):
         """Those models, in each of which the term has entered or left."""
 
     @property
+    @abstractmethod
     def strengths(self) -> Floats:
         """As `Fitter.strengths`."""
-        return np.zeros(self.kept.shape)
 
     def droppable(self) -> Mask:
         return self.rows.droppable(self.kept)

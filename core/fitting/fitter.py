@@ -75,11 +75,6 @@ class Fitter(ABC):
         room = self.rows.n_distinct - 2 - self.fit(kept).rank // self.equations
         return self.rows.addable(kept) & (self.rows.encoding.widths <= room)
 
-    @cached_property
-    def strengths(self) -> Floats:
-        """By term, to decide among fits that separate completely: see `ties`."""
-        return np.zeros(self.term_of[-1] + 1)
-
     def covariance_root(self, kept: Mask) -> Floats:
         """L, shaped like the coefficients with one more axis, such that L Lᵀ is their covariance."""
         with self._lock:
@@ -138,6 +133,11 @@ class Fitter(ABC):
     @abstractmethod
     def precision(self) -> float:
         """Deviances that differ by less cannot be told apart."""
+
+    @cached_property
+    @abstractmethod
+    def strengths(self) -> Floats:
+        """By term, to decide among fits that are equally good: see `ties`."""
 
     @abstractmethod
     def shares(self, columns: Floats, scores: Floats) -> RowShares:

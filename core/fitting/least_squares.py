@@ -1,5 +1,6 @@
 """Least squares, from the rows' moments."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from .jackknife import RowShares, row_shares
 from .robust import Jackknifed
 from .sweep import Sweep
 from .tails import p_value
+from .ties import per_column
 
 CANCELLATION = 1e-15  # of a deviance: no more can be left when a term takes nearly all of it away
 PRECISION = 1e-9  # of the full model's deviance: many updates, or a copy's rounding, change it by less
@@ -46,6 +48,12 @@ class LeastSquares(Fitter):
     @property
     def precision(self) -> float:
         return PRECISION * self.fit(np.ones(len(self._widths), dtype=bool)).deviance
+
+    @cached_property
+    def strengths(self) -> Floats:
+        none, terms = np.zeros(len(self._widths), dtype=bool), np.arange(len(self._widths))
+        deviances = LeastSquares(self.rows, self.term_of).trials(none, terms)[0]  # this sweep stays put
+        return per_column(1 - deviances / self.null_deviance, self._widths)
 
     def statistics(self, fit: Fit) -> dict[str, float]:
         stats = super().statistics(fit) | {"sigma": self.dispersion(fit) ** 0.5}

@@ -9,6 +9,7 @@ from ..support.arrays import Floats, Ints, Mask
 from .batch import Batch, with_moves
 from .inference import Inference, NormalTheory
 from .stacked_sweep import StackedSweep
+from .ties import per_column
 
 # A column's *tolerance* is the share of its variance that the others leave unexplained. Cross-products can
 # tell close candidates apart only if it is above the first of these. Below the last it is just rounding.
@@ -36,9 +37,11 @@ class RegularSets(NamedTuple):
 
 
 class StackedSquares(Batch):
-    def __init__(self, rows: Rows, sets: Ints, kept: Mask, inference: Inference, sweep: StackedSweep) -> None:
+    def __init__(
+        self, rows: Rows, sets: Ints, kept: Mask, inference: Inference, sweep: StackedSweep, strengths: Floats
+    ) -> None:
         self.rows, self.sets, self.kept, self.inference = rows, sets, kept, inference
-        self._sweep = sweep
+        self._sweep, self._strengths = sweep, strengths
         self.rank = sweep.inside.sum(1, keepdims=True)
         self.deviance = sweep.diagonal[:, -1:] * inference.null_deviance
 
@@ -47,9 +50,14 @@ class StackedSquares(Batch):
         """That model, on each of the regular sets. `rows` are any with the same terms."""
         sets, full = RegularSets.of(correlations, rows, may_alias=True)
         inference = NormalTheory(correlations.n[sets, None], correlations.lengths[sets, -1:] ** 2)
-        models = np.tile(kept, (len(sets), 1))
-        nearest = full if kept.all() else _empty(correlations, rows)
-        return cls(rows, sets, models, inference, nearest.moved(sets, models[:, rows.encoding.term_of]))
+        models, empty = np.tile(kept, (len(sets), 1)), _empty(correlations, rows)
+        sweep = (full if kept.all() else empty).moved(sets, models[:, rows.encoding.term_of])
+        explained = -empty.changes(np.ones((len(correlations.n), len(kept)), dtype=bool))[0]
+        return cls(rows, sets, models, inference, sweep, per_column(explained, rows.encoding.widths))
+
+    @property
+    def strengths(self) -> Floats:
+        return self._strengths[self.sets]
 
     def trials(self, candidates: Mask, best_only: bool) -> tuple[Floats, Ints]:
         rises, df = self._sweep.changes(candidates)
@@ -59,7 +67,9 @@ class StackedSquares(Batch):
     def moved(self, models: Ints, terms: Ints) -> Self:
         kept = with_moves(self.kept, models, terms)
         sweep = self._sweep.moved(models, kept[:, self.rows.encoding.term_of])
-        after = type(self)(self.rows, self.sets[models], kept, self.inference.take(models), sweep)
+        after = type(self)(
+            self.rows, self.sets[models], kept, self.inference.take(models), sweep, self._strengths
+        )
         # A redundant term changes nothing, not even by rounding.
         after.deviance = np.where(after.rank == self.rank[models], self.deviance[models], after.deviance)
         return after

@@ -1,7 +1,8 @@
-"""Which move a search takes when several would separate the outcome completely.
+"""Which move a search takes when several fit equally well.
 
-All such models have no deviance. Were the columns' order to decide, it would decide alike in every resample,
-and the same arbitrary terms would look stable. So the terms that are strongest by themselves are preferred.
+That happens when they all separate the outcome completely, and among a total and its parts. Were the columns'
+order to decide, it would decide alike in every resample, and the same arbitrary terms would look stable. So
+the terms that are strongest by themselves are preferred.
 """
 
 import numpy as np
@@ -14,7 +15,7 @@ from .newton import FAR
 from .stacked_newton import CELLS_AT_ONCE
 
 LEAST_EIGENVALUE = 1e-10  # of a term's cross-products, as a share of the largest
-DECIMALS = 7  # so that a column and its copy in other units are equally strong
+DECIMALS = 7
 
 
 def solo_strengths(likelihood: Likelihood, Z: Floats, widths: Ints) -> Floats:
@@ -26,14 +27,19 @@ def solo_strengths(likelihood: Likelihood, Z: Floats, widths: Ints) -> Floats:
     scores = np.moveaxis(likelihood.null_coefficients(Z).mT @ Z, -2, 0)
     residuals = likelihood.residuals(likelihood.evaluate(scores)[1])
     basis = np.linalg.qr(np.moveaxis(residuals, 0, -1)).Q
-    strengths, starts = np.zeros((*Z.shape[:-2], len(widths))), 1 + widths.cumsum() - widths
+    traces, starts = np.zeros((*Z.shape[:-2], len(widths))), 1 + widths.cumsum() - widths
     for width in np.unique(widths):
         at_once = CELLS_AT_ONCE // (width * Z[..., 0, :].size) + 1
         for terms in in_batches(np.flatnonzero(widths == width), at_once):
             checkpoint()
             with_intercept = np.insert(starts[terms, None] + np.arange(width), 0, 0, axis=1)
-            strengths[..., terms] = _explained(Z[..., with_intercept, :].clip(-FAR, FAR), basis) / width
-    return strengths.round(DECIMALS)
+            traces[..., terms] = _explained(Z[..., with_intercept, :].clip(-FAR, FAR), basis)
+    return per_column(traces, widths)
+
+
+def per_column(explained: Floats, widths: Ints) -> Floats:
+    """Strengths, from the share that each term explains. Rounded, so that a copy in other units ties."""
+    return (explained / widths).round(DECIMALS)
 
 
 def _explained(columns: Floats, basis: Floats) -> Floats:

@@ -15,7 +15,7 @@ from .criteria import FromDeviance, UserCriterion, UserFunction, named_criterion
 from .exploration import Choices, Exploration, at_terms, single_move
 from .search import SearchPath
 
-TIE = 1e-9  # of the full model's criterion; tied deletions go to the first column
+TIE = 1e-9  # of the full model's criterion
 ROUNDING = 1e-12  # of the criterion, or of its unit: a smaller loss is none
 MUCH_WORSE = 1.1  # times the full model's scatter
 
@@ -104,7 +104,10 @@ class Pac(SearchPath):
         baseline = self._baselines(origins, models)
         scores = self.criterion.after(models, candidates, best_only=True)
         merit = np.where(candidates, self.criterion.sign * scores, -inf)
-        best = (merit >= (merit.max(1) - TIE * np.abs(baseline))[:, None]).argmax(1)
+        tied = candidates & (merit >= (merit.max(1) - TIE * np.abs(baseline))[:, None])
+        best = tied.argmax(1)
+        if self.needs_only_deviances and tied.sum(1).max() > 1:
+            best = np.where(tied, models.strengths, inf).argmin(1)
         score = at_terms(scores, best)
         return single_move(np.where(candidates.any(1), self._loss(baseline, score), inf), best, score)
 

@@ -11,7 +11,7 @@ from ..fitting import Batch
 from ..fitting.tails import p_value
 from ..models.fit_notices import untestable_notices
 from ..path import Knob, Option, Run
-from ..support.arrays import Floats, Mask
+from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, counted, quote
 from ..support.formatting import SMALLEST_P, number
 from .criteria import Aic, Bic, named_criterion
@@ -127,8 +127,8 @@ class _Stepping(SearchPath):
         worst = _least(np.fmax(statistic, 0), _least(-log_p, leaving))  # near 1, p-values tie by rounding
         if max(best.sum(1).max(), worst.sum(1).max()) > 1:
             best = _least(-models.strengths, best)
-            worst = _least(np.where(df > 0, models.strengths, -1), worst)
-        # Of redundant terms the last goes, as it is the one that a fit would alias.
+            worst = _least(models.strengths, _least(np.minimum(df, 1.0), worst))
+        # Of copies the last goes, as it is the one that a fit would alias.
         strongest, weakest = best.argmax(1), worst.shape[1] - 1 - worst[:, ::-1].argmax(1)
         p_in, p_out = p_value(at_terms(log_p, strongest)), p_value(at_terms(log_p, weakest))
         drops_from = np.where(leaving.any(1) & (p_out > self.alpha_exit), -p_out, inf)
@@ -145,7 +145,7 @@ class _Stepping(SearchPath):
         deviance, rank = models.trials(leaving | entering, best_only=True)
         redundant = leaving & (rank == models.rank)
         must_drop = redundant.any(1, keepdims=True)
-        # In the order in which ties are decided: staying put, deletions from the last column, additions.
+        # Staying put, deletions from the last column, and additions.
         moves = np.r_[STOP, terms[::-1], terms]
         allowed = np.hstack(
             [~must_drop, np.where(must_drop, redundant, leaving)[:, ::-1], entering & ~must_drop]
@@ -155,7 +155,10 @@ class _Stepping(SearchPath):
         misfit = inference.information(deviance, rank, 0)
         misfit -= misfit[:, :1]  # what the move changes, which does not depend on the units
         scores = inference.information(deviance, rank, self.preferred)
-        start, best = np.full(len(rank), -inf), _least(misfit + NEGLIGIBLE_CHARGE * rank, allowed).argmax(1)
+        start, best = (
+            np.full(len(rank), -inf),
+            _preferred(models, _least(misfit + NEGLIGIBLE_CHARGE * rank, allowed)),
+        )
         envelope = []
         while (start < inf).any():
             envelope.append((start, moves[best], at_terms(scores, best)))
@@ -163,7 +166,7 @@ class _Stepping(SearchPath):
             simpler = allowed & (saved > 0)
             crossings = np.where(simpler, (misfit - at_terms(misfit, best)[:, None]) / saved.clip(1), inf)
             start = np.maximum(crossings.min(1), start)
-            best = np.where(start < inf, _least(crossings, simpler).argmax(1), best)
+            best = np.where(start < inf, _preferred(models, _least(crossings, simpler)), best)
         return Choices(*(np.array(columns).T for columns in zip(*envelope)))
 
     def thresholds(self, model: Batch, terms: Mask) -> Floats:
@@ -207,6 +210,15 @@ def _least(values: Floats, among: Mask) -> Mask:
     """In each row, those that tie for it up to rounding."""
     least = values.min(1, keepdims=True, where=among, initial=inf)
     return among & (values <= least + TIE * (1 + np.abs(least)))
+
+
+def _preferred(models: Batch, tied: Mask) -> Ints:
+    """Of `_by_penalty`'s moves: staying put, else the weakest's deletion, else the strongest's addition."""
+    if tied.sum(1).max() <= 1:
+        return tied.argmax(1)
+    strengths = models.strengths
+    top = np.full((len(tied), 1), strengths.max() + 1)
+    return np.where(tied, np.hstack([-top, strengths[:, ::-1], 2 * top - strengths]), inf).argmin(1)
 
 
 class Backward(_Stepping):

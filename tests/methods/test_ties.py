@@ -1,4 +1,4 @@
-"""When several models fit perfectly, the data choose among them, and the columns' order does not."""
+"""When several models fit equally well, the data choose among them, and the columns' order does not."""
 
 from itertools import combinations
 
@@ -49,6 +49,28 @@ def test_the_order_of_the_columns_changes_neither_the_model_nor_its_stability(
     )
     assert set(first.model.selected) == set(second.model.selected)
     assert first.inclusion.to_dict() == second.inclusion.to_dict()
+
+
+@pytest.mark.parametrize(("method", "at", "options"), [*SEARCHES[:5], ("stepwise", 2, {"criterion": "aic"})])
+@pytest.mark.parametrize("truth", ["total", "ground"])
+@pytest.mark.parametrize("family", ["linear", "logistic"])
+def test_among_a_total_and_its_parts_the_true_one_is_found_in_any_order(method, at, options, truth, family):
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(rng.standard_normal((400, 3)), columns=["ground", "upper", "attic"])
+    frame["total"] = frame.sum(axis=1)
+    y = 2 * frame[truth] + rng.standard_normal(400)
+    first, second = (
+        vs.stability(
+            vs.Problem(table.assign(y=y if family == "linear" else y > 0), "y"),
+            method,
+            at=at,
+            resamples=8,
+            **options,
+        )
+        for table in (frame, frame.iloc[:, ::-1])
+    )
+    assert first.inclusion.to_dict() == second.inclusion.to_dict()
+    assert first.inclusion[truth] == 1 and first.inclusion.sum() < 2
 
 
 def test_noise_does_not_look_stable_for_being_the_last_column():
