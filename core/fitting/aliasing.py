@@ -9,19 +9,10 @@ from ..rows import Rows
 from ..support.arrays import Floats, Mask
 from ..support.errors import listing
 from ..terms import Encoding
+from .combinations import combinations
 from .least_squares import LeastSquares
 
-NO_WEIGHT = 1e-6  # of a unit-length column in a combination: less is rounding
 LEEWAY = 0.01  # of an aliased column's standard deviation: new rows may have been rounded
-
-
-def combinations(rows: Rows, columns: Mask, estimable: Mask) -> Floats:
-    """A row for each aliased one of the columns: its weights on the estimable ones, all at unit length."""
-    unit, aliased = rows.moments.unit[:-1], columns & ~estimable
-    weights = np.zeros((aliased.sum(), len(unit)))
-    if aliased.any():
-        weights[:, estimable] = np.linalg.lstsq(unit[estimable].T, unit[aliased].T)[0].T
-    return weights * (np.abs(weights) > NO_WEIGHT)
 
 
 @dataclass(frozen=True, eq=False)

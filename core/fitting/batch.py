@@ -96,7 +96,7 @@ class OneSet(Batch):
         tests = np.zeros((3, *candidates.shape))
         for i, (kept, asked) in enumerate(zip(self.kept, candidates)):
             tests[:, i, asked] = self._answer(self._robust_tests, kept, asked)
-        return Tests(tests[0], tests[1].astype(int), np.nan_to_num(tests[2]))
+        return Tests.of(tests)
 
     def addable(self) -> Mask:
         return np.array([self.fitter.addable(kept) for kept in self.kept])

@@ -4,10 +4,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import null_space
 
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from . import jackknife
+from .combinations import NO_WEIGHT, combinations
 from .fitter import PERFECT, Fitter, toggled, with_intercept
 from .tails import log_p_chi2, log_p_f
 
@@ -20,6 +22,11 @@ class Tests(NamedTuple):
     statistic: Floats
     df: Ints
     log_p: Floats
+
+    @classmethod
+    def of(cls, stacked: Floats) -> Tests:
+        """For ranking, so a term that has no test gets a p of 1."""
+        return cls(stacked[0], stacked[1].astype(int), np.nan_to_num(stacked[2]))
 
 
 class Jackknifed:
@@ -35,11 +42,6 @@ class Jackknifed:
         if self._rows.grouped:
             return max(self._rows.n_groups - 1, 1)
         return max(self._rows.n - 1 - self._fit.rank // self._fitter.equations, 1)
-
-    @cached_property
-    def term_df(self) -> Ints:
-        columns = np.bincount(self._fitter.term_of, self._fit.estimable, len(self._kept))
-        return columns.astype(int) * self._fitter.equations
 
     @property
     def untestable(self) -> Mask:
@@ -62,15 +64,19 @@ class Jackknifed:
         scores[:, rows] -= np.matvec(self._whitened[rows], np.repeat(self._whitened_shifts, sizes, axis=0)).T
         return scores
 
-    def tests(self, terms: Ints) -> Tests:
-        """Wald's, with Hotelling's allowance for a covariance that comes from few groups."""
-        df = self.term_df[terms]
+    def tests(self, terms: Ints, of_dropping: bool = False) -> Tests:
+        """Wald's, with Hotelling's allowance for a covariance that comes from few groups.
+
+        They are of each term's coefficients, or else of what the fit would lose without the term.
+        """
+        contrasts = [self._contrasts(term, of_dropping) for term in terms]
+        df = np.array([len(own) for own in contrasts], dtype=int) * self._fitter.equations
         is_untestable = self.untestable[terms] & (df > 0)
         is_perfect = self._fit.deviance <= PERFECT * self._fitter.null_deviance  # its residuals are rounding
         separates = (self._fitter.separating(self._kept)[terms] | is_perfect) & ~is_untestable
         has_wald = (df > 0) & ~is_untestable & ~separates
         wald, residual_df = np.zeros(len(terms)), np.maximum(self.df - df + 1, 1)
-        wald[has_wald] = [self._wald(term) for term in terms[has_wald]]
+        wald[has_wald] = [self._wald(terms[i], contrasts[i]) for i in np.flatnonzero(has_wald)]
         statistic = wald / df.clip(1) * residual_df / self.df
         log_p = log_p_f(statistic, df, residual_df)
         if separates.any():
@@ -79,10 +85,26 @@ class Jackknifed:
         statistic[is_untestable] = log_p[is_untestable] = np.nan
         return Tests(statistic, df, log_p)
 
-    def _wald(self, term: int) -> float:
-        own = 1 + np.flatnonzero(self._fit.estimable & (self._fitter.term_of == term))
-        estimate = self._fit.coefficients[own].ravel()
-        block = self.root[own].reshape(len(estimate), -1)
+    def _contrasts(self, term: int, of_dropping: bool) -> Floats:
+        """Rows of weights on its coefficients. What other terms' aliased columns make up is not lost."""
+        term_of, own = self._fitter.term_of, self._own_columns(term)
+        if of_dropping:
+            stand_ins = self._combinations[term_of[self._kept[term_of] & ~self._fit.estimable] != term]
+            if stand_ins[:, own].any():
+                return null_space(stand_ins[:, own], NO_WEIGHT).T * self._rows.moments.lengths[own]
+        return np.eye(len(own))
+
+    def _own_columns(self, term: int) -> Ints:
+        return np.flatnonzero(self._fit.estimable & (self._fitter.term_of == term))
+
+    @cached_property
+    def _combinations(self) -> Floats:
+        return combinations(self._rows, self._kept[self._fitter.term_of], self._fit.estimable)
+
+    def _wald(self, term: int, contrasts: Floats) -> float:
+        own = 1 + self._own_columns(term)
+        estimate = (contrasts @ self._fit.coefficients[own]).ravel()
+        block = (contrasts @ self.root[own].reshape(len(own), -1)).reshape(len(estimate), -1)
         lengths = np.sqrt(np.vecdot(block, block)).clip(np.finfo(float).tiny)
         whitened = np.linalg.lstsq(block / lengths[:, None], estimate / lengths)[0]
         return float(whitened @ whitened)
@@ -133,8 +155,8 @@ def robust_tests(fitter: Fitter, kept: Mask, terms: Ints) -> Tests:
     """Each term's, in this model if it is kept, and otherwise in this model with it."""
     tests, is_kept = np.zeros((3, len(terms))), kept[terms]
     if is_kept.any():
-        tests[:, is_kept] = Jackknifed(fitter, kept).tests(terms[is_kept])
+        tests[:, is_kept] = Jackknifed(fitter, kept).tests(terms[is_kept], of_dropping=True)
     for i in np.flatnonzero(~is_kept):
-        tests[:, [i]] = Jackknifed(fitter, toggled(kept, terms[i])).tests(terms[[i]])
+        tests[:, [i]] = Jackknifed(fitter, toggled(kept, terms[i])).tests(terms[[i]], of_dropping=True)
     statistic, df, log_p = tests
     return Tests(statistic, df.astype(int), log_p)

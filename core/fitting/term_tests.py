@@ -5,7 +5,7 @@ import numpy as np
 from ..support.arrays import Mask
 from .batch import OneSet
 from .fitter import Fitter
-from .robust import Tests
+from .robust import Jackknifed, Tests
 
 
 def term_tests(fitter: Fitter, kept: Mask) -> Tests:
@@ -27,7 +27,9 @@ def term_tests(fitter: Fitter, kept: Mask) -> Tests:
 def _of_coefficients(fitter: Fitter, kept: Mask) -> Tests:
     """Wald's. A term that separates has none, and gets the likelihood ratio."""
     if not fitter.rows.are_exchangeable:
-        return OneSet(fitter, kept[None], {}).tests(kept[None], best_only=False)
+        tests = np.zeros((3, 1, len(kept)))
+        tests[:, 0, kept] = Jackknifed(fitter, kept).tests(np.flatnonzero(kept))
+        return Tests.of(tests)
     statistic, df, log_p = fitter.wald_tests(kept, np.arange(len(kept)))
     wald = Tests(statistic[None], df[None], log_p[None])
     separating = fitter.separating(kept)[None]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..families import Family
 from ..fitting import Fitter
-from ..fitting.aliasing import combinations
+from ..fitting.combinations import combinations
 from ..fitting.robust import untestable
 from ..support.arrays import Mask
 from ..support.errors import Notice, listing, quote

@@ -73,6 +73,23 @@ def test_among_a_total_and_its_parts_the_true_one_is_found_in_any_order(method, 
     assert first.inclusion[truth] == 1 and first.inclusion.sum() < 2
 
 
+@pytest.mark.parametrize("family", ["linear", "multinomial"])
+@settings(max_examples=5)
+@given(seeds)
+def test_with_weights_a_region_adds_nothing_to_its_towns_in_any_order(family, seed):
+    rng = np.random.default_rng(seed)
+    town = rng.choice(list("abcde"), 300)
+    frame = pd.DataFrame({"region": np.where(town < "c", "north", "south"), "town": town})
+    y = (town == "a") + (town < "c") + 2 * rng.standard_normal(300)
+    frame = frame.assign(y=y if family == "linear" else pd.qcut(y, 3, list("uvw")), w=rng.uniform(1, 2, 300))
+    first, second = (
+        vs.select(vs.Problem(table, "y", weights="w"), "backward").candidates(0.05, step=0).sort_index()
+        for table in (frame, frame.iloc[:, ::-1])
+    )
+    assert first.df.tolist() == [0, 3 if family == "linear" else 6] and first.p.region == 1
+    assert first.p.tolist() == approx(second.p.tolist(), rel=1e-5)
+
+
 def test_noise_does_not_look_stable_for_being_the_last_column():
     frame = vs.SAMPLES["wine"].table().frame
     noise = pd.DataFrame(np.random.default_rng(0).standard_normal((len(frame), 2)), columns=["a", "b"])
