@@ -72,8 +72,7 @@ class _Sets:
 
     @cached_property
     def term_bounds(self) -> Ints:
-        encoding = self.rows.encoding
-        return (1 + np.r_[encoding.starts, encoding.n_columns]) * self.inference.equations
+        return (1 + self.rows.encoding.bounds) * self.inference.equations
 
     @cached_property
     def strengths(self) -> Floats:

@@ -76,8 +76,7 @@ class StackedSquares(Batch):
 
 
 def _empty(correlations: Correlations, rows: Rows) -> StackedSweep:
-    bounds = np.r_[rows.encoding.starts, rows.encoding.n_columns]
-    return StackedSweep.of(correlations.matrices, bounds, ALIASED_TOLERANCE)
+    return StackedSweep.of(correlations.matrices, rows.encoding.bounds, ALIASED_TOLERANCE)
 
 
 def _has_clear_stand_ins(full: StackedSweep, table: int) -> bool:

@@ -7,7 +7,7 @@ from ..support.arrays import Floats
 
 BULK_ROWS = 64  # enough to see where most of a column lies
 CROWDED = 0.01  # most values lie within this share of a standard deviation only if a few lie far off
-VERY_CROWDED = 0.001
+VERY_CROWDED = 0.001  # what such a column has left to gain may then be below Newton's tolerance
 
 
 def standardised(rows: Rows, centre: Floats, scale: Floats) -> Floats:

@@ -83,9 +83,8 @@ class Penalised:
         weights = np.array([_weights(family, rows, sizes, adaptive) for rows in sets]) * is_penalised
         if penalty_at(1.0) == lasso_penalty(1.0):  # a ridge part would share a coefficient evenly
             starts = sizes.cumsum() - sizes
-            weights[np.array([repeats_earlier(rows.moments.unit[:-1], starts) for rows in sets])] *= (
-                COPY_WEIGHT
-            )
+            copies = np.array([repeats_earlier(rows.moments.unit[:-1], starts) for rows in sets])
+            weights[copies] *= COPY_WEIGHT
         if len(sets) == 1 and is_piecewise_linear(family, sets[0], penalty_at(1.0), whole_terms):
             self.solver: Solver = LassoHomotopy(sets[0], weights[0])
         else:

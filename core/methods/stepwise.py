@@ -155,10 +155,8 @@ class _Stepping(SearchPath):
         misfit = inference.information(deviance, rank, 0)
         misfit -= misfit[:, :1]  # what the move changes, which does not depend on the units
         scores = inference.information(deviance, rank, self.preferred)
-        start, best = (
-            np.full(len(rank), -inf),
-            _preferred(models, _least(misfit + NEGLIGIBLE_CHARGE * rank, allowed)),
-        )
+        best = _preferred(models, _least(misfit + NEGLIGIBLE_CHARGE * rank, allowed))
+        start = np.full(len(rank), -inf)
         envelope = []
         while (start < inf).any():
             envelope.append((start, moves[best], at_terms(scores, best)))

@@ -229,6 +229,11 @@ class Encoding:
         return np.cumsum(self.widths) - self.widths
 
     @cached_property
+    def bounds(self) -> Ints:
+        """Those starts, and where the last term ends."""
+        return np.r_[self.starts, self.n_columns]
+
+    @cached_property
     def term_of(self) -> Ints:
         """Each design column's term."""
         return np.repeat(np.arange(len(self.widths)), self.widths)

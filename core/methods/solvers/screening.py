@@ -39,9 +39,8 @@ def first_columns(rows: Rows, subsets: Sequence[Ints], count: int) -> Mask:
     means = members @ X / sizes
     squares = members @ X**2 - sizes * means**2
     scales = np.where(squares > NO_VARIANCE * sizes, squares, np.inf) ** -0.5
-    scales[:, repeats_earlier(rows.moments.unit[:-1], rows.encoding.starts)] = (
-        0  # or copies would split the vote
-    )
+    copies = repeats_earlier(rows.moments.unit[:-1], rows.encoding.starts)
+    scales[:, copies] = 0  # or they would split the vote
     outcomes = members * (rows.y - (members @ rows.y)[:, None] / sizes)
 
     picks, working = np.zeros((2, *means.shape), dtype=bool)
