@@ -24,7 +24,7 @@ class Search(NamedTuple):
     free: Ints  # the node's deletable terms
     choices: Ints  # how many there are
     cost: Floats  # a lower bound on each one's rise in deviance
-    overlap: Floats  # deleting several costs at least their summed costs over this
+    share: Floats  # deleting several costs at least the sum of these
     deviance: Floats
     child: Ints  # the next child to try, counting down
     depth: Ints  # a single cell; negative when the search is complete
@@ -40,7 +40,7 @@ class Search(NamedTuple):
             free=np.zeros((terms + 1, terms), dtype=np.int64),
             choices=np.full(terms + 1, len(free)),
             cost=np.zeros((terms + 1, terms)),
-            overlap=np.full(terms + 1, np.inf),
+            share=np.zeros((terms + 1, terms)),
             deviance=np.zeros(terms + 1),
             child=np.zeros(terms + 1, dtype=np.int64),
             depth=np.zeros(1, dtype=np.int64),
@@ -138,7 +138,7 @@ def search_together(models: StackedLikelihood, slack: float) -> list[Mask]:
 @compiled(nogil=True)
 def _walk(search: Search, hierarchy: Ints, slack: float) -> None:
     """From the node just opened to the next worth opening. A gain of less than `slack` is not looked for."""
-    free, choices, cost, overlap, deviance, child, depth, inside, best, winners = search
+    free, choices, cost, share, deviance, child, depth, inside, best, winners = search
     d, terms = depth[0], len(inside)
     whole = True
     for k in range(len(hierarchy)):
@@ -151,6 +151,7 @@ def _walk(search: Search, hierarchy: Ints, slack: float) -> None:
         while i and cost[d, i - 1] < cost[d, i]:
             cost[d, i - 1], cost[d, i] = cost[d, i], cost[d, i - 1]
             free[d, i - 1], free[d, i] = free[d, i], free[d, i - 1]
+            share[d, i - 1], share[d, i] = share[d, i], share[d, i - 1]
             i -= 1
     child[d] = choices[d]
     while d >= 0:
@@ -162,12 +163,16 @@ def _walk(search: Search, hierarchy: Ints, slack: float) -> None:
             if d >= 0:
                 inside[free[d, child[d]]] = True
             continue
-        promising, total = False, cost[d, i]  # whether some size below this child might be improved
+        promising, total = False, share[d, i]  # whether some size below this child might be improved
         for more in range(m - i):
-            if deviance[d] + max(cost[d, i], total / overlap[d]) < best[size - 1 - more] - slack:
+            if deviance[d] + max(cost[d, i], total) < best[size - 1 - more] - slack:
                 promising = True
                 break
-            total += cost[d, m - 1 - more]
+            total += share[d, m - 1 - more]
+        for j in range(i + 1, m):  # for the next child: the later shares in order, whosever they are
+            if share[d, j - 1] >= share[d, j]:
+                break
+            share[d, j - 1], share[d, j] = share[d, j], share[d, j - 1]
         for k in range(len(hierarchy) if promising else 0):
             if hierarchy[k, 1] == free[d, i] and inside[hierarchy[k, 0]]:
                 promising = promising and hierarchy[k, 0] in free[d, i + 1 : m]  # or it would be an orphan
@@ -204,17 +209,28 @@ def _open(inverse: Inverse, search: Search, d: int) -> None:
             search.cost[d, i] = slopes[d + 1, start] ** 2 / matrix[d + 1, start, start]
         else:
             search.cost[d, i] = _delete(matrix, slopes, d + 1, len(matrix) - 1, index, width, 0)
-    # The largest eigenvalue of the inverse's correlation form, bounded as Gershgorin does.
-    overlap = 1.0 if left == m else 1e300  # the bound holds only if every term has one column
+    _share_out(inverse, search, d, left)
+
+
+@compiled(fastmath=True, error_model="numpy", inline="always")
+def _share_out(inverse: Inverse, search: Search, d: int, columns: int) -> None:
+    """A column's share is its own cost over the sum of its positive correlations in the inverse.
+
+    Deleting a set costs bᵀV⁻¹b, which is at least 2uᵀb − uᵀVu for any u. With every column's sign turned to
+    make b positive, take u positive too: then V's negative cells only help, and Gershgorin bounds the rest.
+    """
+    matrix, slopes, first, widths, _ = inverse
     scale = slopes[-1]  # scratch
-    for i in range(left):
-        scale[i] = 1 / np.sqrt(matrix[d + 1, i, i])
-    for i in range(left):
-        total = 0.0
-        for j in range(left):
-            total += abs(matrix[d + 1, i, j]) * scale[j]
-        overlap = max(overlap, total * scale[i])
-    search.overlap[d] = overlap
+    for j in range(columns):
+        scale[j] = np.copysign(1 / np.sqrt(matrix[d + 1, j, j]), slopes[d + 1, j])
+    for i in range(search.choices[d]):
+        start, share = first[d + 1, search.free[d, i]], 0.0
+        for j in range(start, start + widths[search.free[d, i]]):
+            overlap = 0.0
+            for k in range(columns):
+                overlap += max(matrix[d + 1, j, k] * scale[j] * scale[k], 0.0)
+            share += (slopes[d + 1, j] * scale[j]) ** 2 / overlap
+        search.share[d, i] = share
 
 
 @compiled(fastmath=True, error_model="numpy", inline="always")
