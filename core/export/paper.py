@@ -171,9 +171,10 @@ def _notes(model: LinearModel, values: pd.DataFrame, text: pd.DataFrame) -> Iter
         "." if events is None else f", with {counted(int(events.sum()), 'event')}."
     )
     if values.p.notna().any():
+        if_few = "" if rows.are_exchangeable else "by Rao and Scott's, if it rests on few observations; "
         yield (
-            "Each p-value is of the whole variable, by Wald's test; or by the likelihood ratio, if it "
-            "separates."
+            f"Each p-value is of the whole variable, by Wald's test; {if_few}or by the likelihood ratio, if "
+            "it separates."
         )
     if values.p.notna().any() and values.term.isin([term.name for term in rows.encoding.derived]).any():
         yield (

@@ -131,6 +131,11 @@ def _rows_sentences(problem: Problem) -> list[str]:
         )
     elif problem.weights:
         sentences.append("Standard errors and tests are HC3's.")
+    if not problem.rows.are_exchangeable:
+        sentences.append(
+            "An effect that rests on few independent observations was given fewer degrees of freedom, and "
+            "a test that allows for them (Rao and Scott, 1984)."
+        )
     return sentences
 
 

@@ -44,6 +44,10 @@ REFERENCES = {
         "Meinshausen N, Bühlmann P (2010). Stability selection. Journal of the Royal Statistical Society "
         "B 72, 417–473."
     ),
+    "Rao and Scott, 1984": (
+        "Rao JNK, Scott AJ (1984). On chi-squared tests for multiway contingency tables with cell "
+        "proportions estimated from survey data. Annals of Statistics 12, 46–60."
+    ),
     "Shah and Samworth, 2013": (
         "Shah RD, Samworth RJ (2013). Variable selection with error control: another look at stability "
         "selection. Journal of the Royal Statistical Society B 75, 55–80."

@@ -92,9 +92,13 @@ class PartialLikelihood(SelfConcordant):
         return self._by_set(hessians)
 
     def shares(self, columns: Floats, fitted: Floats) -> RowShares:
-        (own,), (expected, scores) = self.sets, fitted
-        gradients, centred = score_residuals(own, scores, columns[:, 0], np.ones(len(own.events)))
-        return RowShares((np.sqrt(expected)[:, None] * centred)[:, None], gradients)
+        shares = []
+        for (own, expected, scores), Z in zip(
+            self._each(fitted), columns.reshape(len(self.sets), self.y.shape[-1], -1)
+        ):
+            gradients, centred = score_residuals(own, scores, Z, np.ones(len(own.events)))
+            shares.append(((np.sqrt(expected)[:, None] * centred)[:, None], gradients))
+        return RowShares(*map(self._by_set, zip(*shares)))
 
     def uncertain_rows(self, fitted: Floats) -> Mask:
         return self._events + fitted[0] > CERTAIN

@@ -12,6 +12,7 @@ from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import VarsiftError
 from ..support.progress import checkpoint
+from .additions import Additions
 from .inference import Inference
 from .jackknife import RowShares
 from .separation import Separation
@@ -124,6 +125,10 @@ class Fitter(ABC):
     def least_with_another(self, kept: Mask) -> Floats:
         """For each term, a lower bound on the deviance after it and any one more have entered."""
         return np.zeros(len(kept))
+
+    def additions(self, kept: Mask) -> Additions | None:
+        """If many terms can be added to this fit together, for their jackknife."""
+        return None
 
     def inverse_correlations(self) -> Floats | None:
         """If the deviance is exactly quadratic and no column is aliased: the inverse correlation matrix."""

@@ -8,7 +8,8 @@ import numpy as np
 from ..rows import LoadedRows, Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
-from .fitter import PERFECT, Fit, Fitter, toggled
+from .additions import Additions, LinearAdditions
+from .fitter import PERFECT, Fit, Fitter, toggled, with_intercept
 from .inference import NormalTheory
 from .jackknife import RowShares, row_shares
 from .robust import Jackknifed
@@ -69,6 +70,16 @@ class LeastSquares(Fitter):
         with self._lock:
             falls = self._moved_to(kept).greatest_falls_in_pairs()
         return self.fit(kept).deviance - falls * self.null_deviance
+
+    def additions(self, kept: Mask) -> Additions | None:
+        columns = self.fit(kept).estimable
+        with self._lock:
+            root = self._inverse_root(kept)[with_intercept(columns), 0]
+        basis = root[0] + (self.rows.X[:, columns] - self.centre[columns]) @ root[1:]
+        additions = LinearAdditions(
+            self.rows, basis if self.rows.weights is None else basis * np.sqrt(self.rows.weights)[:, None]
+        )
+        return additions if additions.is_clear else None
 
     def inverse_correlations(self) -> Floats | None:
         everything = np.ones(len(self._widths), dtype=bool)

@@ -22,6 +22,7 @@ import numpy as np
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
+from .additions import Additions, NewtonAdditions
 from .bounds import Quadratic, is_short, least_reachable, reach_of_uncertain_rows
 from .fitter import Fit, Fitter, toggled, with_intercept
 from .inference import CONVERGENCE, LikelihoodTheory
@@ -86,6 +87,15 @@ class MaximumLikelihood(Fitter):
         if self.likelihood.may_be_dispersed:
             own["dispersion"] = self.dispersion(fit)
         return super().statistics(fit) | own
+
+    def additions(self, kept: Mask) -> Additions | None:
+        fit = self.fit(kept)
+        if fit.separation or self._has_far_values or not isinstance(self.likelihood, SelfConcordant):
+            return None
+        used = with_intercept(fit.estimable)
+        return NewtonAdditions(
+            self.rows, self.likelihood, self._Z, np.flatnonzero(used), self._standardised(fit, used)
+        )
 
     @property
     def precision(self) -> float:

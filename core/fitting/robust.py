@@ -1,6 +1,7 @@
 """Standard errors and tests that hold when rows are weighted, or come in groups."""
 
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,14 @@ from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from . import jackknife
 from .combinations import NO_WEIGHT, combinations
-from .fitter import PERFECT, Fitter, toggled, with_intercept
-from .tails import log_p_chi2, log_p_f
+from .effective_df import Support, f_tests, usual_df
+from .fitter import PERFECT, Fit, Fitter, toggled, with_intercept
+from .tails import log_p_chi2
 
 GROUPS_PER_DF = 2  # a term with more degrees of freedom than that allows gets no test
+WORTH_STACKING, MAX_STACKED_WIDTH = 4, 16  # candidates; and one's columns, as each group holds their products
+SLIGHT_OVERLAP = 0.03  # of two directions: all that an outlying row has with another term
+CLOSE = 1e-2  # of a log p, and far more than a stack's differs by
 
 
 class Tests(NamedTuple):
@@ -38,10 +43,19 @@ class Jackknifed:
 
     @property
     def df(self) -> int:
-        """Of the t and F distributions that its tests refer to."""
-        if self._rows.grouped:
-            return max(self._rows.n_groups - 1, 1)
-        return max(self._rows.n - 1 - self._fit.rank // self._fitter.equations, 1)
+        """Of the t distribution, for an estimate to which most of the groups contribute."""
+        return usual_df(self._rows, self._slopes)
+
+    @property
+    def coefficient_df(self) -> Floats:
+        """The same for each coefficient in the data's units, by column and equation."""
+        roots = self._rows.encoding.in_data_units(self._fitter.centre, self._inverse_root)
+        lengths = np.linalg.norm(roots, axis=-1)
+        directions = roots[lengths > 0] / lengths[lengths > 0][:, None]
+        df = np.full(lengths.shape, float(self.df))
+        support = Support.of(self._rows, self._slopes, self._design_along(directions[:, None]))
+        df[lengths > 0] = np.where(support.is_ample, self.df, support.df)
+        return df
 
     @property
     def untestable(self) -> Mask:
@@ -50,10 +64,8 @@ class Jackknifed:
     @cached_property
     def root(self) -> Floats:
         """Shaped as `Fitter.covariance_root` is."""
-        shifts = self._whitened_shifts
-        if self._rows.grouped:
-            shifts = (shifts - shifts.mean(0)) * np.sqrt(1 - 1 / len(shifts))
-        return self._inverse_root @ np.transpose(np.linalg.qr(shifts, mode="r"))
+        deviations = jackknife.deviations(self._left_out.shifts, self._rows.grouped)
+        return self._inverse_root @ np.transpose(np.linalg.qr(deviations, mode="r"))
 
     def scores_without_own_group(self) -> Floats:
         """By equation and row: the linear predictor from the fit to the other groups."""
@@ -61,27 +73,28 @@ class Jackknifed:
         rows = np.concatenate([batch.ravel() for batch in batches])
         sizes = np.concatenate([np.full(*batch.shape) for batch in batches])
         scores = self._scores.copy()
-        scores[:, rows] -= np.matvec(self._whitened[rows], np.repeat(self._whitened_shifts, sizes, axis=0)).T
+        scores[:, rows] -= np.matvec(self._whitened[rows], np.repeat(self._left_out.shifts, sizes, axis=0)).T
         return scores
 
     def tests(self, terms: Ints, of_dropping: bool = False) -> Tests:
-        """Wald's, with Hotelling's allowance for a covariance that comes from few groups.
-
-        They are of each term's coefficients, or else of what the fit would lose without the term.
-        """
+        """Of each term's coefficients, or else of what the fit would lose without the term."""
         contrasts = [self._contrasts(term, of_dropping) for term in terms]
         df = np.array([len(own) for own in contrasts], dtype=int) * self._fitter.equations
         is_untestable = self.untestable[terms] & (df > 0)
         is_perfect = self._fit.deviance <= PERFECT * self._fitter.null_deviance  # its residuals are rounding
         separates = (self._fitter.separating(self._kept)[terms] | is_perfect) & ~is_untestable
-        has_wald = (df > 0) & ~is_untestable & ~separates
-        wald, residual_df = np.zeros(len(terms)), np.maximum(self.df - df + 1, 1)
-        wald[has_wald] = [self._wald(terms[i], contrasts[i]) for i in np.flatnonzero(has_wald)]
-        statistic = wald / df.clip(1) * residual_df / self.df
-        log_p = log_p_f(statistic, df, residual_df)
+        has_f = (df > 0) & ~is_untestable & ~separates
+        statistic, log_p = np.zeros((2, len(terms)))
+        parts = [self._in_coordinates(terms[i], contrasts[i]) for i in np.flatnonzero(has_f)]
+        statistic[has_f], log_p[has_f] = self._f_tests(parts)
         if separates.any():
-            statistic[separates] = [self._discounted_gain(term) for term in terms[separates]]
-            log_p[separates] = log_p_chi2(statistic[separates], df[separates])
+            without = np.array(
+                [self._fitter.fit(toggled(self._kept, term)).deviance for term in terms[separates]]
+            )
+            discounted = _discounted_tests(
+                self._fitter, without - self._fit.deviance, df[separates], self._fit
+            )
+            statistic[separates], log_p[separates] = discounted.statistic, discounted.log_p
         statistic[is_untestable] = log_p[is_untestable] = np.nan
         return Tests(statistic, df, log_p)
 
@@ -101,18 +114,39 @@ class Jackknifed:
     def _combinations(self) -> Floats:
         return combinations(self._rows, self._kept[self._fitter.term_of], self._fit.estimable)
 
-    def _wald(self, term: int, contrasts: Floats) -> float:
+    def _in_coordinates(self, term: int, contrasts: Floats) -> tuple[Floats, Floats]:
+        """Orthonormal directions that span the contrasts, and the estimate along each.
+
+        What one group alone determines cannot be tested, and is left out.
+        """
         own = 1 + self._own_columns(term)
         estimate = (contrasts @ self._fit.coefficients[own]).ravel()
-        block = (contrasts @ self.root[own].reshape(len(own), -1)).reshape(len(estimate), -1)
-        lengths = np.sqrt(np.vecdot(block, block)).clip(np.finfo(float).tiny)
-        whitened = np.linalg.lstsq(block / lengths[:, None], estimate / lengths)[0]
-        return float(whitened @ whitened)
+        roots = (contrasts @ self._inverse_root[own].reshape(len(own), -1)).reshape(len(estimate), -1)
+        basis, triangle = np.linalg.qr(roots.T)
+        directions, estimate = basis.T, np.linalg.solve(triangle.T, estimate)
+        if not len(self._left_out.alone):
+            return directions, estimate
+        _, overlaps, mixes = np.linalg.svd(self._left_out.alone @ basis)
+        others = mixes[(overlaps > SLIGHT_OVERLAP).sum() :]
+        return others @ directions, others @ estimate
 
-    def _discounted_gain(self, term: int) -> float:
-        """A term that separates has no Wald test. Its gain is discounted as if each group's rows were one."""
-        gain = self._fitter.fit(toggled(self._kept, term)).deviance - self._fit.deviance
-        return max(gain, 0.0) / self._fitter.dispersion(self._fit) / self._rows.greatest_design_effect
+    def _f_tests(self, parts: list[tuple[Floats, Floats]]) -> Floats:
+        """Those of one size are made together."""
+        sizes, tests = np.array([len(estimate) for _, estimate in parts]), np.zeros((2, len(parts)))
+        for size in np.unique(sizes[sizes > 0]):
+            directions, estimates = map(np.array, zip(*compress(parts, sizes == size)))
+            shifts = np.tensordot(directions, self._left_out.shifts, (2, 1)).mT
+            design = self._design_along(directions)
+            tests[:, sizes == size] = f_tests(self._rows, self._slopes, estimates, shifts, design)
+        return tests
+
+    def _design_along(self, directions: Floats) -> Floats:
+        """For a stack of sets of them."""
+        return np.moveaxis(np.tensordot(directions, self._shares.design[..., :-1], (2, 2)), 1, -1)
+
+    @property
+    def _slopes(self) -> int:
+        return self._fit.rank // self._fitter.equations
 
     @cached_property
     def _inverse_root(self) -> Floats:
@@ -135,12 +169,17 @@ class Jackknifed:
         return np.tensordot(self._Z, self._inverse_root[with_intercept(self._fit.estimable)], 1)
 
     @cached_property
-    def _whitened_shifts(self) -> Floats:
-        # The slopes' own part in the scores goes along, as one more column.
+    def _shares(self) -> jackknife.RowShares:
+        """The slopes' own part in the scores goes along, as one more column."""
         of_slopes = self._scores.T - self._fit.coefficients[0]
-        design, gradients = self._fitter.shares(np.dstack([self._whitened, of_slopes]), self._scores)
+        return self._fitter.shares(np.dstack([self._whitened, of_slopes]), self._scores)
+
+    @cached_property
+    def _left_out(self) -> jackknife.LeftOut:
+        design, gradients = self._shares
         slopes = np.tensordot(design[..., -1], design[..., :-1], 2)
-        return jackknife.shifts(self._rows.group_batches, design[..., :-1], gradients[:, :-1], slopes)
+        shares = jackknife.RowShares(design[..., :-1], gradients[:, :-1])
+        return jackknife.left_out(self._rows.group_batches, shares, slopes)
 
 
 def untestable(fitter: Fitter) -> Mask:
@@ -156,7 +195,40 @@ def robust_tests(fitter: Fitter, kept: Mask, terms: Ints) -> Tests:
     tests, is_kept = np.zeros((3, len(terms))), kept[terms]
     if is_kept.any():
         tests[:, is_kept] = Jackknifed(fitter, kept).tests(terms[is_kept], of_dropping=True)
-    for i in np.flatnonzero(~is_kept):
+    tests[:, ~is_kept] = _tests_of_additions(fitter, kept, terms[~is_kept])
+    return Tests(tests[0], tests[1].astype(int), tests[2])
+
+
+def _tests_of_additions(fitter: Fitter, kept: Mask, terms: Ints) -> Floats:
+    statistic, log_p = _tests_together(fitter, kept, terms)
+    fit, df = fitter.fit(kept), fitter.rows.encoding.widths[terms] * fitter.equations
+    tests, separates = np.array([statistic, df, log_p]), statistic == np.inf
+    tests[:, separates] = _discounted_tests(
+        fitter, np.full(separates.sum(), fit.deviance), df[separates], fit
+    )
+    # The strongest is tested again by itself, so that it enters at the very p at which it would leave.
+    strongest = tests[2].min(initial=0.0, where=~np.isnan(statistic))
+    is_weaker = np.isfinite(statistic) & (log_p > strongest + CLOSE * (1 - strongest))
+    for i in np.flatnonzero(~(separates | is_weaker)):
         tests[:, [i]] = Jackknifed(fitter, toggled(kept, terms[i])).tests(terms[[i]], of_dropping=True)
-    statistic, df, log_p = tests
-    return Tests(statistic, df.astype(int), log_p)
+    return tests
+
+
+def _tests_together(fitter: Fitter, kept: Mask, terms: Ints) -> Floats:
+    """As `Additions.tests`, for the terms of one width at a time."""
+    encoding, tests = fitter.rows.encoding, np.full((2, len(terms)), np.nan)
+    widths = encoding.widths[terms]
+    suits = ~untestable(fitter)[terms] & (widths <= MAX_STACKED_WIDTH)
+    if fitter.fit(kept).deviance == 0:  # it separates already
+        tests[:, suits] = np.inf
+    elif suits.sum() >= WORTH_STACKING and (additions := fitter.additions(kept)):
+        for width in np.unique(widths[suits]):
+            alike = suits & (widths == width)
+            tests[:, alike] = additions.tests(encoding.starts[terms[alike], None] + np.arange(width))
+    return tests
+
+
+def _discounted_tests(fitter: Fitter, gains: Floats, df: Ints, fit: Fit) -> Tests:
+    """For terms that separate: the likelihood ratio, discounted as if each group's rows were one."""
+    statistic = gains.clip(0) / fitter.dispersion(fit) / fitter.rows.greatest_design_effect
+    return Tests(statistic, df, log_p_chi2(statistic, df))

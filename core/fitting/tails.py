@@ -1,5 +1,7 @@
 """Logarithms of p-values, which go on ranking terms after the p-values have underflowed."""
 
+from typing import Any
+
 import numpy as np
 from scipy import special
 
@@ -7,6 +9,7 @@ from ..support.arrays import Floats, Ints
 from ..support.formatting import SMALLEST_P
 
 UPPER_TAIL = 0.975  # of a 95% interval
+LEAST_DF, LEAST_DF_FOR_INTERVAL = 1e-9, 0.5
 FAR_LOG_P = -600  # beyond this, continued fractions take over (Abramowitz and Stegun, 6.5.31 and 26.5.8)
 
 
@@ -21,9 +24,11 @@ def log_p_chi2(statistic: Floats, df: Ints) -> Floats:
     return log_p
 
 
-def log_p_f(statistic: Floats, df: Ints, residual_df: Ints) -> Floats:
+def log_p_f(statistic: Floats, df: Ints | Floats, residual_df: Ints | Floats) -> Floats:
     statistic = np.where((df > 0) & (residual_df > 0), np.maximum(statistic, 0), 0)
-    statistic, a, b = np.broadcast_arrays(statistic, np.maximum(residual_df, 1) / 2, np.maximum(df, 1) / 2)
+    statistic, a, b = np.broadcast_arrays(
+        statistic, np.maximum(residual_df, LEAST_DF) / 2, np.maximum(df, 1) / 2
+    )
     x = a / (a + b * statistic)
     log_p = np.log(np.maximum(special.betainc(a, b, x), SMALLEST_P))
     far = log_p < FAR_LOG_P
@@ -37,13 +42,14 @@ def log_p_f(statistic: Floats, df: Ints, residual_df: Ints) -> Floats:
     return log_p
 
 
-def log_p_t(statistic: Floats, df: int) -> Floats:
+def log_p_t(statistic: Floats, df: int | Floats) -> Floats:
     """Two-sided."""
-    return log_p_f(statistic**2, np.array([1]), np.array([df]))
+    return log_p_f(statistic**2, np.array([1]), np.atleast_1d(df))
 
 
-def critical_t(df: int) -> float:
-    return float(special.stdtrit(df, UPPER_TAIL))
+def critical_t(df: int | Floats) -> Any:
+    """NaN with next to no degrees of freedom, where an interval would have no ends."""
+    return special.stdtrit(np.where(df >= LEAST_DF_FOR_INTERVAL, df, np.nan), UPPER_TAIL)
 
 
 def p_value(log_p: Floats) -> Floats:

@@ -38,6 +38,7 @@ class Uncertainty:
     separation: Floats  # the direction in which coefficients run to infinity, or zeros
     df: int | None = None  # of the t distribution, for a jackknife's covariance or an estimated dispersion
     untestable: Mask | None = None  # the columns of terms that have too many for the groups
+    own_df: Floats | None = None  # of each coefficient in the data's units: fewer if few groups carry it
 
     @classmethod
     def of(cls, fitter: Fitter, kept: Mask) -> Uncertainty | None:
@@ -52,7 +53,14 @@ class Uncertainty:
             return None
         robust = Jackknifed(fitter, kept)
         untestable = np.r_[False, robust.untestable[fitter.term_of]]
-        return cls(robust.root[used], aliased[used], direction[used], robust.df, untestable[used])
+        return cls(
+            robust.root[used],
+            aliased[used],
+            direction[used],
+            robust.df,
+            untestable[used],
+            robust.coefficient_df[used],
+        )
 
     def stored(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
@@ -142,7 +150,10 @@ class LinearModel(Model):
         if self.uncertainty.untestable is not None:
             se[np.repeat(self.uncertainty.untestable, len(equations))] = np.nan
         statistic = estimate / np.where(se > 0, se, np.nan)
-        log_p, critical = self._reference(statistic, self.uncertainty.df)
+        own_df = self.uncertainty.own_df
+        log_p, critical = self._reference(
+            statistic, self.uncertainty.df if own_df is None else own_df.ravel()
+        )
         p, margin = p_value(log_p), critical * se
         return table.assign(se=se, statistic=statistic, p=p, lower=estimate - margin, upper=estimate + margin)
 
@@ -216,10 +227,10 @@ class LinearModel(Model):
         ends = predictor.scores(rows) + np.array([-margins, margins])[:, None]
         return self.family.inverse_link(ends)[:, -1]
 
-    def _reference(self, statistic: Floats, own_df: int | None) -> tuple[Floats, float]:
+    def _reference(self, statistic: Floats, own_df: int | Floats | None) -> tuple[Floats, float | Floats]:
         """The statistics' log p, and the critical value."""
         if own_df is not None:
-            return log_p_t(statistic, int(own_df)), critical_t(int(own_df))
+            return log_p_t(statistic, own_df), critical_t(own_df)
         df = int(self.stats["df_residual"])
         return self.family.wald_log_p(statistic, df), self.family.critical_value(df)
 

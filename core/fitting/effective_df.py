@@ -1,0 +1,76 @@
+"""The F test of a term from the jackknife's shifts, on the degrees of freedom that it really has.
+
+The variance of a rare level's coefficient comes from its own few groups, however many the table has. Wald's
+test divides by the variance in every direction, and would be ruled by any such level whose residuals happen
+to be small. So then the test is Rao and Scott's (1984), which divides the whole effect by the whole variance.
+For one coefficient both are the square of t.
+
+Arrays are for a stack of terms, each in its own whitened coordinates: see `jackknife`. A `design` is by term,
+row, equation and coordinate.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..rows import Rows
+from ..support.arrays import Floats, Mask
+from . import jackknife
+from .tails import log_p_f
+
+FEW_DF, FEW_OF_USUAL = 20, 0.25  # a column of normal values has about a third of the usual ones
+ROUNDING, TINY = 1e-14, 1e-150  # of a variance: for the largest, and at all
+
+
+class Support(NamedTuple):
+    """How many groups carry each term, after Carter, Schnepel and Steigerwald (2017)."""
+
+    is_ample: Mask  # in every direction
+    df: Floats  # Satterthwaite's, for the term's whole variance
+
+    @classmethod
+    def of(cls, rows: Rows, slopes: int, design: Floats) -> Support:
+        squares, size = jackknife.squared_shares(rows.group_batches, design), design.shape[-1]
+        least_df = 1 / np.linalg.eigvalsh(squares)[:, -1].clip(TINY) - 1
+        df = size**2 / np.linalg.trace(squares).clip(TINY) - size
+        return cls(least_df >= min(FEW_DF, FEW_OF_USUAL * usual_df(rows, slopes)), df.clip(0))
+
+
+def usual_df(rows: Rows, slopes: int) -> int:
+    """`slopes` counts those of the whole model, in one equation."""
+    return max(rows.n_groups - 1 if rows.grouped else rows.n - 1 - slopes, 1)
+
+
+def f_tests(rows: Rows, slopes: int, estimates: Floats, shifts: Floats, design: Floats) -> Floats:
+    """The statistics, and their log p. NaN goes in and comes out."""
+    deviations = jackknife.deviations(shifts, rows.grouped)
+    is_known = np.isfinite(deviations).all((1, 2)) & np.isfinite(estimates).all(1)
+    support = Support.of(rows, slopes, np.nan_to_num(design))
+    ample, few = is_known & support.is_ample, is_known & ~support.is_ample
+    tests = np.full((2, len(estimates)), np.nan)
+    tests[:, ample] = _wald(estimates[ample], deviations[ample], usual_df(rows, slopes))
+    tests[:, few] = _rao_scott(estimates[few], deviations[few], support.df[few])
+    return tests
+
+
+def _wald(estimates: Floats, deviations: Floats, usual: int) -> tuple[Floats, Floats]:
+    """With Hotelling's allowance for a covariance that comes from few groups."""
+    size, residual_df = estimates.shape[1], max(usual - estimates.shape[1] + 1, 1)
+    variances, directions = np.linalg.eigh(deviations.mT @ deviations)
+    wald = (np.vecmat(estimates, directions) ** 2 / variances.clip(ROUNDING * variances[:, -1:] + TINY)).sum(
+        1
+    )
+    statistics = wald / size * residual_df / usual
+    return statistics, log_p_f(statistics, np.array(size), np.array(residual_df))
+
+
+def _rao_scott(estimates: Floats, deviations: Floats, residual_df: Floats) -> tuple[Floats, Floats]:
+    by_group = np.vecdot(deviations, deviations)
+    statistics = np.vecdot(estimates, estimates) / by_group.sum(1).clip(TINY)
+    # The more evenly the variance is spread over the directions, the more degrees of freedom the effect has.
+    # Each group's product with itself is left out, or noise would make any spread look uneven.
+    own = np.vecdot(by_group, by_group)
+    squared_trace = by_group.sum(1) ** 2 - own
+    trace_of_square = np.square(deviations.mT @ deviations).sum((1, 2)) - own
+    df = (squared_trace / trace_of_square.clip(TINY)).clip(1, estimates.shape[1])
+    return statistics, log_p_f(statistics, df, residual_df)
