@@ -17,7 +17,7 @@ deviance is negative, so the bounds for the other rows alone hold for all.
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import chain, combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -31,6 +31,16 @@ STRONG = 0.999  # from this R s on, the bound on a fall is as good as none
 NO_VARIANCE = 1e-30
 FEW_EQUATIONS = 4  # with more, their pairs are quicker as one product for each row
 CELLS_AT_ONCE, LEAST_ROWS_AT_ONCE = 2_000_000, 64
+
+
+class Deletions(NamedTuple):
+    """What is known of deleting some terms from a fit. Beyond `least_after`, by default nothing."""
+
+    least_after: Floats  # by term: the least deviance without it
+    places: Ints = np.zeros(0, dtype=int)  # by coefficient of those terms: which of them it is of
+    slopes: Floats = np.zeros(0)
+    covariance: Floats = np.zeros((0, 0))
+    reach: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +80,12 @@ class Quadratic:
         root = self.root if inside.all() else inverse_root(self.hessian[np.ix_(inside, inside)])
         wald = _lengths_by_term(self.coefficients.ravel()[inside], root @ root.T, term_of[inside], terms)
         return least_rise(wald, reach)
+
+    def deletions(self, deviance: float, term_of: Ints, terms: Ints, reach: float) -> Deletions:
+        slopes, covariance = self.coefficients.ravel(), self.root @ self.root.T
+        rises = least_rise(_lengths_by_term(slopes, covariance, term_of, terms), reach)
+        own, places = np.nonzero(term_of[:, None] == terms)
+        return Deletions(deviance + rises, places, slopes[own], covariance[np.ix_(own, own)], reach)
 
     def greatest_falls(self, inside: Mask, term_of: Ints, terms: Ints, reach: float) -> Floats:
         """The most that it can fall when each term enters: without limit for a strong one."""

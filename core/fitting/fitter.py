@@ -13,6 +13,7 @@ from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import VarsiftError
 from ..support.progress import checkpoint
 from .additions import Additions
+from .bounds import Deletions
 from .inference import Inference
 from .jackknife import RowShares
 from .separation import Separation
@@ -70,6 +71,10 @@ class Fitter(ABC):
         """
         with self._lock:
             return self._trials(kept, terms, best_only)
+
+    def deletions(self, kept: Mask, terms: Ints) -> Deletions:
+        """Bounds for a search that may delete any of the terms, or several."""
+        return Deletions(self.trials(kept, terms, best_only=True)[0] if len(terms) else np.zeros(0))
 
     def addable(self, kept: Mask) -> Mask:
         """The terms that may enter. No model without residual degrees of freedom is ever ranked."""

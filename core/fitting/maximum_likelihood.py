@@ -23,7 +23,7 @@ from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
 from .additions import Additions, NewtonAdditions
-from .bounds import Quadratic, is_short, least_reachable, reach_of_uncertain_rows
+from .bounds import Deletions, Quadratic, is_short, least_reachable, reach_of_uncertain_rows
 from .fitter import Fit, Fitter, toggled, with_intercept
 from .inference import CONVERGENCE, LikelihoodTheory
 from .jackknife import RowShares
@@ -87,6 +87,29 @@ class MaximumLikelihood(Fitter):
         if self.likelihood.may_be_dispersed:
             own["dispersion"] = self.dispersion(fit)
         return super().statistics(fit) | own
+
+    def deletions(self, kept: Mask, terms: Ints) -> Deletions:
+        """From the fit's own quadratic, with no other fit made."""
+        if not (self._of_full and isinstance(self.likelihood, SelfConcordant)):
+            return super().deletions(kept, terms)
+        with self._lock:
+            self._deviance_nearby(kept, self._of_full, np.ones(len(self._Z), dtype=bool), np.inf)
+            fit = self.fit(kept)
+            used = with_intercept(fit.estimable)
+            if fit.separation or not len(terms):
+                return super().deletions(kept, terms)
+            near = self._quadratic(fit, used)
+            reach = self.likelihood.reach_factor * self._largest_se(self.likelihood, near, used)
+            return near.deletions(
+                fit.deviance, np.repeat(np.r_[-1, self.term_of][used], self.equations), terms, reach
+            )
+
+    @cached_property
+    def _of_full(self) -> Quadratic | None:
+        """At the full model, if every coefficient has a finite value."""
+        full = self.fit(np.ones(self.term_of[-1] + 1, dtype=bool))
+        is_regular = full.estimable.all() and not full.separation
+        return self._quadratic(full, with_intercept(full.estimable)) if is_regular else None
 
     def additions(self, kept: Mask) -> Additions | None:
         fit = self.fit(kept)

@@ -118,3 +118,14 @@ def test_the_trace_names_moves_above_a_falling_line_and_clear_of_the_full_model(
     labels = {label.text: label for label in charts.score_trace(view).layout.annotations}
     assert labels["x0"].yanchor == "bottom"
     assert [text for text, label in labels.items() if label.x == 5] == ["full model"]
+
+
+@pytest.mark.parametrize("family", ["logistic", "poisson", "cox"])
+def test_bounds_on_several_deletions_spare_most_fits_and_lose_no_winner(family):
+    task = vs.teaching.Simulation(1_500, 2, 7, correlation=0.6, family=family).problem()
+    path, least = vs.select(task, "best_subsets", folds=None), []
+    assert len(path.fitter._fits) < 90
+    for size in range(10):
+        models = (np.isin(np.arange(9), terms) for terms in combinations(range(9), size))
+        least.append(min(task.fitter.fit(kept).deviance for kept in models))
+    assert [path.fitter.fit(kept).deviance for kept in path.subsets(path.knobs)] == approx(least)

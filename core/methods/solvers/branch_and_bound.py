@@ -12,10 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...fitting import Fitter
+from ...fitting.bounds import Deletions, least_rise
 from ...fitting.stacked_likelihood import StackedLikelihood
 from ...support.arrays import Floats, Ints, Mask
 from ...support.compiling import compiled
 from ...support.progress import standing_at
+
+_least_rise = compiled()(least_rise)
 
 
 class Search(NamedTuple):
@@ -24,7 +27,8 @@ class Search(NamedTuple):
     free: Ints  # the node's deletable terms
     choices: Ints  # how many there are
     cost: Floats  # a lower bound on each one's rise in deviance
-    share: Floats  # deleting several costs at least the sum of these
+    share: Floats  # the Wald statistic for deleting several is at least the sum of these
+    reach: Floats  # as in `bounds`, or 0 if the deviance is exactly quadratic
     deviance: Floats
     child: Ints  # the next child to try, counting down
     depth: Ints  # a single cell; negative when the search is complete
@@ -41,6 +45,7 @@ class Search(NamedTuple):
             choices=np.full(terms + 1, len(free)),
             cost=np.zeros((terms + 1, terms)),
             share=np.zeros((terms + 1, terms)),
+            reach=np.zeros(terms + 1),
             deviance=np.zeros(terms + 1),
             child=np.zeros(terms + 1, dtype=np.int64),
             depth=np.zeros(1, dtype=np.int64),
@@ -60,10 +65,15 @@ class Search(NamedTuple):
         """At the node that is to be opened."""
         return self.free[self.depth[0], : self.choices[self.depth[0]]]
 
-    def advance(self, deviance: float, least_after: Floats, hierarchy: Ints, slack: float) -> None:
-        """Given that node's deviance, and a lower bound on it after each of those deletions."""
-        self.deviance[self.depth[0]] = deviance
-        self.cost[self.depth[0], : len(least_after)] = least_after - deviance
+    def advance(self, deviance: float, deletions: Deletions, hierarchy: Ints, slack: float) -> None:
+        """Given that node's deviance, and what is known of those deletions."""
+        d, m, by_column = self.depth[0], len(deletions.least_after), np.empty(len(deletions.slopes))
+        _share_out(
+            deletions.covariance, deletions.slopes, np.empty_like(by_column), by_column, len(by_column)
+        )
+        self.deviance[d], self.reach[d] = deviance, deletions.reach
+        self.cost[d, :m] = deletions.least_after - deviance
+        self.share[d, :m] = np.bincount(deletions.places, by_column, m)
         _walk(self, hierarchy, slack)
 
 
@@ -78,8 +88,8 @@ class Inverse(NamedTuple):
 
     @classmethod
     def start(cls, matrix: Floats, slopes: Floats, widths: Ints) -> Inverse:
-        """Level 0 holds the full model, a node's level is its depth plus one, and the last is scratch."""
-        levels, p = len(widths) + 3, len(slopes)
+        """Level 0 holds the full model, a node's is its depth plus one, and the last two are scratch."""
+        levels, p = len(widths) + 4, len(slopes)
         first = np.zeros((levels, len(widths)), dtype=np.int64)
         inverse = cls(
             np.zeros((levels, p, p)), np.zeros((levels, p)), first, widths, np.zeros(p, dtype=np.uint64)
@@ -95,14 +105,14 @@ def load() -> None:
     inverse = Inverse.start(np.eye(1), np.ones(1), np.ones(1, dtype=int))
     hierarchy = np.zeros((0, 2), dtype=int)
     advance_on_inverse(search, inverse, hierarchy, 0.0, 1)
-    search.advance(1.0, np.zeros(0), hierarchy, 0.0)
+    search.advance(1.0, Deletions(np.zeros(0)), hierarchy, 0.0)
 
 
 def advance_by_fitter(search: Search, fitter: Fitter, hierarchy: Ints, slack: float) -> None:
     """Open one node."""
-    kept, terms = search.inside.copy(), search.deletable
-    least_after = fitter.trials(kept, terms, best_only=True)[0] if len(terms) else np.zeros(0)
-    search.advance(fitter.fit(kept).deviance, least_after, hierarchy, slack)
+    kept = search.inside.copy()
+    deletions = fitter.deletions(kept, search.deletable)
+    search.advance(fitter.fit(kept).deviance, deletions, hierarchy, slack)
 
 
 @compiled(nogil=True)
@@ -127,7 +137,7 @@ def search_together(models: StackedLikelihood, slack: float) -> list[Mask]:
     while True:
         with standing_at(1 - len(going) / len(searches)):
             for search, (deviance,), least in zip(going, models.deviance, models.lower_bounds(models.kept)):
-                search.advance(deviance, least[search.deletable], hierarchy, slack)
+                search.advance(deviance, Deletions(least[search.deletable]), hierarchy, slack)
             places = [i for i, search in enumerate(going) if not search.is_complete]
             if not places:
                 return [search.winners for search in searches]
@@ -138,7 +148,7 @@ def search_together(models: StackedLikelihood, slack: float) -> list[Mask]:
 @compiled(nogil=True)
 def _walk(search: Search, hierarchy: Ints, slack: float) -> None:
     """From the node just opened to the next worth opening. A gain of less than `slack` is not looked for."""
-    free, choices, cost, share, deviance, child, depth, inside, best, winners = search
+    free, choices, cost, share, reach, deviance, child, depth, inside, best, winners = search
     d, terms = depth[0], len(inside)
     whole = True
     for k in range(len(hierarchy)):
@@ -165,7 +175,8 @@ def _walk(search: Search, hierarchy: Ints, slack: float) -> None:
             continue
         promising, total = False, share[d, i]  # whether some size below this child might be improved
         for more in range(m - i):
-            if deviance[d] + max(cost[d, i], total) < best[size - 1 - more] - slack:
+            together = _least_rise(np.sqrt(total), reach[d]) if reach[d] else total
+            if deviance[d] + max(cost[d, i], together) < best[size - 1 - more] - slack:
                 promising = True
                 break
             total += share[d, m - 1 - more]
@@ -201,36 +212,34 @@ def _open(inverse: Inverse, search: Search, d: int) -> None:
     rise = _delete(matrix, slopes, d, d + 1, index, size, left)
     if d:
         search.deviance[d] = search.deviance[d - 1] + rise
+    by_column = slopes[-2]
+    _share_out(matrix[d + 1], slopes[d + 1], slopes[-1], by_column, left)
     for i in range(m):
         start, width = first[d + 1, search.free[d, i]], widths[search.free[d, i]]
+        search.share[d, i] = 0.0
         for j in range(width):
             index[j] = start + j
+            search.share[d, i] += by_column[start + j]
         if width == 1:
             search.cost[d, i] = slopes[d + 1, start] ** 2 / matrix[d + 1, start, start]
         else:
             search.cost[d, i] = _delete(matrix, slopes, d + 1, len(matrix) - 1, index, width, 0)
-    _share_out(inverse, search, d, left)
 
 
-@compiled(fastmath=True, error_model="numpy", inline="always")
-def _share_out(inverse: Inverse, search: Search, d: int, columns: int) -> None:
-    """A column's share is its own cost over the sum of its positive correlations in the inverse.
+@compiled(fastmath=True, error_model="numpy")
+def _share_out(V: Floats, b: Floats, scratch: Floats, shares: Floats, columns: int) -> None:
+    """A column's share is its own cost over the sum of its positive correlations in the inverse, V.
 
     Deleting a set costs bᵀV⁻¹b, which is at least 2uᵀb − uᵀVu for any u. With every column's sign turned to
     make b positive, take u positive too: then V's negative cells only help, and Gershgorin bounds the rest.
     """
-    matrix, slopes, first, widths, _ = inverse
-    scale = slopes[-1]  # scratch
     for j in range(columns):
-        scale[j] = np.copysign(1 / np.sqrt(matrix[d + 1, j, j]), slopes[d + 1, j])
-    for i in range(search.choices[d]):
-        start, share = first[d + 1, search.free[d, i]], 0.0
-        for j in range(start, start + widths[search.free[d, i]]):
-            overlap = 0.0
-            for k in range(columns):
-                overlap += max(matrix[d + 1, j, k] * scale[j] * scale[k], 0.0)
-            share += (slopes[d + 1, j] * scale[j]) ** 2 / overlap
-        search.share[d, i] = share
+        scratch[j] = np.copysign(1 / np.sqrt(V[j, j]), b[j])
+    for j in range(columns):
+        overlap = 0.0
+        for k in range(columns):
+            overlap += max(V[j, k] * scratch[j] * scratch[k], 0.0)
+        shares[j] = (b[j] * scratch[j]) ** 2 / overlap
 
 
 @compiled(fastmath=True, error_model="numpy", inline="always")
