@@ -42,6 +42,7 @@ class PartialTheory(LikelihoodTheory):
 
 class PartialLikelihood(SelfConcordant):
     reach_factor = 2.0  # its contrasts are between rows
+    least_robust_df = 0.0  # through the risk sets, others seem to share in what one group alone determines
 
     def __init__(self, y: Floats, weights: Floats | None, sets: Sequence[RiskSets]) -> None:
         super().__init__(y, weights)

@@ -14,7 +14,7 @@ from ..rows import Rows
 from ..support.arrays import Floats, Ints
 from ..support.progress import checkpoint
 from . import jackknife
-from .effective_df import f_tests
+from .effective_df import Reference
 from .likelihood import SelfConcordant, scores_of
 from .stacked_newton import CELLS_AT_ONCE, hessians, maximise_all
 
@@ -29,7 +29,7 @@ class Additions(ABC):
     rows: Rows
 
     def tests(self, columns: Ints) -> Floats:
-        """As `f_tests`, given a row of design columns for each term.
+        """As `Reference.f_tests`, given a row of design columns for each term.
 
         The statistic is infinite for a model that separates completely.
         """
@@ -82,7 +82,7 @@ class LinearAdditions(Additions):
             unexplained > LEAST_LEFT * (residuals @ residuals) + ROUNDING * moments.total_sum_of_squares
         )
         design, slopes = U.swapaxes(0, 1)[:, :, None], self.basis.shape[1] - 1 + columns.shape[1]
-        tests = f_tests(self.rows, slopes, estimates, np.concatenate(shifts, axis=1), design)
+        tests = Reference(self.rows, slopes).f_tests(estimates, np.concatenate(shifts, axis=1), design)
         return np.where(is_inexact, tests, np.nan)
 
     def _residuals(self, centred: Floats) -> Floats:
@@ -116,9 +116,8 @@ class NewtonAdditions(Additions):
         shifts = jackknife.clear_shifts(self.rows.group_batches, shares)
         # The roots are triangular, so the last coordinates are those of the added coefficients.
         estimates = np.linalg.solve(roots[:, -added:, -added:], coefficients[:, -added:, None])[..., 0]
-        tests = f_tests(
-            self.rows, Z.shape[1] - 1, estimates, shifts[..., -added:], shares.design[..., -added:]
-        )
+        reference = Reference(self.rows, Z.shape[1] - 1, self.likelihood.least_robust_df)
+        tests = reference.f_tests(estimates, shifts[..., -added:], shares.design[..., -added:])
         is_regular = (np.abs(roots).max((1, 2)) < MAX_ROOT) & (np.abs(whitened).max((1, 2, 3)) < MAX_SCORE_SE)
         return np.select([deviances == 0, is_regular], [np.inf, tests], np.nan)
 

@@ -22,35 +22,43 @@ FEW_DF, FEW_OF_USUAL = 20, 0.25  # a column of normal values has about a third o
 ROUNDING, TINY = 1e-14, 1e-150  # of a variance: for the largest, and at all
 
 
-class Support(NamedTuple):
-    """How many groups carry each term, after Carter, Schnepel and Steigerwald (2017)."""
+class Reference(NamedTuple):
+    """What the tests of one model are referred to."""
 
-    is_ample: Mask  # in every direction
-    df: Floats  # Satterthwaite's, for the term's whole variance
+    rows: Rows
+    slopes: int  # of the whole model, in one equation
+    least_df: float = 1.0
 
-    @classmethod
-    def of(cls, rows: Rows, slopes: int, design: Floats) -> Support:
-        squares, size = jackknife.squared_shares(rows.group_batches, design), design.shape[-1]
-        least_df = 1 / np.linalg.eigvalsh(squares)[:, -1].clip(TINY) - 1
+    @property
+    def usual_df(self) -> int:
+        return max(self.rows.n_groups - 1 if self.rows.grouped else self.rows.n - 1 - self.slopes, 1)
+
+    def t_df(self, design: Floats) -> Floats:
+        """For terms of one coordinate."""
+        is_ample, own_df = self._support(design)
+        return np.where(is_ample, self.usual_df, own_df)
+
+    def f_tests(self, estimates: Floats, shifts: Floats, design: Floats) -> Floats:
+        """The statistics, and their log p. NaN goes in and comes out."""
+        deviations = jackknife.deviations(shifts, self.rows.grouped)
+        is_known = np.isfinite(deviations).all((1, 2)) & np.isfinite(estimates).all(1)
+        is_ample, own_df = self._support(np.nan_to_num(design))
+        tests = np.full((2, len(estimates)), np.nan)
+        if (some := is_known & is_ample).any():
+            tests[:, some] = _wald(estimates[some], deviations[some], self.usual_df)
+        if (some := is_known & ~is_ample).any():
+            tests[:, some] = _rao_scott(estimates[some], deviations[some], own_df[some])
+        return tests
+
+    def _support(self, design: Floats) -> tuple[Mask, Floats]:
+        """Whether many groups carry a term in every direction, and the degrees of freedom of its variance.
+
+        Both come from the effective number of groups (Carter, Schnepel and Steigerwald, 2017).
+        """
+        squares, size = jackknife.squared_shares(self.rows.group_batches, design), design.shape[-1]
+        fewest = 1 / np.linalg.eigvalsh(squares)[:, -1].clip(TINY) - 1
         df = size**2 / np.linalg.trace(squares).clip(TINY) - size
-        return cls(least_df >= min(FEW_DF, FEW_OF_USUAL * usual_df(rows, slopes)), df.clip(0))
-
-
-def usual_df(rows: Rows, slopes: int) -> int:
-    """`slopes` counts those of the whole model, in one equation."""
-    return max(rows.n_groups - 1 if rows.grouped else rows.n - 1 - slopes, 1)
-
-
-def f_tests(rows: Rows, slopes: int, estimates: Floats, shifts: Floats, design: Floats) -> Floats:
-    """The statistics, and their log p. NaN goes in and comes out."""
-    deviations = jackknife.deviations(shifts, rows.grouped)
-    is_known = np.isfinite(deviations).all((1, 2)) & np.isfinite(estimates).all(1)
-    support = Support.of(rows, slopes, np.nan_to_num(design))
-    ample, few = is_known & support.is_ample, is_known & ~support.is_ample
-    tests = np.full((2, len(estimates)), np.nan)
-    tests[:, ample] = _wald(estimates[ample], deviations[ample], usual_df(rows, slopes))
-    tests[:, few] = _rao_scott(estimates[few], deviations[few], support.df[few])
-    return tests
+        return fewest >= min(FEW_DF, FEW_OF_USUAL * self.usual_df), df.clip(self.least_df)
 
 
 def _wald(estimates: Floats, deviations: Floats, usual: int) -> tuple[Floats, Floats]:

@@ -40,6 +40,7 @@ class Fitter(ABC):
     """
 
     equations = 1
+    least_robust_df = 1.0  # as a likelihood's
     inference: Inference
 
     def __init__(self, rows: Rows, null_deviance: float, term_of: Ints | None) -> None:

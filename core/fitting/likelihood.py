@@ -30,6 +30,7 @@ class Likelihood(ABC):
     """Of one set of rows, all together: its deviance need not be a sum over them."""
 
     may_be_dispersed: ClassVar[bool] = False  # whether the variance may be some multiple of what it says
+    least_robust_df: ClassVar[float] = 1.0  # for an estimate that rests on hardly more than one group
     scale = 1.0  # roughly, a row's part in the Hessian
 
     def __init__(self, y: Floats, weights: Floats | None = None) -> None:

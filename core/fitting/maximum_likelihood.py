@@ -51,6 +51,7 @@ class MaximumLikelihood(Fitter):
     def __init__(self, rows: Rows, likelihood: Likelihood, term_of: Ints | None = None) -> None:
         super().__init__(rows, likelihood.null_deviance, term_of)
         self.likelihood, self.equations = likelihood, likelihood.equations
+        self.least_robust_df = likelihood.least_robust_df
         self.centre, scale = centre_and_scale(rows)
         self._Z = standardised(rows, self.centre, scale)
         self._scale = np.r_[1.0, scale][:, None]

@@ -11,7 +11,7 @@ from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from . import jackknife
 from .combinations import NO_WEIGHT, combinations
-from .effective_df import Support, f_tests, usual_df
+from .effective_df import Reference
 from .fitter import PERFECT, Fit, Fitter, toggled, with_intercept
 from .tails import log_p_chi2
 
@@ -40,11 +40,12 @@ class Jackknifed:
     def __init__(self, fitter: Fitter, kept: Mask) -> None:
         self._fitter, self._kept = fitter, kept
         self._rows, self._fit = fitter.rows, fitter.fit(kept)
+        self._reference = Reference(self._rows, self._fit.rank // fitter.equations, fitter.least_robust_df)
 
     @property
     def df(self) -> int:
         """Of the t distribution, for an estimate to which most of the groups contribute."""
-        return usual_df(self._rows, self._slopes)
+        return self._reference.usual_df
 
     @property
     def coefficient_df(self) -> Floats:
@@ -53,8 +54,7 @@ class Jackknifed:
         lengths = np.linalg.norm(roots, axis=-1)
         directions = roots[lengths > 0] / lengths[lengths > 0][:, None]
         df = np.full(lengths.shape, float(self.df))
-        support = Support.of(self._rows, self._slopes, self._design_along(directions[:, None]))
-        df[lengths > 0] = np.where(support.is_ample, self.df, support.df)
+        df[lengths > 0] = self._reference.t_df(_along(directions[:, None], self._design))
         return df
 
     @property
@@ -85,16 +85,13 @@ class Jackknifed:
         separates = (self._fitter.separating(self._kept)[terms] | is_perfect) & ~is_untestable
         has_f = (df > 0) & ~is_untestable & ~separates
         statistic, log_p = np.zeros((2, len(terms)))
-        parts = [self._in_coordinates(terms[i], contrasts[i]) for i in np.flatnonzero(has_f)]
+        parts = [self._testable(terms[i], contrasts[i]) for i in np.flatnonzero(has_f)]
         statistic[has_f], log_p[has_f] = self._f_tests(parts)
         if separates.any():
-            without = np.array(
-                [self._fitter.fit(toggled(self._kept, term)).deviance for term in terms[separates]]
+            gains = np.array([self._gain(term) for term in terms[separates]])
+            statistic[separates], _, log_p[separates] = _discounted_tests(
+                self._fitter, self._fit, gains, df[separates]
             )
-            discounted = _discounted_tests(
-                self._fitter, without - self._fit.deviance, df[separates], self._fit
-            )
-            statistic[separates], log_p[separates] = discounted.statistic, discounted.log_p
         statistic[is_untestable] = log_p[is_untestable] = np.nan
         return Tests(statistic, df, log_p)
 
@@ -107,6 +104,9 @@ class Jackknifed:
                 return null_space(stand_ins[:, own], NO_WEIGHT).T * self._rows.moments.lengths[own]
         return np.eye(len(own))
 
+    def _gain(self, term: int) -> float:
+        return self._fitter.fit(toggled(self._kept, term)).deviance - self._fit.deviance
+
     def _own_columns(self, term: int) -> Ints:
         return np.flatnonzero(self._fit.estimable & (self._fitter.term_of == term))
 
@@ -114,39 +114,29 @@ class Jackknifed:
     def _combinations(self) -> Floats:
         return combinations(self._rows, self._kept[self._fitter.term_of], self._fit.estimable)
 
-    def _in_coordinates(self, term: int, contrasts: Floats) -> tuple[Floats, Floats]:
-        """Orthonormal directions that span the contrasts, and the estimate along each.
+    def _testable(self, term: int, contrasts: Floats) -> tuple[Floats, Floats]:
+        """The contrasts as directions in whitened coordinates, and the estimate of each.
 
         What one group alone determines cannot be tested, and is left out.
         """
         own = 1 + self._own_columns(term)
         estimate = (contrasts @ self._fit.coefficients[own]).ravel()
-        roots = (contrasts @ self._inverse_root[own].reshape(len(own), -1)).reshape(len(estimate), -1)
-        basis, triangle = np.linalg.qr(roots.T)
-        directions, estimate = basis.T, np.linalg.solve(triangle.T, estimate)
+        directions = (contrasts @ self._inverse_root[own].reshape(len(own), -1)).reshape(len(estimate), -1)
         if not len(self._left_out.alone):
             return directions, estimate
-        _, overlaps, mixes = np.linalg.svd(self._left_out.alone @ basis)
+        basis, along = _orthonormal(directions, estimate)
+        _, overlaps, mixes = np.linalg.svd(self._left_out.alone @ basis.T)
         others = mixes[(overlaps > SLIGHT_OVERLAP).sum() :]
-        return others @ directions, others @ estimate
+        return others @ basis, others @ along
 
     def _f_tests(self, parts: list[tuple[Floats, Floats]]) -> Floats:
         """Those of one size are made together."""
         sizes, tests = np.array([len(estimate) for _, estimate in parts]), np.zeros((2, len(parts)))
-        for size in np.unique(sizes[sizes > 0]):
-            directions, estimates = map(np.array, zip(*compress(parts, sizes == size)))
-            shifts = np.tensordot(directions, self._left_out.shifts, (2, 1)).mT
-            design = self._design_along(directions)
-            tests[:, sizes == size] = f_tests(self._rows, self._slopes, estimates, shifts, design)
+        for size in set(sizes.tolist()) - {0}:
+            directions, estimates = _orthonormal(*map(np.array, zip(*compress(parts, sizes == size))))
+            shifts, design = _along(directions, self._left_out.shifts), _along(directions, self._design)
+            tests[:, sizes == size] = self._reference.f_tests(estimates, shifts, design)
         return tests
-
-    def _design_along(self, directions: Floats) -> Floats:
-        """For a stack of sets of them."""
-        return np.moveaxis(np.tensordot(directions, self._shares.design[..., :-1], (2, 2)), 1, -1)
-
-    @property
-    def _slopes(self) -> int:
-        return self._fit.rank // self._fitter.equations
 
     @cached_property
     def _inverse_root(self) -> Floats:
@@ -174,12 +164,26 @@ class Jackknifed:
         of_slopes = self._scores.T - self._fit.coefficients[0]
         return self._fitter.shares(np.dstack([self._whitened, of_slopes]), self._scores)
 
+    @property
+    def _design(self) -> Floats:
+        return self._shares.design[..., :-1]
+
     @cached_property
     def _left_out(self) -> jackknife.LeftOut:
-        design, gradients = self._shares
-        slopes = np.tensordot(design[..., -1], design[..., :-1], 2)
-        shares = jackknife.RowShares(design[..., :-1], gradients[:, :-1])
+        slopes = np.tensordot(self._shares.design[..., -1], self._design, 2)
+        shares = jackknife.RowShares(self._design, self._shares.gradients[:, :-1])
         return jackknife.left_out(self._rows.group_batches, shares, slopes)
+
+
+def _orthonormal(directions: Floats, estimates: Floats) -> tuple[Floats, Floats]:
+    """Mixes of the directions, and the same mixes of their estimates. They may be a stack."""
+    basis, triangle = np.linalg.qr(directions.mT)
+    return basis.mT, np.linalg.solve(triangle.mT, estimates[..., None])[..., 0]
+
+
+def _along(directions: Floats, vectors: Floats) -> Floats:
+    """For each of a stack of sets of directions, the vectors in those coordinates."""
+    return np.moveaxis(np.tensordot(directions, vectors, (-1, -1)), 1, -1)
 
 
 def untestable(fitter: Fitter) -> Mask:
@@ -195,7 +199,8 @@ def robust_tests(fitter: Fitter, kept: Mask, terms: Ints) -> Tests:
     tests, is_kept = np.zeros((3, len(terms))), kept[terms]
     if is_kept.any():
         tests[:, is_kept] = Jackknifed(fitter, kept).tests(terms[is_kept], of_dropping=True)
-    tests[:, ~is_kept] = _tests_of_additions(fitter, kept, terms[~is_kept])
+    if not is_kept.all():
+        tests[:, ~is_kept] = _tests_of_additions(fitter, kept, terms[~is_kept])
     return Tests(tests[0], tests[1].astype(int), tests[2])
 
 
@@ -203,9 +208,10 @@ def _tests_of_additions(fitter: Fitter, kept: Mask, terms: Ints) -> Floats:
     statistic, log_p = _tests_together(fitter, kept, terms)
     fit, df = fitter.fit(kept), fitter.rows.encoding.widths[terms] * fitter.equations
     tests, separates = np.array([statistic, df, log_p]), statistic == np.inf
-    tests[:, separates] = _discounted_tests(
-        fitter, np.full(separates.sum(), fit.deviance), df[separates], fit
-    )
+    if separates.any():
+        tests[:, separates] = _discounted_tests(
+            fitter, fit, np.full(separates.sum(), fit.deviance), df[separates]
+        )
     # The strongest is tested again by itself, so that it enters at the very p at which it would leave.
     strongest = tests[2].min(initial=0.0, where=~np.isnan(statistic))
     is_weaker = np.isfinite(statistic) & (log_p > strongest + CLOSE * (1 - strongest))
@@ -228,7 +234,7 @@ def _tests_together(fitter: Fitter, kept: Mask, terms: Ints) -> Floats:
     return tests
 
 
-def _discounted_tests(fitter: Fitter, gains: Floats, df: Ints, fit: Fit) -> Tests:
+def _discounted_tests(fitter: Fitter, fit: Fit, gains: Floats, df: Ints) -> Tests:
     """For terms that separate: the likelihood ratio, discounted as if each group's rows were one."""
     statistic = gains.clip(0) / fitter.dispersion(fit) / fitter.rows.greatest_design_effect
     return Tests(statistic, df, log_p_chi2(statistic, df))

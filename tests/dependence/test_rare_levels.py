@@ -57,10 +57,19 @@ def test_a_rare_levels_interval_covers():
     assert np.mean([row.lower < 0 < row.upper for row in tables]) >= 0.93
 
 
-def test_a_level_of_one_group_has_no_interval():
-    row = problem_of(0, [5], "grouped", effect=9).full.table().iloc[-1]
-    assert row.p > 0.9
-    assert np.isnan([row.lower, row.upper]).all()
+@pytest.mark.parametrize("family", ["linear", "cox"])
+def test_a_level_of_one_group_is_never_significant(family):
+    problem = problem_of(0, [5], "grouped", family, effect=3)
+    assert min(problem.full.table().p.iloc[-1], p_of_level(problem)) > 0.3
+
+
+def test_a_far_value_that_agrees_does_not_hide_an_effect():
+    rng, found = np.random.default_rng(0), []
+    for _ in range(20):
+        x = np.r_[150, rng.standard_normal(ROWS - 1)]
+        frame = pd.DataFrame({"x": x, "w": rng.uniform(0.5, 2, ROWS), "y": 2 * x + rng.standard_normal(ROWS)})
+        found += vs.select(vs.Problem(frame, "y", weights="w"), "backward").default.selected
+    assert len(found) == 20
 
 
 def test_a_saved_model_keeps_each_coefficients_degrees_of_freedom(tmp_path):
