@@ -75,6 +75,11 @@ class Logit(SelfConcordant):
         )
         return deviance < 2 * np.log(2) * least_weight
 
+    def _groups_with_events(self, groups: Ints) -> Floats:
+        """Of its own class or of the baseline, whichever are fewer. A class that is absent sets no limit."""
+        counts = np.array([len(np.unique(groups[self.y == k])) or np.inf for k in range(self.equations + 1)])
+        return np.minimum(counts[1:], counts[0])
+
     @cached_property
     def _counts(self) -> Floats:
         return self.weighted(np.concatenate([self.y[None] == 0, self._Y])).sum(-1).T

@@ -14,7 +14,7 @@ from ..rows import Rows
 from ..support.arrays import Floats, Ints
 from ..support.progress import checkpoint
 from . import jackknife
-from .effective_df import Reference
+from .effective_df import Limits, Reference
 from .likelihood import SelfConcordant, scores_of
 from .stacked_newton import CELLS_AT_ONCE, hessians, maximise_all
 
@@ -94,6 +94,7 @@ class LinearAdditions(Additions):
 class NewtonAdditions(Additions):
     """The models are fitted as a stack."""
 
+    limits: Limits
     likelihood: SelfConcordant
     Z: Floats
     used: Ints  # the fit's rows of it
@@ -116,7 +117,7 @@ class NewtonAdditions(Additions):
         shifts = jackknife.clear_shifts(self.rows.group_batches, shares)
         # The roots are triangular, so the last coordinates are those of the added coefficients.
         estimates = np.linalg.solve(roots[:, -added:, -added:], coefficients[:, -added:, None])[..., 0]
-        reference = Reference(self.rows, Z.shape[1] - 1, self.likelihood.least_robust_df)
+        reference = Reference(self.rows, Z.shape[1] - 1, self.limits)
         tests = reference.f_tests(estimates, shifts[..., -added:], shares.design[..., -added:])
         is_regular = (np.abs(roots).max((1, 2)) < MAX_ROOT) & (np.abs(whitened).max((1, 2, 3)) < MAX_SCORE_SE)
         return np.select([deviances == 0, is_regular], [np.inf, tests], np.nan)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..rows import Rows
-from ..support.arrays import Floats, Mask
+from ..support.arrays import Floats, Ints, Mask
 from . import jackknife
 from .tails import log_p_f
 
@@ -22,27 +22,37 @@ FEW_DF, FEW_OF_USUAL = 20, 0.25  # a column of normal values has about a third o
 ROUNDING, TINY = 1e-14, 1e-150  # of a variance: for the largest, and at all
 
 
+class Limits(NamedTuple):
+    """On the degrees of freedom, from the kind of outcome. By default those of least squares."""
+
+    least: float = 1.0  # for an estimate that rests on hardly more than one group
+    most: Floats = np.array([np.inf])  # by equation: a slope's variance comes from the groups with an event
+
+
 class Reference(NamedTuple):
     """What the tests of one model are referred to."""
 
     rows: Rows
     slopes: int  # of the whole model, in one equation
-    least_df: float = 1.0
+    limits: Limits = Limits()
 
     @property
     def usual_df(self) -> int:
         return max(self.rows.n_groups - 1 if self.rows.grouped else self.rows.n - 1 - self.slopes, 1)
 
-    def t_df(self, design: Floats) -> Floats:
-        """For terms of one coordinate."""
+    def t_df(self, design: Floats, equations: Ints) -> Floats:
+        """For terms of one coefficient, which are in those equations."""
         is_ample, own_df = self._support(design)
-        return np.where(is_ample, self.usual_df, own_df)
+        return np.minimum(np.where(is_ample, self.usual_df, own_df), self._few_events[equations])
 
     def f_tests(self, estimates: Floats, shifts: Floats, design: Floats) -> Floats:
         """The statistics, and their log p. NaN goes in and comes out."""
         deviations = jackknife.deviations(shifts, self.rows.grouped)
         is_known = np.isfinite(deviations).all((1, 2)) & np.isfinite(estimates).all(1)
         is_ample, own_df = self._support(np.nan_to_num(design))
+        if np.isfinite(self._few_events).any():
+            is_ample[:] = False
+            own_df = own_df.clip(max=estimates.shape[1] / np.mean(1 / self._few_events.clip(TINY)))
         tests = np.full((2, len(estimates)), np.nan)
         if (some := is_known & is_ample).any():
             tests[:, some] = _wald(estimates[some], deviations[some], self.usual_df)
@@ -58,7 +68,15 @@ class Reference(NamedTuple):
         squares, size = jackknife.squared_shares(self.rows.group_batches, design), design.shape[-1]
         fewest = 1 / np.linalg.eigvalsh(squares)[:, -1].clip(TINY) - 1
         df = size**2 / np.linalg.trace(squares).clip(TINY) - size
-        return fewest >= min(FEW_DF, FEW_OF_USUAL * self.usual_df), df.clip(self.least_df)
+        return fewest >= self._enough, df.clip(self.limits.least)
+
+    @property
+    def _enough(self) -> float:
+        return min(FEW_DF, FEW_OF_USUAL * self.usual_df)
+
+    @property
+    def _few_events(self) -> Floats:
+        return np.where(self.limits.most < self._enough, self.limits.most, np.inf)
 
 
 def _wald(estimates: Floats, deviations: Floats, usual: int) -> tuple[Floats, Floats]:

@@ -14,6 +14,7 @@ from ..support.errors import VarsiftError
 from ..support.progress import checkpoint
 from .additions import Additions
 from .bounds import Deletions
+from .effective_df import Limits
 from .inference import Inference
 from .jackknife import RowShares
 from .separation import Separation
@@ -40,7 +41,6 @@ class Fitter(ABC):
     """
 
     equations = 1
-    least_robust_df = 1.0  # as a likelihood's
     inference: Inference
 
     def __init__(self, rows: Rows, null_deviance: float, term_of: Ints | None) -> None:
@@ -131,6 +131,10 @@ class Fitter(ABC):
     def least_with_another(self, kept: Mask) -> Floats:
         """For each term, a lower bound on the deviance after it and any one more have entered."""
         return np.zeros(len(kept))
+
+    @cached_property
+    def df_limits(self) -> Limits:
+        return Limits()
 
     def additions(self, kept: Mask) -> Additions | None:
         """If many terms can be added to this fit together, for their jackknife."""

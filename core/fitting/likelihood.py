@@ -18,6 +18,7 @@ import numpy as np
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import VarsiftError
 from ..support.progress import checkpoint
+from .effective_df import Limits
 from .inference import LikelihoodTheory
 from .jackknife import RowShares, row_shares
 
@@ -30,7 +31,7 @@ class Likelihood(ABC):
     """Of one set of rows, all together: its deviance need not be a sum over them."""
 
     may_be_dispersed: ClassVar[bool] = False  # whether the variance may be some multiple of what it says
-    least_robust_df: ClassVar[float] = 1.0  # for an estimate that rests on hardly more than one group
+    least_robust_df: ClassVar[float] = 1.0  # see `Limits`
     scale = 1.0  # roughly, a row's part in the Hessian
 
     def __init__(self, y: Floats, weights: Floats | None = None) -> None:
@@ -90,6 +91,13 @@ class Likelihood(ABC):
 
     def shares(self, columns: Floats, fitted: Floats) -> RowShares:
         return row_shares(self.residuals(fitted), self.curvatures(fitted), columns)
+
+    def df_limits(self, groups: Ints) -> Limits:
+        return Limits(self.least_robust_df, self._groups_with_events(groups) - 1)
+
+    def _groups_with_events(self, groups: Ints) -> Floats:
+        """By equation."""
+        return np.array([len(np.unique(groups[self.y > 0]))], dtype=float)
 
     def hessian(self, Z: Floats, fitted: Floats) -> Floats:
         """Of minus the log likelihood, for the flattened coefficients. This is for a sum over the rows."""

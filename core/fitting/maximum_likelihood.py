@@ -24,6 +24,7 @@ from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
 from .additions import Additions, NewtonAdditions
 from .bounds import Deletions, Quadratic, is_short, least_reachable, reach_of_uncertain_rows
+from .effective_df import Limits
 from .fitter import Fit, Fitter, toggled, with_intercept
 from .inference import CONVERGENCE, LikelihoodTheory
 from .jackknife import RowShares
@@ -51,7 +52,6 @@ class MaximumLikelihood(Fitter):
     def __init__(self, rows: Rows, likelihood: Likelihood, term_of: Ints | None = None) -> None:
         super().__init__(rows, likelihood.null_deviance, term_of)
         self.likelihood, self.equations = likelihood, likelihood.equations
-        self.least_robust_df = likelihood.least_robust_df
         self.centre, scale = centre_and_scale(rows)
         self._Z = standardised(rows, self.centre, scale)
         self._scale = np.r_[1.0, scale][:, None]
@@ -112,13 +112,22 @@ class MaximumLikelihood(Fitter):
         is_regular = full.estimable.all() and not full.separation
         return self._quadratic(full, with_intercept(full.estimable)) if is_regular else None
 
+    @cached_property
+    def df_limits(self) -> Limits:
+        return self.likelihood.df_limits(self.rows.groups)
+
     def additions(self, kept: Mask) -> Additions | None:
         fit = self.fit(kept)
         if fit.separation or self._has_far_values or not isinstance(self.likelihood, SelfConcordant):
             return None
         used = with_intercept(fit.estimable)
         return NewtonAdditions(
-            self.rows, self.likelihood, self._Z, np.flatnonzero(used), self._standardised(fit, used)
+            self.rows,
+            self.df_limits,
+            self.likelihood,
+            self._Z,
+            np.flatnonzero(used),
+            self._standardised(fit, used),
         )
 
     @property

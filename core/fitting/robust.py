@@ -40,7 +40,7 @@ class Jackknifed:
     def __init__(self, fitter: Fitter, kept: Mask) -> None:
         self._fitter, self._kept = fitter, kept
         self._rows, self._fit = fitter.rows, fitter.fit(kept)
-        self._reference = Reference(self._rows, self._fit.rank // fitter.equations, fitter.least_robust_df)
+        self._reference = Reference(self._rows, self._fit.rank // fitter.equations, fitter.df_limits)
 
     @property
     def df(self) -> int:
@@ -54,7 +54,9 @@ class Jackknifed:
         lengths = np.linalg.norm(roots, axis=-1)
         directions = roots[lengths > 0] / lengths[lengths > 0][:, None]
         df = np.full(lengths.shape, float(self.df))
-        df[lengths > 0] = self._reference.t_df(_along(directions[:, None], self._design))
+        df[lengths > 0] = self._reference.t_df(
+            _along(directions[:, None], self._design), np.nonzero(lengths)[1]
+        )
         return df
 
     @property

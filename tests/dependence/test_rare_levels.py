@@ -83,3 +83,18 @@ def test_common_levels_have_statsmodels_wald_test():
     frame = pd.DataFrame(problem.rows.X, columns=list("bcd")).assign(y=problem.rows.y)
     fit = smf.wls("y ~ b + c + d", frame, weights=problem.rows.weights).fit(cov_type="HC3", use_t=True)
     assert p_of_level(problem) == approx(fit.f_pvalue, rel=0.02)
+
+
+@pytest.mark.parametrize("family", ["logistic", "poisson", "multinomial"])
+def test_noise_is_seldom_significant_for_three_events(family):
+    rng, p = np.random.default_rng(0), []
+    for _ in range(30):
+        frame = (
+            pd.DataFrame(rng.standard_normal((ROWS, 4))).add_prefix("x").assign(w=rng.uniform(0.5, 2, ROWS))
+        )
+        common = rng.integers(2, size=ROWS) * (family == "multinomial")
+        frame["y"] = np.where(np.arange(ROWS) < 3, common.max() + 1, common)
+        path = vs.select(vs.Problem(frame, "y", family=family, weights="w"), "backward")
+        p += path.candidates(1.0, step=0).p.tolist()
+    assert np.mean(np.array(p) < 0.05) <= 0.09
+    assert min(p) > 0.001
