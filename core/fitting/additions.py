@@ -77,13 +77,11 @@ class LinearAdditions(Additions):
             before = np.einsum("gmti,gm->tgi", inflated.reshape(own.shape), residuals[batch])
             gradients = before - np.einsum("tgij,tj->tgi", shares, estimates)
             shifts.append(jackknife.solved(shares, gradients, jackknife.CLEAR))
-        unexplained = residuals @ residuals - np.vecdot(estimates, estimates)
-        is_inexact = (
-            unexplained > LEAST_LEFT * (residuals @ residuals) + ROUNDING * moments.total_sum_of_squares
-        )
         design, slopes = U.swapaxes(0, 1)[:, :, None], self.basis.shape[1] - 1 + columns.shape[1]
         tests = Reference(self.rows, slopes).f_tests(estimates, np.concatenate(shifts, axis=1), design)
-        return np.where(is_inexact, tests, np.nan)
+        deviance = residuals @ residuals
+        rounding = LEAST_LEFT * deviance + ROUNDING * moments.total_sum_of_squares
+        return np.where(deviance - np.vecdot(estimates, estimates) > rounding, tests, np.nan)
 
     def _residuals(self, centred: Floats) -> Floats:
         weighted = centred if self.rows.weights is None else centred * np.sqrt(self.rows.weights)[:, None]

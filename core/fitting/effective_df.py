@@ -83,9 +83,8 @@ def _wald(estimates: Floats, deviations: Floats, usual: int) -> tuple[Floats, Fl
     """With Hotelling's allowance for a covariance that comes from few groups."""
     size, residual_df = estimates.shape[1], max(usual - estimates.shape[1] + 1, 1)
     variances, directions = np.linalg.eigh(deviations.mT @ deviations)
-    wald = (np.vecmat(estimates, directions) ** 2 / variances.clip(ROUNDING * variances[:, -1:] + TINY)).sum(
-        1
-    )
+    variances = variances.clip(ROUNDING * variances[:, -1:] + TINY)
+    wald = (np.vecmat(estimates, directions) ** 2 / variances).sum(1)
     statistics = wald / size * residual_df / usual
     return statistics, log_p_f(statistics, np.array(size), np.array(residual_df))
 

@@ -101,9 +101,7 @@ class MaximumLikelihood(Fitter):
                 return super().deletions(kept, terms)
             near = self._quadratic(fit, used)
             reach = self.likelihood.reach_factor * self._largest_se(self.likelihood, near, used)
-            return near.deletions(
-                fit.deviance, np.repeat(np.r_[-1, self.term_of][used], self.equations), terms, reach
-            )
+            return near.deletions(fit.deviance, self._terms_of_parameters(used), terms, reach)
 
     @cached_property
     def _of_full(self) -> Quadratic | None:
@@ -121,14 +119,8 @@ class MaximumLikelihood(Fitter):
         if fit.separation or self._has_far_values or not isinstance(self.likelihood, SelfConcordant):
             return None
         used = with_intercept(fit.estimable)
-        return NewtonAdditions(
-            self.rows,
-            self.df_limits,
-            self.likelihood,
-            self._Z,
-            np.flatnonzero(used),
-            self._standardised(fit, used),
-        )
+        start = self._standardised(fit, used)
+        return NewtonAdditions(self.rows, self.df_limits, self.likelihood, self._Z, used.nonzero()[0], start)
 
     @property
     def precision(self) -> float:
@@ -242,7 +234,7 @@ class MaximumLikelihood(Fitter):
         gaining = ranks > fit.rank
         leaving = kept[terms] & (ranks == fit.rank - own_ranks)  # and no aliased column steps in for it
         inside = self._parameters(fit.estimable, used)
-        term_of = np.repeat(np.r_[-1, self.term_of][used], self.equations)
+        term_of = self._terms_of_parameters(used)
         bounds = np.full(len(terms), fit.deviance)
         if leaving.any():
             bounds[leaving] += near.least_rises(inside, term_of, terms[leaving], reach)
@@ -317,6 +309,10 @@ class MaximumLikelihood(Fitter):
     def _parameters(self, columns: Mask, used: Mask) -> Mask:
         """Among the flattened coefficients of the used columns, those of the intercept and some columns."""
         return np.repeat(with_intercept(columns)[used], self.equations)
+
+    def _terms_of_parameters(self, used: Mask) -> Ints:
+        """An intercept's is -1."""
+        return np.repeat(np.r_[-1, self.term_of][used], self.equations)
 
     def _columns(self, used: Mask) -> Floats:
         """Without a copy if they are the first few, as principal components are."""

@@ -16,7 +16,8 @@ from .fitter import PERFECT, Fit, Fitter, toggled, with_intercept
 from .tails import log_p_chi2
 
 GROUPS_PER_DF = 2  # a term with more degrees of freedom than that allows gets no test
-WORTH_STACKING, MAX_STACKED_WIDTH = 4, 16  # candidates; and one's columns, as each group holds their products
+WORTH_STACKING = 4  # candidates
+MAX_STACKED_WIDTH, MAX_STACKED_CELLS = 16, 2_000_000  # each row may hold the products of a term's columns
 SLIGHT_OVERLAP = 0.03  # of two directions: all that an outlying row has with another term
 CLOSE = 1e-2  # of a log p, and far more than a stack's differs by
 
@@ -226,7 +227,8 @@ def _tests_together(fitter: Fitter, kept: Mask, terms: Ints) -> Floats:
     """As `Additions.tests`, for the terms of one width at a time."""
     encoding, tests = fitter.rows.encoding, np.full((2, len(terms)), np.nan)
     widths = encoding.widths[terms]
-    suits = ~untestable(fitter)[terms] & (widths <= MAX_STACKED_WIDTH)
+    widest = np.clip(np.sqrt(MAX_STACKED_CELLS / fitter.n), 1, MAX_STACKED_WIDTH)
+    suits = ~untestable(fitter)[terms] & (widths <= widest)
     if fitter.fit(kept).deviance == 0:  # it separates already
         tests[:, suits] = np.inf
     elif suits.sum() >= WORTH_STACKING and (additions := fitter.additions(kept)):

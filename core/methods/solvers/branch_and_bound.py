@@ -67,10 +67,9 @@ class Search(NamedTuple):
 
     def advance(self, deviance: float, deletions: Deletions, hierarchy: Ints, slack: float) -> None:
         """Given that node's deviance, and what is known of those deletions."""
-        d, m, by_column = self.depth[0], len(deletions.least_after), np.empty(len(deletions.slopes))
-        _share_out(
-            deletions.covariance, deletions.slopes, np.empty_like(by_column), by_column, len(by_column)
-        )
+        d, m = self.depth[0], len(deletions.least_after)
+        scratch, by_column = np.empty((2, len(deletions.slopes)))
+        _share_out(deletions.covariance, deletions.slopes, scratch, by_column, len(by_column))
         self.deviance[d], self.reach[d] = deviance, deletions.reach
         self.cost[d, :m] = deletions.least_after - deviance
         self.share[d, :m] = np.bincount(deletions.places, by_column, m)
