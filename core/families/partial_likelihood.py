@@ -93,10 +93,8 @@ class PartialLikelihood(SelfConcordant):
         return self._by_set(hessians)
 
     def shares(self, columns: Floats, fitted: Floats) -> RowShares:
-        shares = []
-        for (own, expected, scores), Z in zip(
-            self._each(fitted), columns.reshape(len(self.sets), self.y.shape[-1], -1)
-        ):
+        by_set, shares = columns.reshape(len(self.sets), self.y.shape[-1], -1), []
+        for (own, expected, scores), Z in zip(self._each(fitted), by_set):
             gradients, centred = score_residuals(own, scores, Z, np.ones(len(own.events)))
             shares.append(((np.sqrt(expected)[:, None] * centred)[:, None], gradients))
         return RowShares(*map(self._by_set, zip(*shares)))

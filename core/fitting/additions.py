@@ -53,7 +53,12 @@ class LinearAdditions(Additions):
     then its share of their information is Uᵀ(I − H)⁻¹U.
     """
 
-    basis: Floats  # orthonormal, of the fit's weighted columns
+    whitened: Floats  # the fit's columns, by row and coordinate
+
+    @cached_property
+    def basis(self) -> Floats:
+        """Orthonormal."""
+        return self._weighted(self.whitened)
 
     @cached_property
     def is_clear(self) -> bool:
@@ -68,7 +73,7 @@ class LinearAdditions(Additions):
         unit = (self.rows.X[:, columns] - moments.mean[columns]) / (moments.sd[columns] * np.sqrt(n))
         left = self._residuals(unit.reshape(n, -1)).reshape(unit.shape).swapaxes(0, 1)
         U = (left @ _inverse_roots(left.mT @ left)).swapaxes(0, 1)
-        residuals = self._residuals(self.rows.y[:, None] - moments.mean[-1])[:, 0]
+        residuals = self._outcome_residuals
         estimates, shifts = np.tensordot(residuals, U, 1), []
         for batch in self.rows.group_batches:
             own = U[batch]
@@ -83,9 +88,16 @@ class LinearAdditions(Additions):
         rounding = LEAST_LEFT * deviance + ROUNDING * moments.total_sum_of_squares
         return np.where(deviance - np.vecdot(estimates, estimates) > rounding, tests, np.nan)
 
+    @cached_property
+    def _outcome_residuals(self) -> Floats:
+        return self._residuals(self.rows.y[:, None] - self.rows.moments.mean[-1])[:, 0]
+
     def _residuals(self, centred: Floats) -> Floats:
-        weighted = centred if self.rows.weights is None else centred * np.sqrt(self.rows.weights)[:, None]
+        weighted = self._weighted(centred)
         return weighted - self.basis @ (self.basis.T @ weighted)
+
+    def _weighted(self, by_row: Floats) -> Floats:
+        return by_row if self.rows.weights is None else by_row * np.sqrt(self.rows.weights)[:, None]
 
 
 @dataclass(frozen=True, eq=False)

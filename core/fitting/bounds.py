@@ -82,10 +82,10 @@ class Quadratic:
         return least_rise(wald, reach)
 
     def deletions(self, deviance: float, term_of: Ints, terms: Ints, reach: float) -> Deletions:
-        slopes, covariance = self.coefficients.ravel(), self.root @ self.root.T
-        rises = least_rise(_lengths_by_term(slopes, covariance, term_of, terms), reach)
+        rises = self.least_rises(np.ones(len(term_of), dtype=bool), term_of, terms, reach)
         own, places = np.nonzero(term_of[:, None] == terms)
-        return Deletions(deviance + rises, places, slopes[own], covariance[np.ix_(own, own)], reach)
+        root = self.root[own]
+        return Deletions(deviance + rises, places, self.coefficients.ravel()[own], root @ root.T, reach)
 
     def greatest_falls(self, inside: Mask, term_of: Ints, terms: Ints, reach: float) -> Floats:
         """The most that it can fall when each term enters: without limit for a strong one."""

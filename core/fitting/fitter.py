@@ -136,10 +136,6 @@ class Fitter(ABC):
     def df_limits(self) -> Limits:
         return Limits()
 
-    def additions(self, kept: Mask) -> Additions | None:
-        """If many terms can be added to this fit together, for their jackknife."""
-        return None
-
     def inverse_correlations(self) -> Floats | None:
         """If the deviance is exactly quadratic and no column is aliased: the inverse correlation matrix."""
         return None
@@ -157,6 +153,10 @@ class Fitter(ABC):
     @abstractmethod
     def shares(self, columns: Floats, scores: Floats) -> RowShares:
         """At these scores. `columns` is by row, equation and column."""
+
+    @abstractmethod
+    def additions(self, kept: Mask) -> Additions | None:
+        """If many terms can be added to this fit together, for their jackknife."""
 
     @abstractmethod
     def dispersion(self, fit: Fit) -> float:

@@ -75,10 +75,8 @@ class LeastSquares(Fitter):
         columns = self.fit(kept).estimable
         with self._lock:
             root = self._inverse_root(kept)[with_intercept(columns), 0]
-        basis = root[0] + (self.rows.X[:, columns] - self.centre[columns]) @ root[1:]
-        additions = LinearAdditions(
-            self.rows, basis if self.rows.weights is None else basis * np.sqrt(self.rows.weights)[:, None]
-        )
+        whitened = root[0] + (self.rows.X[:, columns] - self.centre[columns]) @ root[1:]
+        additions = LinearAdditions(self.rows, whitened)
         return additions if additions.is_clear else None
 
     def inverse_correlations(self) -> Floats | None:
