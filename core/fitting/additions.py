@@ -65,7 +65,7 @@ class LinearAdditions(Additions):
         return all(jackknife.is_clear(self.basis[batch]) for batch in self.rows.group_batches)
 
     def _cells(self, width: int) -> int:
-        return self.rows.n * width**2 // 4  # a large stack repays inverting each group's block
+        return self.rows.n * width**2 // 4 + 1  # a large stack repays inverting each group's block
 
     def _tests(self, columns: Ints) -> Floats:
         checkpoint()

@@ -54,3 +54,9 @@ def test_a_wide_step_refits_few_candidates_by_themselves(family, monkeypatch):
     )
     robust_tests(problem.outcome_family.fitter(problem.rows), np.arange(100) < 2, np.arange(2, 100))
     assert 1 <= len(made) <= 3
+
+
+def test_half_samples_of_three_rows_can_be_searched():
+    frame = random_frame(0, n=6, p=6, category=False).assign(w=[1, 2, 1, 3, 1, 2])
+    result = vs.stability(vs.Problem(frame, "y", weights="w"), "forward", resamples=10)
+    assert len(result.kept) == 10
