@@ -92,12 +92,19 @@ class PartialLikelihood(SelfConcordant):
             hessians.append(H)
         return self._by_set(hessians)
 
+    def expected_information(self, Z: Floats, fitted: Floats) -> Floats:
+        """As if every row were as likely to have its event."""
+        return Z @ Z.T * self._events.mean()
+
     def shares(self, columns: Floats, fitted: Floats) -> RowShares:
         by_set, shares = columns.reshape(len(self.sets), self.y.shape[-1], -1), []
         for (own, expected, scores), Z in zip(self._each(fitted), by_set):
             gradients, centred = score_residuals(own, scores, Z, np.ones(len(own.events)))
             shares.append(((np.sqrt(expected)[:, None] * centred)[:, None], gradients))
         return RowShares(*map(self._by_set, zip(*shares)))
+
+    def gradients_by_row(self, Z: Floats, fitted: Floats) -> Iterator[Floats]:
+        yield self.shares(Z.T, fitted).gradients
 
     def uncertain_rows(self, fitted: Floats) -> Mask:
         return self._events + fitted[0] > CERTAIN

@@ -9,8 +9,9 @@ import numpy as np
 from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from .fitter import Fitter
-from .inference import Inference
-from .robust import Tests, robust_tests
+from .inference import Inference, Tests, nested
+from .robust import robust_tests
+from .thin_terms import checked_tests
 
 CLEARLY_LESS = 0.99
 
@@ -50,11 +51,9 @@ class Batch(ABC):
         With `best_only`, an addition that is surely not the most significant may get a p of 1.
         """
         deviance, rank = self.trials(candidates, best_only)
-        gain = (np.sign(rank - self.rank) * (self.deviance - deviance)).clip(0)
-        df = np.abs(rank - self.rank)
+        gain, df, larger_model = nested(self.deviance, self.rank, deviance, rank)
         if best_only and (entering := rank > self.rank).any():
             gain[entering & _is_outdone(gain, df, entering)] = 0  # whose p-value is found at once
-        larger_model = np.minimum(deviance, self.deviance), np.maximum(rank, self.rank)
         statistic, log_p = self.inference.test(gain, df, *larger_model)
         return Tests(statistic, df, log_p)
 
@@ -83,20 +82,19 @@ class OneSet(Batch):
         for i, (kept, asked) in enumerate(zip(self.kept, candidates)):
             deviance[i], rank[i] = self.fitter.fit(kept)[:2]
             if asked.any():
-                deviance[i, asked], rank[i, asked] = self._answer(self.fitter.trials, kept, asked, best_only)
+                deviance[i, asked], rank[i, asked] = self._answer(Fitter.trials, kept, asked, best_only)
         return deviance, rank
 
     def tests(self, candidates: Mask, best_only: bool) -> Tests:
-        """With weights or groups they are the jackknife's Wald tests.
+        """With weights or groups they are the jackknife's Wald tests. Otherwise see `thin_terms`.
 
-        A term that those cannot test has a statistic of NaN, and ranks as if p were 1.
+        A term that the jackknife cannot test has a statistic of NaN, and ranks as if p were 1.
         """
-        if self.rows.are_exchangeable:
-            return super().tests(candidates, best_only)
-        tests = np.zeros((3, *candidates.shape))
-        for i, (kept, asked) in enumerate(zip(self.kept, candidates)):
-            tests[:, i, asked] = self._answer(self._robust_tests, kept, asked)
-        return Tests.of(tests)
+        if not self.rows.are_exchangeable:
+            return self._tests_by(robust_tests, candidates)
+        if (candidates & self.fitter.thin).any():
+            return self._tests_by(checked_tests, candidates, best_only)
+        return super().tests(candidates, best_only)
 
     def addable(self) -> Mask:
         return np.array([self.fitter.addable(kept) for kept in self.kept])
@@ -104,14 +102,17 @@ class OneSet(Batch):
     def moved(self, models: Ints, terms: Ints) -> Self:
         return type(self)(self.fitter, with_moves(self.kept, models, terms), self._known)
 
-    def _robust_tests(self, kept: Mask, terms: Ints) -> Tests:
-        return robust_tests(self.fitter, kept, terms)
+    def _tests_by(self, question: Any, candidates: Mask, *settings: bool) -> Tests:
+        tests = np.zeros((3, *candidates.shape))
+        for i, (kept, asked) in enumerate(zip(self.kept, candidates)):
+            tests[:, i, asked] = self._answer(question, kept, asked, *settings)
+        return Tests.of(tests)
 
     def _answer(self, question: Any, kept: Mask, asked: Mask, *settings: bool) -> Any:
         """A search that both adds and drops comes to one model by many routes."""
         key = question.__name__, kept.tobytes(), asked.tobytes(), settings
         if key not in self._known:
-            self._known[key] = question(kept, asked.nonzero()[0], *settings)
+            self._known[key] = question(self.fitter, kept, asked.nonzero()[0], *settings)
         return self._known[key]
 
 

@@ -136,6 +136,20 @@ class Fitter(ABC):
     def df_limits(self) -> Limits:
         return Limits()
 
+    @property
+    def may_have_thin_terms(self) -> bool:
+        """On these rows, or on any part of them."""
+        return False
+
+    @cached_property
+    def thin(self) -> Mask:
+        """The terms whose usual tests cannot be trusted: see `thin_terms`."""
+        return np.zeros(len(self.rows.forced), dtype=bool)
+
+    def score_log_p(self, kept: Mask, term: int) -> float:
+        """Of adding a thin term."""
+        raise NotImplementedError
+
     def inverse_correlations(self) -> Floats | None:
         """If the deviance is exactly quadratic and no column is aliased: the inverse correlation matrix."""
         return None

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -10,6 +10,27 @@ from ..support.arrays import Floats, Ints
 from .tails import log_p_chi2, log_p_f
 
 CONVERGENCE = 1e-7  # separated fits whose deviances differ by less differ only in how far they have got
+
+
+class Tests(NamedTuple):
+    """By term. The statistic and log p are NaN where the groups are too few for a test."""
+
+    statistic: Floats
+    df: Ints
+    log_p: Floats
+
+    @classmethod
+    def of(cls, stacked: Floats) -> Tests:
+        """For ranking, so a term that has no test gets a p of 1."""
+        return cls(stacked[0], stacked[1].astype(int), np.nan_to_num(stacked[2]))
+
+
+def nested(
+    deviance: Any, rank: Any, deviances: Floats, ranks: Ints
+) -> tuple[Floats, Ints, tuple[Floats, Ints]]:
+    """Between a model and each neighbour: the gain, its df, and the larger one's deviance and rank."""
+    gain = (np.sign(ranks - rank) * (deviance - deviances)).clip(0)
+    return gain, np.abs(ranks - rank), (np.minimum(deviances, deviance), np.maximum(ranks, rank))
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,13 @@ axis for the sets just before that of the rows, and everything else has it first
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.linalg import khatri_rao
 
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import VarsiftError
@@ -25,6 +27,7 @@ from .jackknife import RowShares, row_shares
 CERTAIN = 1e-8  # a row with no larger residual is predicted with certainty
 MAX_PARAMETERS = 5_000  # a Hessian of so many takes 200 MB, and a fit holds several
 MAX_IN_HESSIAN = 10_000  # a penalised fit holds just one
+ROWS_AT_ONCE = 2_000
 
 
 class Likelihood(ABC):
@@ -92,6 +95,14 @@ class Likelihood(ABC):
     def shares(self, columns: Floats, fitted: Floats) -> RowShares:
         return row_shares(self.residuals(fitted), self.curvatures(fitted), columns)
 
+    def gradients_by_row(self, Z: Floats, fitted: Floats) -> Iterator[Floats]:
+        """Each row's part in the `gradient`, some rows at a time."""
+        residuals = self.residuals(fitted)
+        for start in range(0, Z.shape[1], ROWS_AT_ONCE):
+            checkpoint()
+            some = slice(start, start + ROWS_AT_ONCE)
+            yield khatri_rao(Z[:, some], residuals[:, some]).T
+
     def df_limits(self, groups: Ints) -> Limits:
         return Limits(self.least_robust_df, self._groups_with_events(groups) - 1)
 
@@ -111,6 +122,10 @@ class Likelihood(ABC):
             weighted = Z * np.sqrt(np.abs(curvatures[a, b]))[..., None, :]
             H[..., a, :, b] = H[..., b, :, a] = weighted @ weighted.mT * (1 if a == b else -1)
         return H.reshape(*sets, size * self.equations, size * self.equations)
+
+    def expected_information(self, Z: Floats, fitted: Floats) -> Floats:
+        """Like the Hessian, but with no row's part in it depending on that row's own outcome."""
+        return self.hessian(Z, fitted)
 
     def null_coefficients(self, Z: Floats) -> Floats:
         coefficients = np.zeros((*Z.shape[:-1], self.equations))

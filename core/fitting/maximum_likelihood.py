@@ -31,6 +31,7 @@ from .jackknife import RowShares
 from .least_squares import LeastSquares
 from .likelihood import MAX_PARAMETERS, Likelihood, SelfConcordant, check_parameters
 from .newton import Optimum, Step, maximise
+from .score_test import MANY_COLUMNS, score_log_p, thin_terms
 from .separation import COMPLETE, Separation
 from .stacked_newton import rival_deviances
 from .standardising import centre_and_scale, has_far_values, standardised
@@ -113,6 +114,22 @@ class MaximumLikelihood(Fitter):
     @cached_property
     def df_limits(self) -> Limits:
         return self.likelihood.df_limits(self.rows.groups)
+
+    @property
+    def may_have_thin_terms(self) -> bool:
+        return bool(np.bincount(self.term_of).max() >= MANY_COLUMNS)
+
+    @cached_property
+    def thin(self) -> Mask:
+        if not self.may_have_thin_terms:
+            return super().thin
+        return thin_terms(self._Z[1:], self.term_of, float(self.df_limits.most.min() + 1) / self.n)
+
+    def score_log_p(self, kept: Mask, term: int) -> float:
+        fit = self.fit(kept)
+        used = with_intercept(fit.estimable | (self.term_of == term) & self._varies)
+        unspent = 1 - fit.rank / self.equations / self.n
+        return score_log_p(self._quadratic(fit, used), self._parameters(fit.estimable, used), unspent)
 
     def additions(self, kept: Mask) -> Additions | None:
         fit = self.fit(kept)

@@ -2,7 +2,6 @@
 
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import null_space
@@ -13,6 +12,7 @@ from . import jackknife
 from .combinations import NO_WEIGHT, combinations
 from .effective_df import Reference
 from .fitter import PERFECT, Fit, Fitter, toggled, with_intercept
+from .inference import Tests
 from .tails import log_p_chi2
 
 GROUPS_PER_DF = 2  # a term with more degrees of freedom than that allows gets no test
@@ -20,19 +20,6 @@ WORTH_STACKING = 4  # candidates
 MAX_STACKED_WIDTH, MAX_STACKED_CELLS = 16, 2_000_000  # each row may hold the products of a term's columns
 SLIGHT_OVERLAP = 0.03  # of two directions: all that an outlying row has with another term
 CLOSE = 1e-2  # of a log p, and far more than a stack's differs by
-
-
-class Tests(NamedTuple):
-    """By term. The statistic and log p are NaN where the groups are too few for a test."""
-
-    statistic: Floats
-    df: Ints
-    log_p: Floats
-
-    @classmethod
-    def of(cls, stacked: Floats) -> Tests:
-        """For ranking, so a term that has no test gets a p of 1."""
-        return cls(stacked[0], stacked[1].astype(int), np.nan_to_num(stacked[2]))
 
 
 class Jackknifed:

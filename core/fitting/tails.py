@@ -13,7 +13,7 @@ LEAST_DF, LEAST_DF_FOR_INTERVAL = 1e-9, 0.5
 FAR_LOG_P = -600  # beyond this, continued fractions take over (Abramowitz and Stegun, 6.5.31 and 26.5.8)
 
 
-def log_p_chi2(statistic: Floats, df: Ints) -> Floats:
+def log_p_chi2(statistic: Floats, df: Ints | Floats) -> Floats:
     """With no degrees of freedom there is no evidence: p is 1."""
     a, x = np.broadcast_arrays(np.maximum(df, 1) / 2, np.where(df > 0, np.maximum(statistic, 0), 0) / 2)
     log_p = np.log(np.maximum(special.gammaincc(a, x), SMALLEST_P))

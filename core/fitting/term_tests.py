@@ -5,7 +5,8 @@ import numpy as np
 from ..support.arrays import Mask
 from .batch import OneSet
 from .fitter import Fitter
-from .robust import Jackknifed, Tests
+from .inference import Tests
+from .robust import Jackknifed
 
 
 def term_tests(fitter: Fitter, kept: Mask) -> Tests:
@@ -25,19 +26,19 @@ def term_tests(fitter: Fitter, kept: Mask) -> Tests:
 
 
 def _of_coefficients(fitter: Fitter, kept: Mask) -> Tests:
-    """Wald's. A term that separates has none, and gets the likelihood ratio."""
+    """Wald's. A term that separates or is thin has none to trust, and gets the likelihood ratio."""
     if not fitter.rows.are_exchangeable:
         tests = np.zeros((3, 1, len(kept)))
         tests[:, 0, kept] = Jackknifed(fitter, kept).tests(np.flatnonzero(kept))
         return Tests.of(tests)
     statistic, df, log_p = fitter.wald_tests(kept, np.arange(len(kept)))
     wald = Tests(statistic[None], df[None], log_p[None])
-    separating = fitter.separating(kept)[None]
-    if not separating.any():
+    by_ratio = (fitter.separating(kept) | kept & fitter.thin)[None]
+    if not by_ratio.any():
         return wald
     estimable = fitter.rows.encoding.by_term(fitter.fit(kept).estimable)
-    ratio = OneSet(fitter, estimable[None], {}).tests(separating, best_only=False)
-    return _either(separating, ratio, wald)
+    ratio = OneSet(fitter, estimable[None], {}).tests(by_ratio & estimable, best_only=False)
+    return _either(by_ratio, ratio, wald)
 
 
 def _either(terms: Mask, theirs: Tests, others: Tests) -> Tests:

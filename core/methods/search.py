@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..fitting import Batch, OneSet, toggled
-from ..fitting.robust import Tests
+from ..fitting.inference import Tests
 from ..fitting.tails import p_value
 from ..path import Run, Selections, StackingPath, steps_frame
 from ..problem import Problem

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..families import Family
 from ..fitting import Batch
-from ..fitting.robust import Tests
+from ..fitting.inference import Tests
 from ..fitting.tails import p_value
 from ..fitting.term_tests import term_tests
 from ..models.fit_notices import untestable_notices

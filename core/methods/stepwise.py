@@ -103,7 +103,7 @@ class _Stepping(SearchPath):
 
     @property
     def needs_only_deviances(self) -> bool:
-        return self.rows.are_exchangeable or not self.by_p
+        return not self.by_p or (self.rows.are_exchangeable and not self.fitter.may_have_thin_terms)
 
     @property
     def routes(self) -> int:
