@@ -377,10 +377,6 @@ class Family(ABC):
         """What is amiss with the outcome."""
         return iter(())
 
-    def outlying_rows(self, fitter: Fitter) -> Ints:
-        """The few that the full model misses by so much that they may steer a selection, the worst first."""
-        return np.zeros(0, dtype=int)
-
     def doubts(self, distinct: pd.Series, n: int) -> Iterator[Notice]:
         """Why this may be the wrong family, if nobody chose it. `distinct` has the outcome's values."""
         return iter(())

@@ -8,7 +8,6 @@ import pandas as pd
 
 from ..fitting import Batch, Fit, Fitter, LeastSquares
 from ..fitting.losses import Loss, SquaredLoss
-from ..fitting.robust import Jackknifed
 from ..fitting.stacked_squares import StackedSquares
 from ..fitting.tails import critical_t, log_p_t
 from ..reading.codes import is_number
@@ -22,8 +21,6 @@ from .scored import Scored
 
 FEW_VALUES, ROWS_PER_VALUE = 10, 3  # so few whole numbers, each repeated, may be labels
 PERFECT = 1e-12  # of the variance: smaller residuals are rounding errors
-OUTLYING_SHARE, FAR_OUT = 0.05, 12  # of all the squared errors; and times the median error, so 8 SDs
-MAX_SEARCHED_CELLS = 5_000_000
 SAME_SIZE = 1e-9  # residuals whose sizes vary by less than this share have no spread to explain
 LONG_SETS_AT_ONCE = 10
 
@@ -125,18 +122,6 @@ class Linear(Family):
             "r2": 1 - error / variance if variance else np.nan,
         }
         return own | super().measures(parts)
-
-    def outlying_rows(self, fitter: Fitter) -> Ints:
-        rows = fitter.rows
-        if not rows.in_memory or rows.wide or rows.n * rows.encoding.n_columns > MAX_SEARCHED_CELLS:
-            return super().outlying_rows(fitter)
-        everything = np.ones_like(rows.forced)
-        if fitter.fit(everything).deviance < PERFECT * fitter.null_deviance:
-            return super().outlying_rows(fitter)
-        squares = (rows.y - Jackknifed(fitter, everything).scores_without_own_group()[0]) ** 2
-        squares = squares if rows.weights is None else squares * rows.weights
-        far_out = squares > max(OUTLYING_SHARE * squares.sum(), FAR_OUT**2 * np.median(squares))
-        return np.argsort(-squares)[: far_out.sum()]
 
     def doubts(self, distinct: pd.Series, n: int) -> Iterator[Notice]:
         few = len(distinct) <= min(FEW_VALUES, n / ROWS_PER_VALUE)

@@ -40,6 +40,7 @@ class Inference(ABC):
     n: Any
     null_deviance: Any
     adj_r2_key: ClassVar[str] = "adj_r2"  # among a model's statistics
+    is_exact: ClassVar[bool] = False  # whether its tests hold however few the rows are
 
     def take(self, sets: Any) -> Self:
         return replace(self, **{name: value[sets] for name, value in vars(self).items() if np.ndim(value)})
@@ -64,6 +65,7 @@ class Inference(ABC):
 @dataclass(frozen=True)
 class NormalTheory(Inference):
     log_weights: float = 0.0  # their sum, which is a constant of the likelihood
+    is_exact = True
 
     def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
         return 1 - deviance * ((self.n - 1) / self.null_deviance) / np.maximum(self.n - 1 - rank, 1)

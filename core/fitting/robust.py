@@ -62,7 +62,7 @@ class Jackknifed:
         batches = self._rows.group_batches
         rows = np.concatenate([batch.ravel() for batch in batches])
         sizes = np.concatenate([np.full(*batch.shape) for batch in batches])
-        scores = self._scores.copy()
+        scores = self.scores.copy()
         scores[:, rows] -= np.matvec(self._whitened[rows], np.repeat(self._left_out.shifts, sizes, axis=0)).T
         return scores
 
@@ -140,7 +140,8 @@ class Jackknifed:
         return np.c_[np.ones(self._rows.n), self._rows.X[:, columns] - self._fitter.centre[columns]]
 
     @cached_property
-    def _scores(self) -> Floats:
+    def scores(self) -> Floats:
+        """By equation and row."""
         return (self._Z @ self._fit.coefficients[with_intercept(self._fit.estimable)]).T
 
     @cached_property
@@ -151,8 +152,8 @@ class Jackknifed:
     @cached_property
     def _shares(self) -> jackknife.RowShares:
         """The slopes' own part in the scores goes along, as one more column."""
-        of_slopes = self._scores.T - self._fit.coefficients[0]
-        return self._fitter.shares(np.dstack([self._whitened, of_slopes]), self._scores)
+        of_slopes = self.scores.T - self._fit.coefficients[0]
+        return self._fitter.shares(np.dstack([self._whitened, of_slopes]), self.scores)
 
     @property
     def _design(self) -> Floats:

@@ -22,6 +22,7 @@ from .exploration import Choices, single_move
 from .search import SearchPath
 from .stepwise import ALPHA
 
+MANY_SLOPES, ROWS_PER_SLOPE = 20, 5
 ADJUSTMENTS = {"none": "none", "holm": "Holm", "fdr": "false discovery rate"}
 
 
@@ -64,6 +65,10 @@ class Significance(SearchPath):
     def promise(self, knob: float) -> Promise:
         forced = self.rows.forced
         picks, tested = int((self._kept_at(knob) & ~forced).sum()), int((~forced).sum())
+        if picks and self._is_crowded:
+            return Promise(
+                "The rows are too few for so many terms, so more may be false than alpha suggests."
+            )
         if not picks or self.adjust == "fdr" or (self.adjust, picks) == ("holm", 1):
             return Promise(few_false(picks), per_knob=picks)
         if self.adjust == "holm":
@@ -90,6 +95,12 @@ class Significance(SearchPath):
 
     def _notices_at(self, knob: float) -> list[Notice]:
         return untestable_notices(self.fitter, ~self._kept_at(knob))
+
+    @property
+    def _is_crowded(self) -> bool:
+        """Then the full model overfits, and tests that rest on large samples pass too much."""
+        slopes, (effective, _) = self.rows.encoding.n_columns, self.family.effective_rows(self.rows)
+        return not self.fitter.inference.is_exact and slopes > max(MANY_SLOPES, effective / ROWS_PER_SLOPE)
 
     @cached_property
     def _adjusted_p(self) -> Floats:

@@ -62,6 +62,12 @@ class Uncertainty:
             robust.coefficient_df[used],
         )
 
+    def df_of_rows(self, X: Floats) -> int | Floats | None:
+        """Of each row's score: the fewest of any coefficient that it takes, such as its own level's."""
+        if self.own_df is None:
+            return self.df
+        return np.where(np.c_[np.ones(len(X)), X] != 0, self.own_df[:, 0], np.inf).min(1)
+
     def stored(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
 
@@ -223,7 +229,7 @@ class LinearModel(Model):
             return None
         design = np.c_[np.full(rows.n, self.family.has_intercept), rows.X - predictor.centre]
         se = np.linalg.norm(design @ uncertainty.root[:, 0], axis=1)
-        margins = self._reference(np.zeros(1), uncertainty.df)[1] * se
+        margins = self._reference(np.zeros(1), uncertainty.df_of_rows(rows.X))[1] * se
         ends = predictor.scores(rows) + np.array([-margins, margins])[:, None]
         return self.family.inverse_link(ends)[:, -1]
 

@@ -27,6 +27,7 @@ from .dependence import named_dependence
 from .dependence_notices import dependence_notices, shared_group_notices
 from .in_memory import InMemory
 from .on_dask import OnDask
+from .outlying import outlying_rows
 from .partition import partner_cells
 from .partitioned_rows import needs_rows
 from .preparation import prepare
@@ -210,7 +211,7 @@ class Problem:
             notices += dependence_notices(prepared, self.table.frame, spec)
         with stage(0.1, 0.7):
             notices += checks.data_notices(self.outcome_family, self.fitter)
-        if len(outlying := self.outcome_family.outlying_rows(self.fitter)):
+        if len(outlying := outlying_rows(self.outcome_family, self.fitter)):
             notices += checks.outlying_notices(self.row_names(self.positions[outlying]))
         with stage(0.7, 1):
             notices += shape_notices(self.outcome_family, self.rows, outlying)

@@ -57,6 +57,14 @@ def test_a_rare_levels_interval_covers():
     assert np.mean([row.lower < 0 < row.upper for row in tables]) >= 0.93
 
 
+def test_a_rare_levels_band_covers():
+    def covers(problem):
+        low, high = problem.full.confidence_band(problem.rows)[:, 0]
+        return low < 0 < high
+
+    assert np.mean([covers(problem_of(seed, [10], "grouped")) for seed in range(100)]) >= 0.93
+
+
 @pytest.mark.parametrize("family", ["linear", "cox"])
 def test_a_level_of_one_group_is_never_significant(family):
     problem = problem_of(0, [5], "grouped", family, effect=3)

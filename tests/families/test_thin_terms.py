@@ -13,11 +13,11 @@ from core.fitting import OneSet
 KINDS = ["logistic", "multinomial", "overdispersed", "cox"]
 
 
-def frame_of(seed, kind, rows=240, levels=48, effect=0.0):
+def frame_of(seed, kind, rows=240, levels=48, effect=0.0, slope=0.5):
     """`x` matters. The levels' own effects have that standard deviation."""
     rng = np.random.default_rng(seed)
     codes, x = rng.integers(levels, size=rows), rng.standard_normal(rows)
-    score = x / 2 + effect * rng.standard_normal(levels)[codes]
+    score = slope * x + effect * rng.standard_normal(levels)[codes]
     latent = score + rng.logistic(size=rows)
     y = {
         "logistic": latent > 0,
@@ -93,3 +93,25 @@ def test_every_page_gives_the_same_p_value(kind):
     assert town_test(problem, "significance").p == approx(p)
     assert vs.select(problem, "forward").steps.set_index("term").score["town"] == approx(p)
     assert vs.select(problem, "backward").steps.set_index("term").score["town"] == approx(p)
+
+
+@pytest.mark.parametrize(("family", "promises"), [("linear", True), ("logistic", False)])
+def test_a_crowded_model_promises_nothing_unless_its_tests_are_exact(family, promises):
+    frame = vs.Simulation(rows=300, true=3, noise=40).frame()
+    problem = vs.Problem(frame.assign(y=1 * (frame.y > frame.y.median())), "y", family=family)
+    words = vs.select(problem, "significance", adjust="holm").promise(0.05).at(0.05)
+    assert ("at most 0.05" in words) == promises
+
+
+@pytest.mark.parametrize("method", ["backward", "forward"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_move_is_the_best_of_all_the_checked_candidates(kind, method):
+    frame = frame_of(2, kind, rows=120, levels=15, effect=1.0)
+    others = {f"other{j}": frame_of(10 + j, kind, rows=120, levels=12).town for j in range(3)}
+    path = vs.select(problem_of(frame.assign(**others), kind), method)
+    knob = 1e-200 if method == "backward" else 1.0
+    for step, move in enumerate(path.trace(knob).itertuples()):
+        p = path.candidates(knob, step).query("kept" if method == "backward" else "not kept").p
+        assert [p[move.term], move.score] == approx(
+            [p.max() if method == "backward" else p.min()] * 2, rel=1e-3
+        )

@@ -132,7 +132,7 @@ def test_every_candidate_has_its_fate():
 @given(seeds)
 def test_each_move_beside_complete_separation_is_the_best_and_has_its_own_p_value(method, seed):
     rng = np.random.default_rng(seed)
-    frame = pd.DataFrame({f"c{j}": rng.choice(list("abcdefg"), 60) for j in range(3)})
+    frame = pd.DataFrame({f"c{j}": rng.choice(list("abcde"), 60) for j in range(3)})
     frame["x"] = rng.standard_normal(60)
     task = vs.Problem(frame.assign(y=3 * frame.c2.isin(list("abc")) + frame.x > 1.5), "y")
     kept = np.full(4, method == "backward")

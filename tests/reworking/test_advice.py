@@ -6,6 +6,7 @@ import pytest
 
 import core as vs
 
+from ..families.test_thin_terms import KINDS, frame_of, problem_of
 from ..pages.driver import Visitor
 from ..support import kinds
 from .tables import houses
@@ -46,6 +47,18 @@ def test_no_shape_is_advised_where_the_line_is_right(family, shape):
         bool(SHAPES & set(kinds(vs.Problem(skewed_frame(seed, family, shape), "y")))) for seed in range(100)
     ]
     assert np.mean(alarms) <= 0.02
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_mistyped_value_is_named_and_not_taken_for_a_bend(kind):
+    frame = frame_of(0, kind, rows=1_000, levels=30, slope=1.5)
+    assert "influential" not in kinds(problem_of(frame, kind))
+    row = frame.x.idxmax()
+    frame.loc[row, "x"] *= -100
+    notices = {notice.kind: notice for notice in problem_of(frame, kind).notices}
+    assert notices["influential"].message.startswith("1 row may steer")
+    assert notices["influential"].message.endswith(f"row {row + 1}.")
+    assert "bend" not in notices
 
 
 def test_an_outcome_that_is_skewed_only_by_a_predictor_is_not_logged():
