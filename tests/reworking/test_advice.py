@@ -53,7 +53,7 @@ def test_no_shape_is_advised_where_the_line_is_right(family, shape):
 def test_a_mistyped_value_is_named_and_not_taken_for_a_bend(kind):
     frame = frame_of(0, kind, rows=1_000, levels=30, slope=1.5)
     assert "influential" not in kinds(problem_of(frame, kind))
-    row = frame.x.idxmax()
+    row = frame.x.where(frame.get("died", frame.x > 0)).idxmax()
     frame.loc[row, "x"] *= -100
     notices = {notice.kind: notice for notice in problem_of(frame, kind).notices}
     assert notices["influential"].message.startswith("1 row may steer")
