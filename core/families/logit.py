@@ -68,6 +68,10 @@ class Logit(SelfConcordant):
         ratios = _with_baseline(fitted) / _with_baseline(earlier).clip(TINY)
         return float(min((a * b).min() for a, b in combinations(ratios, 2)))
 
+    def is_short(self, fitted: Floats, moves: Floats, weight_ratio: float = 1.0) -> Any:
+        falls = (fitted * moves).sum(0) - moves.min(0, initial=0.0)  # as a share of a probability
+        return (falls * self.uncertain_rows(fitted)).max(-1) < weight_ratio
+
     def separates(self, deviance: Floats) -> Mask:
         """Then every row's own class has a probability of over a half."""
         least_weight = (

@@ -113,6 +113,16 @@ class PartialLikelihood(SelfConcordant):
         """A row's weight in a risk set is its share of the risk."""
         return float(np.exp(-np.ptp(fitted[1] - earlier[1])))
 
+    def is_short(self, fitted: Floats, moves: Floats, weight_ratio: float = 1.0) -> Any:
+        """Another Hessian has other shares of the risk and other means, so the ratio counts twice."""
+        by_set = moves.reshape(len(self.sets), -1, moves.shape[-1])
+        uncertain = self.uncertain_rows(fitted).reshape(len(self.sets), -1)
+        falls = [
+            own.deepest_falls(own.risks(scores), some.T, rows)
+            for (own, _, scores), some, rows in zip(self._each(fitted), by_set, uncertain)
+        ]
+        return np.reshape(falls, moves.shape[1:-1]) < weight_ratio**2
+
     def _each(self, fitted: Floats) -> Iterator[tuple[RiskSets, Floats, Floats]]:
         return zip(self.sets, *fitted.reshape(2, len(self.sets), -1))
 
@@ -129,7 +139,7 @@ def score_residuals(
     """
     risks, counts = sets.risks(scores), sets.blocks.counts * by_event
     means, expected = sets.means(risks, columns), sets.shared_out(risks, counts)[:, None]
-    faced = np.column_stack([sets.shared_out(risks, counts * column) for column in means.T])
+    faced = sets.each_shared_out(risks, means.T * counts).T
     centred = columns - faced / np.where(expected > 0, expected, 1.0)
     residuals = -expected * centred
     at_events = columns[sets.events] - sets.averaged_over_ties(means)

@@ -74,6 +74,9 @@ class PoissonLikelihood(SelfConcordant):
     def least_weight_ratio(self, fitted: Floats, earlier: Floats) -> float:
         return float((fitted / np.maximum(earlier, np.exp(-MAX_SCORE))).min())
 
+    def is_short(self, fitted: Floats, moves: Floats, weight_ratio: float = 1.0) -> Any:
+        return (moves[0] * self.uncertain_rows(fitted)).min(-1) > -weight_ratio
+
     @cached_property
     def _log_rates(self) -> Floats:
         return np.log(np.where(self.y > 0, self.y / self._exposure, 1.0))

@@ -10,7 +10,7 @@ from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from .fitter import Fitter
 from .inference import Inference, Tests, nested
-from .robust import robust_tests
+from .robust_moves import robust_tests
 from .thin_terms import checked_tests
 
 CLEARLY_LESS = 0.99

@@ -17,7 +17,7 @@ deviance is negative, so the bounds for the other rows alone hold for all.
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import chain, combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -144,19 +144,6 @@ def greatest_fall(rao: Floats, reach: float | Floats) -> Floats:
 def least_reachable[T: (float, Floats)](deviance: T, gain: T, weight_ratio: float = 1.0) -> T:
     """By an unfinished fit, whose next Newton step promises that gain, provided that the step `is_short`."""
     return deviance - 2 * gain / weight_ratio
-
-
-def is_short(likelihood: SelfConcordant, fitted: Floats, moves: Floats, weight_ratio: float = 1.0) -> Any:
-    """Whether a Newton step that makes those moves in the scores bounds what is left to gain.
-
-    The means that it aims at solve the score equations. If no contrast moves by over 1 they are possible
-    means too, so by duality the fit can fall by at most twice the step's gain. After a longer move it may
-    fall by any amount: one outlying row can hide what all the others have to gain, until its weight fades.
-    A Hessian from elsewhere serves too, allowing for the least ratio of a row's weight here to that there.
-    """
-    contrasts = moves.max(0, initial=0.0) - moves.min(0, initial=0.0)
-    longest = likelihood.reach_factor * (contrasts * likelihood.uncertain_rows(fitted)).max(-1)
-    return longest < weight_ratio
 
 
 def _lengths_by_term(vector: Floats, matrix: Floats, term_of: Ints, terms: Ints) -> Floats:

@@ -162,6 +162,17 @@ class SelfConcordant(Likelihood):
     def least_weight_ratio(self, fitted: Floats, earlier: Floats) -> float:
         """The least, over the rows, of a row's weight in the Hessian over its weight at an earlier fit."""
 
+    @abstractmethod
+    def is_short(self, fitted: Floats, moves: Floats, weight_ratio: float = 1.0) -> Any:
+        """Whether a Newton step that makes those moves in the scores bounds what is left to gain.
+
+        The means that it aims at solve the score equations. If none is negative they are possible means too,
+        so by duality the fit can fall by at most twice the step's gain. After a longer move it may fall by
+        any amount: one outlying row can hide what all the others have to gain, until its weight fades.
+
+        A Hessian from elsewhere serves too, given the `least_weight_ratio`. One set may have many moves.
+        """
+
     def separates(self, deviance: Floats) -> Mask:
         """Whether so small a deviance proves that larger coefficients would take it to zero."""
         return np.zeros(len(deviance), dtype=bool)

@@ -23,7 +23,7 @@ from ..rows import Rows
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
 from .additions import Additions, NewtonAdditions
-from .bounds import Deletions, Quadratic, is_short, least_reachable, reach_of_uncertain_rows
+from .bounds import Deletions, Quadratic, least_reachable, reach_of_uncertain_rows
 from .effective_df import Limits
 from .fitter import Fit, Fitter, toggled, with_intercept
 from .inference import CONVERGENCE, LikelihoodTheory
@@ -31,9 +31,9 @@ from .jackknife import RowShares
 from .least_squares import LeastSquares
 from .likelihood import MAX_PARAMETERS, Likelihood, SelfConcordant, check_parameters
 from .newton import Optimum, Step, maximise
+from .rivals import deviances_with_each, rival_deviances
 from .score_test import MANY_COLUMNS, score_log_p, thin_terms
 from .separation import COMPLETE, Separation
-from .stacked_newton import rival_deviances
 from .standardising import centre_and_scale, has_far_values, standardised
 from .ties import fitting_order, solo_strengths
 
@@ -170,7 +170,7 @@ class MaximumLikelihood(Fitter):
             if least < to_beat or not there or not isinstance(likelihood, SelfConcordant):
                 return False
             ratio = 1.0 if there is here else likelihood.least_weight_ratio(here.fitted, there.fitted)
-            return ratio >= LEAST_WEIGHT_RATIO and is_short(likelihood, here.fitted, step.change.T @ Z, ratio)
+            return ratio >= LEAST_WEIGHT_RATIO and likelihood.is_short(here.fitted, step.change.T @ Z, ratio)
 
         return maximise(likelihood, Z, start, hessian, is_beaten)
 
@@ -197,10 +197,14 @@ class MaximumLikelihood(Fitter):
         gaining = ranks > fit.rank
         entering = np.isin(self.term_of, terms[~kept[terms]]) & self._varies
         used = with_intercept(fit.estimable | entering)
-        fits_in_memory = used.sum() * self.equations <= MAX_PARAMETERS
+        covered = np.ones(len(terms), dtype=bool)  # by the quadratic
+        if not self._has_room_for(used):
+            used, covered = with_intercept(fit.estimable), kept[terms]
         has_quadratic = fit.separation is None or (fit.deviance > COMPLETE and not self._has_far_values)
         near = (
-            self._quadratic(fit, used) if has_quadratic and fits_in_memory and used.sum() < self.n else None
+            self._quadratic(fit, used)
+            if has_quadratic and covered.any() and self._has_room_for(used)
+            else None
         )
 
         bounds = np.where(gaining, 0.0, fit.deviance)  # these always hold
@@ -209,11 +213,15 @@ class MaximumLikelihood(Fitter):
                 reach = float(reach_of_uncertain_rows(self.likelihood, near.score_se, near.fitted))
             else:
                 reach = self.likelihood.reach_factor * self._largest_se(self.likelihood, near, used)
-            bounds = self._lower_bounds(kept, terms, ranks, near, used, reach)
+            bounds[covered] = self._lower_bounds(kept, terms[covered], ranks[covered], near, used, reach)
         if near and fit.separation:
             near = self._rough_quadratic(fit, used) if best_only else None
         unbounded = gaining & (bounds == 0) & (np.bincount(self.term_of)[terms] == 1)
-        if best_only and unbounded.sum() >= WORTH_STACKING and self.n <= MAX_STACKED_ROWS:
+        if (
+            best_only
+            and unbounded.sum() >= WORTH_STACKING
+            and (self.n <= MAX_STACKED_ROWS or not fit.separation)
+        ):
             bounds[unbounded] = self._near_deviances(fit, terms[unbounded])
         if best_only:
             bounds = np.where(ranks < fit.rank, np.maximum(bounds, self._least_without(kept)[terms]), bounds)
@@ -235,6 +243,10 @@ class MaximumLikelihood(Fitter):
                 waiting = rule_out(deviances, waiting, least, tie)
         self._last_trials = kept.copy(), np.bincount(terms, deviances - 2 * tie, len(kept))
         return deviances, ranks
+
+    def _has_room_for(self, used: Mask) -> bool:
+        """For a quadratic: in memory, and in the rows."""
+        return bool(used.sum() * self.equations <= MAX_PARAMETERS and used.sum() < self.n)
 
     def _least_without(self, kept: Mask) -> Floats:
         """By term. A model fits no better without it than any larger model did."""
@@ -269,8 +281,13 @@ class MaximumLikelihood(Fitter):
             return np.zeros(len(terms))
         used, extra = with_intercept(fit.estimable), 1 + np.searchsorted(self.term_of, terms)
         models = np.c_[np.tile(np.flatnonzero(used), (len(terms), 1)), extra]
-        start = self.likelihood.null_intercepts()[None] if fit.separation else self._standardised(fit, used)
-        return (rival_deviances(self.likelihood, self._Z, models, start) - STACKED_ERROR).clip(0)
+        if fit.separation:
+            deviances = rival_deviances(
+                self.likelihood, self._Z, models, self.likelihood.null_intercepts()[None]
+            )
+        else:
+            deviances = deviances_with_each(self.likelihood, self._Z, models, self._standardised(fit, used))
+        return (deviances - STACKED_ERROR).clip(0)
 
     def _rough_quadratic(self, fit: Fit, used: Mask) -> Quadratic:
         """Near a separated fit, which is a poor start once its certain rows have lost all their weight."""

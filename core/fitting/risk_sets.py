@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, Mask
 from ..support.compiling import compiled
 
 HEADROOM = 200.0  # by which a score may pass the shift
@@ -67,6 +67,10 @@ class RiskSets:
         """By row: its part of each event's value, in proportion to its risk then, summed over the events."""
         return _shared_out(self.blocks, *risks[1:], np.ascontiguousarray(by_event))
 
+    def each_shared_out(self, risks: Risks, by_event: Floats) -> Floats:
+        """The same for each row of values."""
+        return _each_shared_out(self.blocks, *risks[1:], np.ascontiguousarray(by_event))
+
     def expected(self, risks: Risks) -> Floats:
         """Each row's number of events."""
         return self.shared_out(risks, self.blocks.counts)
@@ -82,6 +86,12 @@ class RiskSets:
         means *= np.sqrt(counts)[:, None]
         weighted = columns * np.sqrt(self.shared_out(risks, counts))[:, None]
         return weighted.T @ weighted - means.T @ means
+
+    def deepest_falls(self, risks: Risks, columns: Floats, rows: Mask) -> Floats:
+        """By column: the most by which any of those rows lies under the mean of a risk set that it is in."""
+        in_order = np.where(rows[:, None], columns, np.inf)[self.blocks.order]
+        least = np.minimum.accumulate(in_order)[(self.blocks.ends - 1).repeat(self._ties)]
+        return (self.means(risks, columns) - least).max(0, initial=0.0)
 
     def log_hazards(self, risks: Risks) -> Floats:
         """By event: its step in the cumulative hazard of a score of 0."""
@@ -139,6 +149,14 @@ def _shared_out(blocks: Blocks, risks: Floats, shifts: Floats, totals: Floats, v
             by_row[order[i]] = risks[i] * (earlier if i < first_events[b] else of_tied)
         if b and shifts[b - 1] != shifts[b]:
             earlier *= np.exp(shifts[b - 1] - shifts[b])
+    return by_row
+
+
+@compiled(nogil=True)
+def _each_shared_out(blocks: Blocks, risks: Floats, shifts: Floats, totals: Floats, values: Floats) -> Floats:
+    by_row = np.empty((len(values), len(risks)))
+    for j in range(len(values)):
+        by_row[j] = _shared_out(blocks, risks, shifts, totals, values[j])
     return by_row
 
 

@@ -16,10 +16,7 @@ from .inference import Tests
 from .tails import log_p_chi2
 
 GROUPS_PER_DF = 2  # a term with more degrees of freedom than that allows gets no test
-WORTH_STACKING = 4  # candidates
-MAX_STACKED_WIDTH, MAX_STACKED_CELLS = 16, 2_000_000  # each row may hold the products of a term's columns
 SLIGHT_OVERLAP = 0.03  # of two directions: all that an outlying row has with another term
-CLOSE = 1e-2  # of a log p, and far more than a stack's differs by
 
 
 class Jackknifed:
@@ -79,7 +76,7 @@ class Jackknifed:
         statistic[has_f], log_p[has_f] = self._f_tests(parts)
         if separates.any():
             gains = np.array([self._gain(term) for term in terms[separates]])
-            statistic[separates], _, log_p[separates] = _discounted_tests(
+            statistic[separates], _, log_p[separates] = discounted_tests(
                 self._fitter, self._fit, gains, df[separates]
             )
         statistic[is_untestable] = log_p[is_untestable] = np.nan
@@ -185,48 +182,7 @@ def too_many_df(rows: Rows, df: Ints) -> Mask:
     return df > rows.n_groups / GROUPS_PER_DF if rows.grouped else np.zeros(len(df), dtype=bool)
 
 
-def robust_tests(fitter: Fitter, kept: Mask, terms: Ints) -> Tests:
-    """Each term's, in this model if it is kept, and otherwise in this model with it."""
-    tests, is_kept = np.zeros((3, len(terms))), kept[terms]
-    if is_kept.any():
-        tests[:, is_kept] = Jackknifed(fitter, kept).tests(terms[is_kept], of_dropping=True)
-    if not is_kept.all():
-        tests[:, ~is_kept] = _tests_of_additions(fitter, kept, terms[~is_kept])
-    return Tests(tests[0], tests[1].astype(int), tests[2])
-
-
-def _tests_of_additions(fitter: Fitter, kept: Mask, terms: Ints) -> Floats:
-    statistic, log_p = _tests_together(fitter, kept, terms)
-    fit, df = fitter.fit(kept), fitter.rows.encoding.widths[terms] * fitter.equations
-    tests, separates = np.array([statistic, df, log_p]), statistic == np.inf
-    if separates.any():
-        tests[:, separates] = _discounted_tests(
-            fitter, fit, np.full(separates.sum(), fit.deviance), df[separates]
-        )
-    # The strongest is tested again by itself, so that it enters at the very p at which it would leave.
-    strongest = tests[2].min(initial=0.0, where=~np.isnan(statistic))
-    is_weaker = np.isfinite(statistic) & (log_p > strongest + CLOSE * (1 - strongest))
-    for i in np.flatnonzero(~(separates | is_weaker)):
-        tests[:, [i]] = Jackknifed(fitter, toggled(kept, terms[i])).tests(terms[[i]], of_dropping=True)
-    return tests
-
-
-def _tests_together(fitter: Fitter, kept: Mask, terms: Ints) -> Floats:
-    """As `Additions.tests`, for the terms of one width at a time."""
-    encoding, tests = fitter.rows.encoding, np.full((2, len(terms)), np.nan)
-    widths = encoding.widths[terms]
-    widest = np.clip(np.sqrt(MAX_STACKED_CELLS / fitter.n), 1, MAX_STACKED_WIDTH)
-    suits = ~untestable(fitter)[terms] & (widths <= widest)
-    if fitter.fit(kept).deviance == 0:  # it separates already
-        tests[:, suits] = np.inf
-    elif suits.sum() >= WORTH_STACKING and (additions := fitter.additions(kept)):
-        for width in np.unique(widths[suits]):
-            alike = suits & (widths == width)
-            tests[:, alike] = additions.tests(encoding.starts[terms[alike], None] + np.arange(width))
-    return tests
-
-
-def _discounted_tests(fitter: Fitter, fit: Fit, gains: Floats, df: Ints) -> Tests:
+def discounted_tests(fitter: Fitter, fit: Fit, gains: Floats, df: Ints) -> Tests:
     """For terms that separate: the likelihood ratio, discounted as if each group's rows were one."""
     statistic = gains.clip(0) / fitter.dispersion(fit) / fitter.rows.greatest_design_effect
     return Tests(statistic, df, log_p_chi2(statistic, df))

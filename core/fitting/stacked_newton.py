@@ -7,7 +7,7 @@ import numpy as np
 
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
-from .bounds import is_short, least_reachable
+from .bounds import least_reachable
 from .likelihood import SelfConcordant, scores_of
 from .newton import MAX_HALVINGS, NO_GAIN, STRIDE, crawls
 
@@ -64,7 +64,7 @@ def maximise_all(
             to_beat = np.minimum(to_beat, deviance.min())
         least = least_reachable(deviance, gain)
         if (is_beaten := least > to_beat[going]).any():
-            is_beaten &= is_short(likelihood, fitted, scores_of(step, Z))
+            is_beaten &= likelihood.is_short(fitted, scores_of(step, Z))
         deviances[going] = np.where(separates, 0.0, np.where(is_beaten, least, deviance - gain))
         step[crawls(gain, last_gain)] *= STRIDE
         coefficients[going] += step * ~separates[:, None]
@@ -76,25 +76,6 @@ def maximise_all(
         if not on.all():
             likelihood, Z = likelihood.take(np.flatnonzero(on)), Z[on]
     return deviances, coefficients
-
-
-def rival_deviances(
-    likelihood: SelfConcordant, Z: Floats, models: Ints, start: Floats, to_beat: float = np.inf
-) -> Floats:
-    """The least deviance of each model, which is a list of rows of `Z` and is padded with -1.
-
-    All begin at `start`, the coefficients of their first few rows. One that cannot be the best may get a
-    lower bound, which is above the best.
-    """
-    count, width = models.shape
-    start = np.pad(start, ((0, width - len(start)), (0, 0))).ravel()
-    at_once, deviances = max(CELLS_AT_ONCE // (width * Z.shape[1]), 1), []
-    for some in np.split(models, range(at_once, count, at_once)):
-        stacked = likelihood.as_stack().take(np.zeros(len(some), dtype=int))
-        used, limits = (some >= 0).repeat(likelihood.equations, axis=1), np.full(len(some), to_beat)
-        deviances.append(maximise_all(stacked, Z[some], used, start, limits, are_rivals=True)[0])
-        to_beat = min(to_beat, float(deviances[-1].min()))
-    return np.concatenate(deviances)
 
 
 def positions(masks: Mask) -> Ints:

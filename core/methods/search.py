@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import compress, pairwise
 from math import inf, sqrt
 from typing import Any, ClassVar, NamedTuple
 
@@ -168,6 +168,13 @@ class SearchPath(StackingPath):
             "fate": np.select(list(fates.values()), list(fates), otherwise),
         }
         return pd.DataFrame(columns, pd.Index(self.rows.encoding.names, name="term"))
+
+    @property
+    def thin_terms(self) -> list[str]:
+        """Those whose p-value may be above the textbook's for its statistic."""
+        return (
+            list(compress(self.rows.encoding.names, self.fitter.thin)) if self.rows.are_exchangeable else []
+        )
 
     def tests(self, model: Batch) -> Tests:
         """Of every term, in or out."""

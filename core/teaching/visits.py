@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..charts import style
-from ..fitting.robust import robust_tests
+from ..fitting.robust_moves import robust_tests
 from ..models import LinearPredictor
 from ..rows import Rows
 from ..splitting import AtRandom, ByGroup, Folds, Splitter

@@ -7,7 +7,8 @@ from pytest import approx
 
 import core as vs
 from core.fitting import toggled
-from core.fitting.robust import Jackknifed, robust_tests
+from core.fitting.robust import Jackknifed
+from core.fitting.robust_moves import robust_tests
 
 from ..support import random_frame, seeds
 

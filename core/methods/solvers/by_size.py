@@ -11,7 +11,8 @@ from math import comb
 import numpy as np
 
 from ...fitting import Fitter, MaximumLikelihood, SelfConcordant
-from ...fitting.stacked_newton import positions, rival_deviances
+from ...fitting.rivals import rival_deviances
+from ...fitting.stacked_newton import positions
 from ...fitting.standardising import has_far_values, standardised
 from ..leaders import Leaders
 
