@@ -11,6 +11,7 @@ from ..fitting import Batch
 from ..fitting.tails import p_value
 from ..models.fit_notices import untestable_notices
 from ..path import Knob, Option, Run
+from ..rows import RowSets
 from ..support.arrays import Floats, Ints, Mask
 from ..support.errors import Notice, counted, quote
 from ..support.formatting import SMALLEST_P, number
@@ -103,7 +104,12 @@ class _Stepping(SearchPath):
 
     @property
     def needs_only_deviances(self) -> bool:
-        return not self.by_p or (self.rows.are_exchangeable and not self.fitter.may_have_thin_terms)
+        return self.rows.are_exchangeable or not self.by_p
+
+    def _suited_to_a_stack(self, sets: RowSets) -> Ints:
+        if not (self.by_p and self.fitter.may_have_thin_terms):
+            return super()._suited_to_a_stack(sets)
+        return np.flatnonzero([not self.family.fitter(rows).thin.any() for rows in sets])
 
     @property
     def routes(self) -> int:

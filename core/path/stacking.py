@@ -9,7 +9,7 @@ from ..fitting import Batch
 from ..models import LinearPredictor, Predictor
 from ..rows import Rows, RowSets
 from ..rows.row_sets import LEAST_STACK
-from ..support.arrays import Floats
+from ..support.arrays import Floats, Ints
 from ..support.progress import each, stage
 from .selections import Selections
 from .subsets import SubsetPath
@@ -18,8 +18,10 @@ from .subsets import SubsetPath
 class StackingPath(SubsetPath):
     def selections(self, sets: RowSets, knobs: Floats | None = None) -> Selections:
         """The sets that can be stacked are searched together, and any others one by one."""
-        stacked = self._stacked(sets) if self._is_worth_stacking(sets) else None
-        together = stacked.sets if stacked else np.zeros(0, dtype=int)
+        stacked, together = None, np.zeros(0, dtype=int)
+        if self._is_worth_stacking(sets) and len(suited := self._suited_to_a_stack(sets)):
+            stacked = self._stacked(sets if len(suited) == len(sets) else RowSets([sets[i] for i in suited]))
+            together = suited[stacked.sets] if stacked else together
         alone, parts = np.setdiff1d(np.arange(len(sets)), together), []
         with stage(0, len(together) / len(sets)):
             if stacked and len(together):
@@ -38,6 +40,10 @@ class StackingPath(SubsetPath):
 
     def _is_worth_stacking(self, sets: RowSets) -> bool:
         return min(len(sets), self.sets_at_once) >= LEAST_STACK
+
+    def _suited_to_a_stack(self, sets: RowSets) -> Ints:
+        """The positions of those that need nothing but deviances."""
+        return np.arange(len(sets))
 
     @abstractmethod
     def _stacked(self, sets: RowSets) -> Batch | None:

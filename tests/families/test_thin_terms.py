@@ -9,6 +9,7 @@ from scipy import stats
 
 import core as vs
 from core.fitting import OneSet
+from core.rows import RowSets
 
 KINDS = ["logistic", "multinomial", "overdispersed", "cox"]
 
@@ -115,3 +116,13 @@ def test_each_move_is_the_best_of_all_the_checked_candidates(kind, method):
         assert [p[move.term], move.score] == approx(
             [p.max() if method == "backward" else p.min()] * 2, rel=1e-3
         )
+
+
+def test_half_samples_get_the_same_tests_in_a_stack_as_alone():
+    problem = problem_of(frame_of(0, "logistic", rows=230, levels=8, effect=0.6), "logistic")
+    rng, path = np.random.default_rng(0), vs.select(problem, "backward")
+    halves = [problem.rows.take(np.sort(rng.permutation(230)[:size])) for size in range(100, 230, 8)]
+    assert 0 < sum(problem.outcome_family.fitter(rows).thin.any() for rows in halves) < len(halves)
+    together, alone = path.selections(RowSets(halves)), [path.selections(RowSets([rows])) for rows in halves]
+    for alpha in np.geomspace(1e-3, 0.9, 60):
+        assert (together.kept(alpha) == np.vstack([own.kept(alpha) for own in alone])).all()
