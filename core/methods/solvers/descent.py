@@ -2,18 +2,21 @@
 
 Plain descent crawls along correlated columns, so every few sweeps the iterates are extrapolated (Bertrand and
 Massias, 2021, "Anderson acceleration of coordinate descent").
+Where that is not enough, it leaps: see `active_set`.
 """
 
 import numpy as np
 from numba.extending import overload
 
 from ...penalties import Groups, Penalty
-from ...support.arrays import Floats, Ints
+from ...support.arrays import Floats, Ints, Mask
 from ...support.compiling import compiled
 from ...support.progress import checkpoint
+from .active_set import newton_leap
 
 HISTORY = 6  # cycles between extrapolations
 MAX_CYCLES = 20_000
+LEAST_CYCLES_PER_LEAP, MAX_HALVINGS = 42, 4
 WORK_AT_ONCE = 200_000_000  # cells of the Hessian that are passed over between checkpoints
 FLAT = 1e-200  # a group with less curvature is constant in these rows
 RIDGE = 1e-14  # keeps the extrapolation's small system solvable
@@ -41,11 +44,23 @@ def descend(
     """
     beta, gradient = (array.reshape(len(H), -1).copy() for array in (start, slope))
     bounds = _bounds(groups, start)
-    cycles = min(max(WORK_AT_ONCE // H.size, HISTORY), MAX_CYCLES)
-    for _ in range(0, MAX_CYCLES, cycles):
+    per_leap = max(
+        LEAST_CYCLES_PER_LEAP, int(np.count_nonzero(beta[0]))
+    )  # which cost about as much as it does
+    cycles = min(max(WORK_AT_ONCE // H.size, HISTORY), per_leap)
+    going = np.ones(len(H), dtype=bool)
+    for done in range(cycles, MAX_CYCLES, cycles):
         checkpoint()
-        if _cycle_all(H, gradient, beta, penalty, bounds, groups.weights, tolerances, cycles):
+        _cycle_all(H, gradient, beta, penalty, bounds, groups.weights, tolerances, cycles, going)
+        if not going.any():
             break
+        if done % per_leap < cycles:
+            for i in np.flatnonzero(going & beta.any(1)):
+                own = H[i], gradient[i], beta[i], penalty, bounds, groups.weights[i]
+                leap = newton_leap(*own)
+                for halvings in range(MAX_HALVINGS):
+                    if _took_if_better(*own, leap / 2**halvings):
+                        break
     return beta.reshape(start.shape)
 
 
@@ -69,11 +84,10 @@ def _cycle_all(
     weights: Floats,
     tolerances: Floats,
     cycles: int,
-) -> bool:
-    converged = True
-    for i in range(len(H)):
-        converged &= _cycle(H[i], gradient[i], beta[i], penalty, bounds, weights[i], tolerances[i], cycles)
-    return converged
+    going: Mask,
+) -> None:
+    for i in np.flatnonzero(going):
+        going[i] = not _cycle(H[i], gradient[i], beta[i], penalty, bounds, weights[i], tolerances[i], cycles)
 
 
 @compiled(nogil=True, fastmath=True, error_model="numpy")
@@ -119,14 +133,22 @@ def _cycle(
         for j in range(len(beta)):
             history[cycle % HISTORY, j] = beta[j]
         if cycle % HISTORY == HISTORY - 1:
-            leap = _extrapolated(history) - beta
-            bend = H @ leap
-            saving = _total_penalty(penalty, bounds, weights, beta)
-            saving -= _total_penalty(penalty, bounds, weights, beta + leap)
-            if saving > leap @ gradient + leap @ bend / 2:
-                beta += leap
-                gradient += bend
+            _took_if_better(H, gradient, beta, penalty, bounds, weights, _extrapolated(history) - beta)
     return False
+
+
+@compiled(nogil=True, fastmath=True)
+def _took_if_better(
+    H: Floats, gradient: Floats, beta: Floats, penalty: Penalty, bounds: Ints, weights: Floats, leap: Floats
+) -> bool:
+    bend = H @ leap
+    saving = _total_penalty(penalty, bounds, weights, beta)
+    saving -= _total_penalty(penalty, bounds, weights, beta + leap)
+    is_better = saving > leap @ gradient + leap @ bend / 2
+    if is_better:
+        beta += leap
+        gradient += bend
+    return bool(is_better)
 
 
 @compiled(fastmath=True, error_model="numpy")
