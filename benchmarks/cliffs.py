@@ -34,6 +34,9 @@ CLIFFS = {
     "Logistic best subsets, limited to 1 s": Cliff(
         Shape(2_000, 400), "logistic", lambda p: vs.select(p, "best_subsets", time_limit=1), "2 s"
     ),
+    "Logistic lasso, correlation 0.998": Cliff(
+        Shape(300, 60, common=22), "logistic", lambda p: vs.select(p, "lasso").default, "5 s"
+    ),
     "Data checks, 200 levels and 10 classes": Cliff(
         Shape(5_000, 5, 200, 10), "multinomial", lambda p: p.notices, "silent under 1 s"
     ),

@@ -27,6 +27,7 @@ class Shape(NamedTuple):
     numbers: int
     levels: int = 0
     classes: int = 0
+    common: float = 0.0  # the standard deviation of a part that all the numbers share
 
 
 SHAPES = {
@@ -60,6 +61,8 @@ def table_of(rng: np.random.Generator, shape: Shape, family: str) -> pd.DataFram
     n, X = shape.rows, rng.standard_normal((shape.rows, shape.numbers))
     frame = pd.DataFrame(X).add_prefix("x").assign(unit=np.arange(n) // 4, w=rng.uniform(0.5, 2, n))
     score = X[:, :4] @ [0.6, -0.5, 0.4, 0.3]
+    if shape.common:
+        frame.iloc[:, : shape.numbers] += shape.common * rng.standard_normal((n, 1))
     if shape.levels:
         frame["site"] = np.char.add("s", (rng.permutation(n) % shape.levels).astype(str))
     if family in CLASSES:

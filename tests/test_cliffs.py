@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from scipy import special
 from streamlit import config, net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
@@ -17,6 +18,7 @@ import core as vs
 from core import charts
 from core.fitting import maximum_likelihood, toggled
 from core.fitting.bounds import score_se
+from core.methods.solvers import descent
 from pages.ui import server
 
 from .support import HERE, kinds
@@ -50,7 +52,7 @@ def test_the_reach_of_many_classes_is_the_largest_contrast_and_takes_little_memo
 def test_forward_selection_of_a_wide_table_takes_the_best_step_with_few_fits(family, monkeypatch):
     task, fits, maximise = vs.Simulation(70, 3, 150, family=family).problem(), [], maximum_likelihood.maximise
     monkeypatch.setattr(maximum_likelihood, "maximise", lambda *given: fits.append(1) or maximise(*given))
-    monkeypatch.setattr("core.fitting.stacked_newton.CELLS_AT_ONCE", 4_000)  # so that some are given up
+    monkeypatch.setattr("core.fitting.rivals.CELLS_AT_ONCE", 4_000)  # so that some are given up
     fitter, kept, chosen = task.outcome_family.fitter(task.rows), task.rows.forced, []
     for _ in range(3):
         terms = np.flatnonzero(~kept)
@@ -59,6 +61,21 @@ def test_forward_selection_of_a_wide_table_takes_the_best_step_with_few_fits(fam
     assert len(fits) < 30 or family == "poisson"  # whose dispersion is refitted too
     for kept, terms, best in chosen:
         assert best == min(terms, key=lambda term: fitter.fit(toggled(kept, term)).deviance)
+
+
+def test_a_lasso_of_nearly_equal_columns_reaches_its_optimum_in_few_cycles(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((300, 1)) + 0.02 * rng.standard_normal((300, 30))
+    y = 50 * (X[:, 0] - X[:, 1]) + rng.logistic(size=300) > 0
+    cycles, cycle_all = [], descent._cycle_all
+    monkeypatch.setattr(descent, "_cycle_all", lambda *given: cycles.append(given[7]) or cycle_all(*given))
+    path = vs.select(vs.Problem(pd.DataFrame(X).add_prefix("x").assign(y=y), "y"), "lasso", folds=None)
+    lam = path.knobs[20]
+    coefficients = path.at(lam).coefficients.reindex(path.rows.encoding.columns, fill_value=0).to_numpy()
+    residuals = y - special.expit(coefficients[0] + X @ coefficients[1:])
+    pulls, signs = residuals @ X / X.std(0) / 300 / lam, np.sign(coefficients[1:])
+    assert pulls[signs != 0] == approx(signs[signs != 0], abs=1e-3) and np.abs(pulls).max() < 1.001
+    assert np.count_nonzero(signs) > 5 and sum(cycles) < 20_000
 
 
 def test_best_subsets_keeps_its_limit_during_its_opening(monkeypatch):
