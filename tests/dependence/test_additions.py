@@ -51,7 +51,7 @@ def test_a_wide_step_refits_few_candidates_by_themselves(family, monkeypatch):
     frame = random_frame(0, family, n=60, p=100, category=False).assign(g=np.arange(60) // 2)
     problem, made = vs.Problem(frame, "y", group="g"), []
     monkeypatch.setattr(
-        "core.fitting.robust.Jackknifed", lambda *args: made.append(args) or Jackknifed(*args)
+        "core.fitting.robust_moves.Jackknifed", lambda *args: made.append(args) or Jackknifed(*args)
     )
     robust_tests(problem.outcome_family.fitter(problem.rows), np.arange(100) < 2, np.arange(2, 100))
     assert 1 <= len(made) <= 3
