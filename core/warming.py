@@ -13,7 +13,7 @@ _JOBS = [
 
 
 def warm_up() -> None:
-    """Small selections that between them use every compiled loop."""
+    """Small selections and data checks that between them use every compiled loop."""
     for family, method in _JOBS:
         select(Simulation(60, 2, 2, family=family).problem(), method, folds=4).prepare()
     Simulation(60, 2, 2, family="cox").problem().notices  # noqa: B018

@@ -15,6 +15,7 @@ from ..fitting.term_tests import term_tests
 from ..models.fit_notices import untestable_notices
 from ..path import Option, Promise, Run
 from ..path.promise import few_false
+from ..problem.checks import ROWS_PER_SLOPE
 from ..support.arrays import Floats, Mask
 from ..support.errors import Notice
 from ..support.formatting import number
@@ -22,7 +23,7 @@ from .exploration import Choices, single_move
 from .search import SearchPath
 from .stepwise import ALPHA
 
-MANY_SLOPES, ROWS_PER_SLOPE = 20, 5
+MANY_SLOPES = 20
 ADJUSTMENTS = {"none": "none", "holm": "Holm", "fdr": "false discovery rate"}
 
 

@@ -3,20 +3,20 @@
 import numpy as np
 
 from ..families import Family
+from ..families.linear import PERFECT
 from ..fitting import Fitter
 from ..fitting.robust import Jackknifed
 from ..support.arrays import Floats, Ints
 from ..terms import Encoding
 
 OUTLYING_SHARE, FAR_OUT = 0.05, 12  # of all the squared errors; and times the median error, so 8 SDs
-PERFECT = 1e-12  # of the null deviance: smaller residuals are rounding errors
 MAX_CELLS = 5_000_000
 MOST_SUSPECTS, LEAST_PULL = 3, 0.1  # rows; and how far one must move its own score
 UNLIKELY_GAIN = 25.0  # in deviance: as chi-squared, under one in a million
 
 
 def outlying_rows(family: Family, fitter: Fitter) -> Ints:
-    """The worst first."""
+    """The most suspect first."""
     rows, none = fitter.rows, np.zeros(0, dtype=int)
     cells = rows.n * rows.encoding.n_columns * family.equations**2
     if not rows.in_memory or rows.wide or cells > MAX_CELLS:

@@ -44,9 +44,8 @@ def descend(
     """
     beta, gradient = (array.reshape(len(H), -1).copy() for array in (start, slope))
     bounds = _bounds(groups, start)
-    per_leap = max(
-        LEAST_CYCLES_PER_LEAP, int(np.count_nonzero(beta[0]))
-    )  # which cost about as much as it does
+    # A leap costs about as much as one cycle for each coefficient that is not zero.
+    per_leap = max(LEAST_CYCLES_PER_LEAP, int(np.count_nonzero(beta[0])))
     cycles = min(max(WORK_AT_ONCE // H.size, HISTORY), per_leap)
     going = np.ones(len(H), dtype=bool)
     for done in range(cycles, MAX_CYCLES, cycles):
