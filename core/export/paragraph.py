@@ -74,8 +74,8 @@ def _dispersion_sentences(model: Model) -> list[str]:
     if model.stats.get("dispersion", 1) == 1:
         return []
     return [
-        f"The counts were overdispersed, with a variance of {number(model.stats['dispersion'])} times the "
-        "mean, and standard errors, tests and criteria were scaled for that."
+        f"The counts were overdispersed, so standard errors, tests and criteria were scaled for a "
+        f"dispersion of {number(model.stats['dispersion'])}."
     ]
 
 

@@ -17,6 +17,7 @@ MAX_SCORE = 150.0  # so that squares of rates are still numbers
 ABSENT = 1e-3  # the events of rows that have none, so that their log rate is finite
 LEAST_EXPECTED = 1e-12  # one event where none was ever seen must not make an average infinite
 ROWS_PER_SCREENED = 5
+CLEARLY_MORE = 1.1  # than Pearson's dispersion; a test at 5% passes 6% if it is that much too small
 
 
 def unit_deviances(y: Floats, expected: Floats) -> Floats:
@@ -68,6 +69,21 @@ class PoissonLikelihood(SelfConcordant):
     def curvatures(self, fitted: Floats) -> Floats:
         return self.weighted(fitted)[None]
 
+    def dispersion(self, fitted: Floats, score_se: Floats, df: Any) -> Any:
+        """Pearson's, unless the rows with large counts vary clearly more than the others.
+
+        A row's say in a slope is in proportion to its expected count, so then the rows are weighed by that.
+        """
+        expected, misses = fitted[0], self.y - fitted[0]
+        # No row adds over n times its miss: one event where none was expected must not empty every model.
+        n = self.weighted(np.ones_like(self.y)).sum(-1, keepdims=True)
+        variances = np.maximum(expected, np.abs(misses) / n).clip(np.finfo(float).tiny)
+        pearson = self.weighted(misses**2 / variances).sum(-1) / df
+        leverages = (self.weighted(expected) * score_se**2).clip(max=1)
+        unspent = self.weighted(expected * (1 - leverages)).sum(-1)
+        weighed = self.weighted(misses**2).sum(-1) / unspent.clip(ABSENT)
+        return np.where(weighed > CLEARLY_MORE * pearson, weighed, pearson)
+
     def uncertain_rows(self, fitted: Floats) -> Mask:
         return self.weighted(self.y + fitted[0]) > CERTAIN
 
@@ -83,22 +99,22 @@ class PoissonLikelihood(SelfConcordant):
 
 
 class PoissonFitter(MaximumLikelihood):
-    def pearson(self) -> tuple[float, int]:
+    def estimated_dispersion(self) -> tuple[float, int]:
         """With no full model, by refitted cross-validation (Fan, Guo and Hao, 2012).
 
         Each half of the rows picks the columns nearest to the outcome, and the other half fits them.
         """
         if not self.rows.wide:
-            return super().pearson()
+            return super().estimated_dispersion()
         order = np.random.default_rng(0).permutation(self.n)
         halves, parts = [self.rows.sample(half) for half in np.array_split(order, 2)], []
         for picking, fitting in (halves, halves[::-1]):
             unit = picking.with_outcome(pearson_of_null(picking)).moments.unit
             columns = np.argsort(-np.abs(unit[:-1] @ unit[-1]))[: fitting.n // ROWS_PER_SCREENED + 1]
             screened = fitting.with_values(Encoding.of_numbers(map(str, columns)), fitting.X[:, columns])
-            parts.append(MaximumLikelihood(screened, PoissonLikelihood(screened)).pearson())
-        statistics, df = zip(*parts)
-        return sum(statistics), sum(df)
+            parts.append(MaximumLikelihood(screened, PoissonLikelihood(screened)).estimated_dispersion())
+        dispersions, df = zip(*parts)
+        return float(np.average(dispersions, weights=df)), sum(df)
 
 
 def pearson_of_null(rows: Rows) -> Floats:

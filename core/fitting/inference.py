@@ -89,8 +89,8 @@ class LikelihoodTheory(Inference):
     dispersion: Any = 1.0
     dispersion_df: Any = 0
 
-    def with_dispersion(self, pearson: Any, df: Any) -> Self:
-        return replace(self, dispersion=np.maximum(pearson / df, 1.0), dispersion_df=df)
+    def with_dispersion(self, estimate: Any, df: Any) -> Self:
+        return replace(self, dispersion=np.maximum(estimate, 1.0), dispersion_df=df)
 
     @property
     def estimated_df(self) -> int | None:

@@ -83,14 +83,9 @@ class Likelihood(ABC):
     def theory(self, n: Any) -> LikelihoodTheory:
         return LikelihoodTheory(n, self.null_deviance, self.saturated(), self.equations, self.equations)
 
-    def pearson(self, fitted: Floats) -> Any:
-        """Pearson's statistic, for one equation. No row adds more than n times its residual.
-
-        Otherwise one event where almost none was expected would make it so large that nothing is selected.
-        """
-        residuals, n = self.residuals(fitted)[0], self.weighted(np.ones_like(self.y)).sum(-1, keepdims=True)
-        variances = np.maximum(self.curvatures(fitted)[0, 0], np.abs(residuals) / n)
-        return (residuals**2 / variances.clip(np.finfo(float).tiny)).sum(-1)
+    def dispersion(self, fitted: Floats, score_se: Floats, df: Any) -> Any:
+        """An estimate of that multiple, if it `may_be_dispersed`, from a fit with `df` left over."""
+        raise NotImplementedError
 
     def shares(self, columns: Floats, fitted: Floats) -> RowShares:
         return row_shares(self.residuals(fitted), self.curvatures(fitted), columns)

@@ -67,13 +67,15 @@ class MaximumLikelihood(Fitter):
     @cached_property
     def inference(self) -> LikelihoodTheory:  # type: ignore[override]
         theory = self.likelihood.theory(self.n)
-        return theory.with_dispersion(*self.pearson()) if self.likelihood.may_be_dispersed else theory
+        if not self.likelihood.may_be_dispersed:
+            return theory
+        return theory.with_dispersion(*self.estimated_dispersion())
 
-    def pearson(self) -> tuple[float, int]:
-        """Pearson's statistic of the full model, and its degrees of freedom."""
+    def estimated_dispersion(self) -> tuple[float, int]:
+        """From the full model, with its degrees of freedom."""
         fit = self.fit(np.ones(self.term_of[-1] + 1, dtype=bool))
-        fitted = self._quadratic(fit, with_intercept(fit.estimable)).fitted
-        return float(self.likelihood.pearson(fitted)), max(self.n - 1 - fit.rank, 1)
+        near, df = self._quadratic(fit, with_intercept(fit.estimable)), max(self.n - 1 - fit.rank, 1)
+        return float(self.likelihood.dispersion(near.fitted, near.score_se, df)), df
 
     def shares(self, columns: Floats, scores: Floats) -> RowShares:
         return self.likelihood.shares(columns, self.likelihood.evaluate(scores)[1])

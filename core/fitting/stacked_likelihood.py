@@ -61,10 +61,13 @@ class _Sets:
     def with_dispersions(self) -> _Sets:
         """Each set's, from its own full model."""
         sets, everything = np.arange(len(self.Z)), np.ones(self.term_df.shape, dtype=bool)
-        coefficients = self.fit(sets, self.coefficients(sets, everything), self.null_coefficients)[1]
-        pearson = self.likelihood.pearson(self.likelihood.evaluate(scores_of(coefficients, self.Z))[1])
+        used = self.coefficients(sets, everything)
+        coefficients = self.fit(sets, used, self.null_coefficients)[1]
+        fitted = self.likelihood.evaluate(scores_of(coefficients, self.Z))[1]
+        se = _score_se(hessians(self.likelihood, self.Z, fitted, used), self.Z, used)
         df = self.inference.n - 1 - self.term_df.sum(1, keepdims=True)
-        return replace(self, inference=self.inference.with_dispersion(pearson[:, None], df))
+        estimates = self.likelihood.dispersion(fitted, se, df[:, 0])
+        return replace(self, inference=self.inference.with_dispersion(estimates[:, None], df))
 
     def coefficients(self, sets: Ints, terms: Mask) -> Mask:
         columns = terms[:, self.rows.encoding.term_of] & self.varies[sets]
@@ -188,10 +191,7 @@ class StackedLikelihood(Batch):
     def lower_bounds(self, candidates: Mask) -> Floats:
         """On the deviance after each has moved, with no fit made."""
         sweep, likelihood, Z, fitted, H = self._quadratic
-        used = self._shared.coefficients(self._own, self.kept | candidates)
-        H = np.where(used[:, :, None] & used[:, None], H, np.eye(used.shape[1]))
-        root = np.linalg.inv(np.linalg.cholesky(H)).mT * used[:, :, None]
-        se = bounds.score_se(root, Z)
+        se = _score_se(H, Z, self._shared.coefficients(self._own, self.kept | candidates))
         reach = bounds.reach_of_uncertain_rows(likelihood, se, fitted)[:, None]
         z = np.sqrt(np.abs(sweep.changes(candidates)[0]))
         change = np.where(self.kept, bounds.least_rise(z, reach), -bounds.greatest_fall(z, reach))
@@ -210,3 +210,10 @@ class StackedLikelihood(Batch):
         used = shared.coefficients(own, self.kept)
         sweep = StackedSweep.of(bordered, shared.term_bounds).moved(np.arange(len(own)), used)
         return _Quadratics(sweep, likelihood, Z, fitted, H)
+
+
+def _score_se(H: Floats, Z: Floats, used: Mask) -> Floats:
+    """By model and row, if only the used coefficients are free."""
+    H = np.where(used[:, :, None] & used[:, None], H, np.eye(used.shape[1]))
+    root = np.linalg.inv(np.linalg.cholesky(H)).mT * used[:, :, None]
+    return bounds.score_se(root, Z)

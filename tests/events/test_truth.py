@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from hypothesis import given, settings
@@ -94,6 +95,27 @@ def test_noise_is_significant_in_a_twentieth_of_tests(family, dispersion):
         wald += task.full.table().p.iloc[-6:].tolist()
         ratio += configure("backward", {}, task.outcome_family)(task.rows).candidates(1, 0).p.tolist()
     assert [np.mean(np.array(p) < 0.05) for p in (wald, ratio)] == approx([0.05, 0.05], abs=0.02)
+
+
+def negative_binomial(seed, n=400):
+    """The variance is the mean plus its square. Only x0 matters."""
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((n, 9))
+    y = rng.poisson(rng.exponential(np.exp(1 + X[:, 0])))
+    return vs.Problem(pd.DataFrame(X).add_prefix("x").assign(y=y), "y", family="poisson", group=None)
+
+
+def test_so_it_is_when_large_counts_vary_the_most():
+    p = np.array([negative_binomial(seed).full.table().p.iloc[1:] for seed in range(120)])
+    assert np.mean(p[:, 1:] < 0.05) == approx(0.05, abs=0.02)  # by Pearson's dispersion, 0.17
+    assert (p[:, 0] < 1e-6).all()
+
+
+def test_the_rows_are_then_weighed_by_their_expected_counts():
+    task = negative_binomial(0)
+    fit = sm.GLM(task.rows.y, sm.add_constant(task.rows.X), sm.families.Poisson()).fit(tol=1e-12)
+    unspent = fit.mu * (1 - fit.get_influence().hat_matrix_diag)
+    assert task.full.stats["dispersion"] == approx(np.square(fit.resid_response).sum() / unspent.sum())
 
 
 @pytest.mark.parametrize("mistyped", [-30, -3_000])
