@@ -67,6 +67,7 @@ def method_sentences(problem: Problem, path: Path, at: float | None) -> str:
             else "Because selection and shrinkage bias a model's own tests, p-values are those of the full "
             "model (Heinze et al., 2018), and the shrunken estimates have no intervals."
         )
+        sentences += _crowding_sentences(problem)
     return " ".join(sentences)
 
 
@@ -76,6 +77,15 @@ def _dispersion_sentences(model: Model) -> list[str]:
     return [
         f"The counts were overdispersed, so standard errors, tests and criteria were scaled for a "
         f"dispersion of {number(model.stats['dispersion'])}."
+    ]
+
+
+def _crowding_sentences(problem: Problem) -> list[str]:
+    if not any(notice.kind == "crowded" for notice in problem.notices):
+        return []
+    return [
+        "The full model had many slopes for its rows, which inflates test statistics (Sur et al., 2019), so "
+        f"they were divided by {number(problem.full.stats['crowding'])}."
     ]
 
 

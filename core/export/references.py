@@ -56,6 +56,10 @@ REFERENCES = {
         "Steyerberg EW, Vickers AJ, Cook NR, et al. (2010). Assessing the performance of prediction "
         "models: a framework for traditional and novel measures. Epidemiology 21, 128–138."
     ),
+    "Sur et al., 2019": (
+        "Sur P, Chen Y, Candès EJ (2019). The likelihood ratio test in high-dimensional logistic regression "
+        "is asymptotically a rescaled chi-square. Probability Theory and Related Fields 175, 487–558."
+    ),
     "Tibshirani, 1996": (
         "Tibshirani R (1996). Regression shrinkage and selection via the lasso. Journal of the Royal "
         "Statistical Society B 58, 267–288."

@@ -108,6 +108,11 @@ def r_script(model: Model) -> tuple[str, pd.DataFrame]:
 
 
 def _summary(model: Model) -> list[str]:
+    if crowding := model.stats.get("crowding"):
+        return [
+            f"# The model is crowded, so varsift multiplies these standard errors by {crowding**0.5:.4f}.",
+            "print(summary(fit))",
+        ]
     dispersion = model.stats.get("dispersion", 1.0)
     if dispersion == 1:
         return ["print(summary(fit))"]

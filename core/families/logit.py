@@ -4,6 +4,7 @@ Each class but the baseline has an equation, for its log odds against the baseli
 those classes' probabilities.
 """
 
+from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import chain, combinations
 from typing import Any, Self
@@ -12,6 +13,7 @@ import numpy as np
 
 from ..fitting import Fit, MaximumLikelihood, SelfConcordant, toggled, with_intercept
 from ..fitting.bounds import Quadratic
+from ..fitting.inference import LikelihoodTheory, inflation
 from ..fitting.newton import maximise
 from ..support.arrays import Floats, Ints, Mask
 from ..support.progress import checkpoint
@@ -19,6 +21,13 @@ from ..support.progress import checkpoint
 OVERFLOW = 300  # log odds beyond which exp needs care
 ABSENT = 1e-3  # the count of a class that these rows lack, so that its log odds are finite
 TINY = 1e-150  # its square is still a number
+
+
+@dataclass(frozen=True)
+class LogitTheory(LikelihoodTheory):
+    def crowding(self, deviance: Any, rank: Any) -> Any:
+        """A row that is predicted with certainty says nothing about a slope, and has no deviance."""
+        return inflation(rank, deviance)
 
 
 class Logit(SelfConcordant):
@@ -33,6 +42,9 @@ class Logit(SelfConcordant):
 
     def saturated(self) -> float:
         return 0.0
+
+    def theory(self, n: Any) -> LikelihoodTheory:
+        return LogitTheory(n, self.null_deviance, self.saturated(), self.equations, self.equations)
 
     @cached_property
     def null_deviance(self) -> Any:

@@ -5,13 +5,13 @@ the intercept stays at 0. The fitted values are each row's expected events, and 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from ..fitting import SelfConcordant
-from ..fitting.inference import LikelihoodTheory
+from ..fitting.inference import LikelihoodTheory, inflation
 from ..fitting.jackknife import RowShares
 from ..fitting.likelihood import CERTAIN, MAX_IN_HESSIAN, check_parameters
 from ..rows import Outcomes, Rows
@@ -33,7 +33,12 @@ def risk_sets_of(rows: Rows | Outcomes | Scored) -> RiskSets:
 class PartialTheory(LikelihoodTheory):
     """Its n is the number of events, as in R's BIC."""
 
+    rows: Any = field(kw_only=True)
     adj_r2_key = "likelihood_ratio_less_slopes"
+
+    def crowding(self, deviance: Any, rank: Any) -> Any:
+        """A censored row says less than one with an event, but not nothing."""
+        return inflation(rank, np.sqrt(self.n * self.rows))
 
     def adj_r2(self, deviance: Floats, rank: Ints) -> Floats:
         """The deviance grows with the risk sets whatever the fit, so a share of it would mean nothing."""
@@ -70,7 +75,7 @@ class PartialLikelihood(SelfConcordant):
 
     def theory(self, n: Any) -> LikelihoodTheory:
         events = self._by_set([len(own.events) for own in self.sets])
-        return PartialTheory(events, self.null_deviance, self.saturated(), equations=1, intercepts=0)
+        return PartialTheory(events, self.null_deviance, self.saturated(), equations=1, intercepts=0, rows=n)
 
     def evaluate(self, scores: Floats) -> tuple[Any, Floats]:
         fitted, deviances = np.concatenate([scores, scores]), []

@@ -105,9 +105,16 @@ class Fitter(ABC):
             block, estimate = root[own].reshape(-1, root.shape[-1]), fit.coefficients[own].ravel()
             whitened = np.linalg.solve(np.linalg.qr(block.T).R.T, estimate)
             statistics[i] = whitened @ whitened
-        gain = statistics * self.dispersion(fit)
-        statistic, log_p = self.inference.test(gain, df, np.array(fit.deviance), np.array(fit.rank))
+        statistic, log_p = self.inference.refer(statistics, df, fit.rank)
         return statistic, df, log_p
+
+    def dispersion(self, fit: Fit) -> float:
+        """What a small fall in deviance is divided by to be chi-squared."""
+        return float(self.inference.scale(fit.deviance, fit.rank))
+
+    def crowding(self, fit: Fit) -> float:
+        """What the textbook's variances are multiplied by. The jackknife's need no such factor."""
+        return float(self.inference.crowding(fit.deviance, fit.rank)) if self.rows.are_exchangeable else 1.0
 
     def statistics(self, fit: Fit) -> dict[str, float]:
         """On R's scale: a linear model's AIC and BIC count its error variance."""
@@ -171,10 +178,6 @@ class Fitter(ABC):
     @abstractmethod
     def additions(self, kept: Mask) -> Additions | None:
         """If many terms can be added to this fit together, for their jackknife."""
-
-    @abstractmethod
-    def dispersion(self, fit: Fit) -> float:
-        """What a fall in deviance is divided by to be chi-squared."""
 
     @abstractmethod
     def _fit(self, kept: Mask) -> Fit: ...

@@ -10,6 +10,8 @@ from ..support.arrays import Floats, Ints
 from .tails import log_p_chi2, log_p_f
 
 CONVERGENCE = 1e-7  # separated fits whose deviances differ by less differ only in how far they have got
+MANY_SLOPES = 10  # a model with no more keeps the textbook's tests
+LEAST_SPENT, MOST_SPENT = 0.08, 2 / 3  # under the first, a test at 5% passes at most 6%
 
 
 class Tests(NamedTuple):
@@ -58,8 +60,20 @@ class Inference(ABC):
         """-2 log likelihood plus the penalty per parameter, on R's scale: AIC for 2, BIC for log n."""
 
     @abstractmethod
+    def scale(self, deviance: Any, rank: Any, gain: Any = 0.0) -> Any:
+        """What makes a gain chi-squared when divided by it, given the larger model's deviance and rank."""
+
+    @abstractmethod
+    def refer(self, chi_squared: Floats, df: Ints, rank: Any) -> tuple[Floats, Floats]:
+        """The statistic to show, which is F if the scale is an estimate, and its log p."""
+
     def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
         """The statistic and log p of a fall in deviance, given the larger model's deviance and rank."""
+        return self.refer(gain / self.scale(deviance, rank, gain), df, rank)
+
+    def crowding(self, deviance: Any, rank: Any) -> Any:
+        """By how much a model's many slopes inflate the textbook's statistics."""
+        return 1.0
 
 
 @dataclass(frozen=True)
@@ -73,10 +87,12 @@ class NormalTheory(Inference):
     def information(self, deviance: Floats, rank: Ints, penalty: Any) -> Floats:
         return self.n * (np.log(2 * np.pi * deviance / self.n) + 1) - self.log_weights + penalty * (rank + 2)
 
-    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
-        residual_df = self.n - 1 - rank
-        statistic = gain / np.maximum(df, 1) * residual_df / deviance
-        return statistic, log_p_f(statistic, df, residual_df)
+    def scale(self, deviance: Any, rank: Any, gain: Any = 0.0) -> Any:
+        return deviance / np.maximum(self.n - 1 - rank, 1)
+
+    def refer(self, chi_squared: Floats, df: Ints, rank: Any) -> tuple[Floats, Floats]:
+        statistic = chi_squared / np.maximum(df, 1)
+        return statistic, log_p_f(statistic, df, self.n - 1 - rank)
 
 
 @dataclass(frozen=True)
@@ -102,12 +118,26 @@ class LikelihoodTheory(Inference):
     def information(self, deviance: Floats, rank: Ints, penalty: Any) -> Floats:
         return (deviance - 2 * self.saturated) / self.dispersion + penalty * (rank + self.intercepts)
 
-    def test(self, gain: Floats, df: Ints, deviance: Floats, rank: Ints) -> tuple[Floats, Floats]:
-        gain = np.where(gain > CONVERGENCE, gain, 0.0)
-        log_p, is_dispersed = log_p_chi2(gain, df), self.dispersion > 1
+    def scale(self, deviance: Any, rank: Any, gain: Any = 0.0) -> Any:
+        """By the smaller model's deviance, so that a greater gain is always more significant."""
+        return self.dispersion * self.crowding(deviance + gain, rank)
+
+    def refer(self, chi_squared: Floats, df: Ints, rank: Any) -> tuple[Floats, Floats]:
+        chi_squared = np.where(chi_squared > CONVERGENCE, chi_squared, 0.0)
+        log_p, is_dispersed = log_p_chi2(chi_squared, df), self.dispersion > 1
         if not np.any(is_dispersed):
-            return gain, log_p
-        f = gain / np.maximum(df, 1) / self.dispersion
-        return np.where(is_dispersed, f, gain), np.where(
-            is_dispersed, log_p_f(f, df, self.dispersion_df), log_p
-        )
+            return chi_squared, log_p
+        f = chi_squared / np.maximum(df, 1)
+        log_p = np.where(is_dispersed, log_p_f(f, df, self.dispersion_df), log_p)
+        return np.where(is_dispersed, f, chi_squared), log_p
+
+
+def inflation(rank: Any, information: Any) -> Any:
+    """The `crowding` of a model with so many slopes, if each spends one unit of that information.
+
+    It is to a likelihood ratio what n / (n − p) is to a residual variance. Sur, Chen and Candès (2019) show
+    that the inflation is a plain factor. What counts as information is from simulation: see the manual.
+    """
+    spent = rank / np.maximum(information, CONVERGENCE)
+    is_crowded = (rank > MANY_SLOPES) & (spent > LEAST_SPENT)
+    return np.where(is_crowded, 1 / (1 - np.minimum(spent, MOST_SPENT)), 1.0)

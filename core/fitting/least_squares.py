@@ -43,9 +43,6 @@ class LeastSquares(Fitter):
         weights = np.ones(self.n) if self.rows.weights is None else self.rows.weights
         return row_shares(weights * (self.rows.y - scores), weights[None, None], columns)
 
-    def dispersion(self, fit: Fit) -> float:
-        return fit.deviance / max(self.n - 1 - fit.rank, 1)
-
     @property
     def precision(self) -> float:
         return PRECISION * self.fit(np.ones(len(self._widths), dtype=bool)).deviance

@@ -80,9 +80,6 @@ class MaximumLikelihood(Fitter):
     def shares(self, columns: Floats, scores: Floats) -> RowShares:
         return self.likelihood.shares(columns, self.likelihood.evaluate(scores)[1])
 
-    def dispersion(self, fit: Fit) -> float:
-        return float(self.inference.dispersion)
-
     def statistics(self, fit: Fit) -> dict[str, float]:
         own = {
             "log_lik": float(self.inference.saturated - fit.deviance / 2),
@@ -90,6 +87,8 @@ class MaximumLikelihood(Fitter):
         }
         if self.likelihood.may_be_dispersed:
             own["dispersion"] = self.dispersion(fit)
+        if (crowding := self.crowding(fit)) > 1:
+            own["crowding"] = crowding
         return super().statistics(fit) | own
 
     def deletions(self, kept: Mask, terms: Ints) -> Deletions:

@@ -21,7 +21,7 @@ def checked_tests(fitter: Fitter, kept: Mask, terms: Ints, best_only: bool) -> T
     """Each term's, in or out. With `best_only`, only the weakest in and the strongest out need be exact."""
     deviances, ranks = fitter.trials(kept, terms, best_only)
     is_kept, is_thin = kept[terms], fitter.thin[terms]
-    statistic, df, log_p, discounted = _ratio_tests(fitter, kept, deviances, ranks)
+    statistic, df, log_p, discounted = _ratio_tests(fitter, kept, terms, deviances, ranks)
     log_p = np.where(is_kept & is_thin, discounted, log_p)  # as extreme as each can turn out
     waiting = (df > 0) & (is_thin | best_only)
     for rivals, sign in ((is_kept, -1), (~is_kept, 1)):
@@ -36,7 +36,7 @@ def checked_tests(fitter: Fitter, kept: Mask, terms: Ints, best_only: bool) -> T
 
 def _checked_test(fitter: Fitter, kept: Mask, term: int) -> tuple[float, float]:
     moved = fitter.fit(toggled(kept, term))
-    tests = _ratio_tests(fitter, kept, np.array([moved.deviance]), np.array([moved.rank]))
+    tests = _ratio_tests(fitter, kept, np.array([term]), np.array([moved.deviance]), np.array([moved.rank]))
     (statistic,), _, (log_p,), (discounted,) = tests
     if fitter.thin[term] and log_p < discounted:
         without = toggled(kept, term) if kept[term] else kept
@@ -45,10 +45,11 @@ def _checked_test(fitter: Fitter, kept: Mask, term: int) -> tuple[float, float]:
 
 
 def _ratio_tests(
-    fitter: Fitter, kept: Mask, deviances: Floats, ranks: Ints
+    fitter: Fitter, kept: Mask, terms: Ints, deviances: Floats, ranks: Ints
 ) -> tuple[Floats, Ints, Floats, Floats]:
     """As `Tests`, of a model against its neighbours; and then their log p at the most discount."""
     fit = fitter.fit(kept)
-    gain, df, larger_model = nested(fit.deviance, fit.rank, deviances, ranks)
-    statistic, log_p = fitter.inference.test(gain, df, *larger_model)
-    return statistic, df, log_p, fitter.inference.test(gain / MOST_DISCOUNT, df, *larger_model)[1]
+    gain, df, (deviance, rank) = nested(fit.deviance, fit.rank, deviances, ranks)
+    rank = rank - df * fitter.thin[terms]  # the check allows for its own slopes, so they are no crowd
+    statistic, log_p = fitter.inference.test(gain, df, deviance, rank)
+    return statistic, df, log_p, fitter.inference.test(gain / MOST_DISCOUNT, df, deviance, rank)[1]

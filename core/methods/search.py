@@ -1,7 +1,7 @@
 """Paths of the methods that move one term at a time. `exploration` has the search itself."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, partial
 from itertools import compress, pairwise
 from math import inf, sqrt
@@ -175,6 +175,10 @@ class SearchPath(StackingPath):
         return (
             list(compress(self.rows.encoding.names, self.fitter.thin)) if self.rows.are_exchangeable else []
         )
+
+    def is_crowded(self, terms: Collection[str]) -> bool:
+        """Whether the statistics of a model of those terms are below the textbook's."""
+        return self.fitter.crowding(self.fitter.fit(self.rows.encoding.named(terms))) > 1
 
     def tests(self, model: Batch) -> Tests:
         """Of every term, in or out."""

@@ -15,7 +15,6 @@ from ..fitting.term_tests import term_tests
 from ..models.fit_notices import untestable_notices
 from ..path import Option, Promise, Run
 from ..path.promise import few_false
-from ..problem.checks import ROWS_PER_SLOPE
 from ..support.arrays import Floats, Mask
 from ..support.errors import Notice
 from ..support.formatting import number
@@ -23,7 +22,6 @@ from .exploration import Choices, single_move
 from .search import SearchPath
 from .stepwise import ALPHA
 
-MANY_SLOPES = 20
 ADJUSTMENTS = {"none": "none", "holm": "Holm", "fdr": "false discovery rate"}
 
 
@@ -66,7 +64,7 @@ class Significance(SearchPath):
     def promise(self, knob: float) -> Promise:
         forced = self.rows.forced
         picks, tested = int((self._kept_at(knob) & ~forced).sum()), int((~forced).sum())
-        if picks and self._is_crowded:
+        if picks and self._may_separate_by_luck:
             return Promise(
                 "The rows are too few for so many terms, so more may be false than alpha suggests."
             )
@@ -98,10 +96,10 @@ class Significance(SearchPath):
         return untestable_notices(self.fitter, ~self._kept_at(knob))
 
     @property
-    def _is_crowded(self) -> bool:
-        """Then the full model overfits, and tests that rest on large samples pass too much."""
-        slopes, (effective, _) = self.rows.encoding.n_columns, self.family.effective_rows(self.rows)
-        return not self.fitter.inference.is_exact and slopes > max(MANY_SLOPES, effective / ROWS_PER_SLOPE)
+    def _may_separate_by_luck(self) -> bool:
+        """A term of noise that completes the separation gains all the deviance that was left."""
+        full = self.fitter.fit(self._origin)
+        return full.deviance == 0 and self.fitter.crowding(full) > 1
 
     @cached_property
     def _adjusted_p(self) -> Floats:

@@ -38,6 +38,12 @@ def fit_notices(family: Family, fitter: Fitter, kept: Mask) -> list[Notice]:
             "so p-values mean nothing. Leave out any column that was computed from the outcome."
         )
         notices.append(Notice("perfect_fit", message, terms, serious=True))
+    if fit.deviance > 0 and (crowding := fitter.crowding(fit)) > 1:
+        message = (
+            f"A model of {fit.rank:,} slopes fits so few rows too well, and the textbook's tests would take "
+            f"noise for a signal. So its standard errors have been made {crowding**0.5 - 1:.0%} larger."
+        )
+        notices.append(Notice("crowded", message))
     return notices
 
 

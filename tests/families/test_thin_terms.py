@@ -96,14 +96,6 @@ def test_every_page_gives_the_same_p_value(kind):
     assert vs.select(problem, "backward").steps.set_index("term").score["town"] == approx(p)
 
 
-@pytest.mark.parametrize(("family", "promises"), [("linear", True), ("logistic", False)])
-def test_a_crowded_model_promises_nothing_unless_its_tests_are_exact(family, promises):
-    frame = vs.Simulation(rows=300, true=3, noise=40).frame()
-    problem = vs.Problem(frame.assign(y=1 * (frame.y > frame.y.median())), "y", family=family)
-    words = vs.select(problem, "significance", adjust="holm").promise(0.05).at(0.05)
-    assert ("at most 0.05" in words) == promises
-
-
 @pytest.mark.parametrize("method", ["backward", "forward"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_move_is_the_best_of_all_the_checked_candidates(kind, method):

@@ -139,7 +139,8 @@ def test_each_move_beside_complete_separation_is_the_best_and_has_its_own_p_valu
     for step in vs.select(task, method, folds=None).steps.itertuples():
         deviance, rank = task.fitter.fit(kept)[:2]
         deviances, ranks = task.fitter.trials(kept, np.arange(4))
-        p = stats.chi2.sf(np.abs(deviances - deviance).round(6), np.abs(ranks - rank).clip(1))
+        crowding = task.fitter.inference.crowding(np.maximum(deviances, deviance), np.maximum(ranks, rank))
+        p = stats.chi2.sf(np.abs(deviances - deviance).round(6) / crowding, np.abs(ranks - rank).clip(1))
         term, best = task.terms.index(step.term), p[kept].max() if method == "backward" else p[~kept].min()
         assert [step.score, best] == approx([p[term]] * 2, rel=1e-3)
         kept[term] ^= True
