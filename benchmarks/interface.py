@@ -155,8 +155,9 @@ def run(seed: int, only: str) -> None:
             ).stdout
         )
         what = f"Reading a {TALL} CSV (peak memory {peak / file.stat().st_size:.1f}× the file)"
-        theirs = fastest(lambda: pd.read_csv(file))[0]
         for threads, label in ((2, f"{what}, two threads"), (1, "The same on one thread")):
             pyarrow.set_cpu_count(threads)
+            with pd.option_context("mode.max_threads", threads):
+                theirs = fastest(lambda: pd.read_csv(file))[0]
             beside(label, fastest(lambda: vs.read_table(file))[0], "`pandas.read_csv`", theirs, 2.5)
         print(f"\nThe reader's floor on one thread is {ms(floor(lambda: vs.read_table(file)))} ms.")
