@@ -104,6 +104,8 @@ class Logit(SelfConcordant):
 class LogitFitter(MaximumLikelihood):
     """Adds exact leave-one-out accuracy. Only rows whose class might change without them are refitted."""
 
+    has_unbounded_errors = False
+
     def _leave_one_out(self, kept: Mask, terms: Ints | None) -> Floats:
         models = [kept] if terms is None else [toggled(kept, term) for term in terms]
         accuracy = self._accuracy if self.rows.are_exchangeable else self._accuracy_by_group

@@ -101,6 +101,10 @@ class PartialLikelihood(SelfConcordant):
         """As if every row were as likely to have its event."""
         return Z @ Z.T * self._events.mean()
 
+    def variances(self, fitted: Floats) -> Floats:
+        """Likewise."""
+        return np.full(self.y.shape, self._events.mean())
+
     def shares(self, columns: Floats, fitted: Floats) -> RowShares:
         by_set, shares = columns.reshape(len(self.sets), self.y.shape[-1], -1), []
         for (own, expected, scores), Z in zip(self._each(fitted), by_set):

@@ -69,16 +69,18 @@ class PoissonLikelihood(SelfConcordant):
     def curvatures(self, fitted: Floats) -> Floats:
         return self.weighted(fitted)[None]
 
+    def variances(self, fitted: Floats) -> Floats:
+        """At least a row's miss over n: one event where none was expected must not swamp all the others."""
+        n = self.weighted(np.ones_like(self.y)).sum(-1, keepdims=True)
+        return np.maximum(fitted[0], np.abs(self.y - fitted[0]) / n).clip(np.finfo(float).tiny)
+
     def dispersion(self, fitted: Floats, score_se: Floats, df: Any) -> Any:
         """Pearson's, unless the rows with large counts vary clearly more than the others.
 
         A row's say in a slope is in proportion to its expected count, so then the rows are weighed by that.
         """
         expected, misses = fitted[0], self.y - fitted[0]
-        # No row adds over n times its miss: one event where none was expected must not empty every model.
-        n = self.weighted(np.ones_like(self.y)).sum(-1, keepdims=True)
-        variances = np.maximum(expected, np.abs(misses) / n).clip(np.finfo(float).tiny)
-        pearson = self.weighted(misses**2 / variances).sum(-1) / df
+        pearson = self.weighted(misses**2 / self.variances(fitted)).sum(-1) / df
         leverages = (self.weighted(expected) * score_se**2).clip(max=1)
         unspent = self.weighted(expected * (1 - leverages)).sum(-1)
         weighed = self.weighted(misses**2).sum(-1) / unspent.clip(ABSENT)

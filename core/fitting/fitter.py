@@ -41,6 +41,7 @@ class Fitter(ABC):
     """
 
     equations = 1
+    has_unbounded_errors = True
     inference: Inference
 
     def __init__(self, rows: Rows, null_deviance: float, term_of: Ints | None) -> None:
@@ -174,6 +175,10 @@ class Fitter(ABC):
     @abstractmethod
     def shares(self, columns: Floats, scores: Floats) -> RowShares:
         """At these scores. `columns` is by row, equation and column."""
+
+    @abstractmethod
+    def working_errors(self, scores: Floats) -> tuple[Floats, Floats]:
+        """By row, for one equation: its standard deviation in theory, and its residual in that unit."""
 
     @abstractmethod
     def additions(self, kept: Mask) -> Additions | None:

@@ -43,6 +43,9 @@ class LeastSquares(Fitter):
         weights = np.ones(self.n) if self.rows.weights is None else self.rows.weights
         return row_shares(weights * (self.rows.y - scores), weights[None, None], columns)
 
+    def working_errors(self, scores: Floats) -> tuple[Floats, Floats]:
+        return np.ones(self.n), self.rows.y - scores
+
     @property
     def precision(self) -> float:
         return PRECISION * self.fit(np.ones(len(self._widths), dtype=bool)).deviance

@@ -83,6 +83,10 @@ class Likelihood(ABC):
     def theory(self, n: Any) -> LikelihoodTheory:
         return LikelihoodTheory(n, self.null_deviance, self.saturated(), self.equations, self.equations)
 
+    def variances(self, fitted: Floats) -> Floats:
+        """By row, for one equation: what theory expects of its squared residual, if its weight is 1."""
+        raise NotImplementedError
+
     def dispersion(self, fitted: Floats, score_se: Floats, df: Any) -> Any:
         """An estimate of that multiple, if it `may_be_dispersed`, from a fit with `df` left over."""
         raise NotImplementedError

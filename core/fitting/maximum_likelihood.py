@@ -80,6 +80,11 @@ class MaximumLikelihood(Fitter):
     def shares(self, columns: Floats, scores: Floats) -> RowShares:
         return self.likelihood.shares(columns, self.likelihood.evaluate(scores)[1])
 
+    def working_errors(self, scores: Floats) -> tuple[Floats, Floats]:
+        fitted = self.likelihood.evaluate(scores[None])[1]
+        sd = np.sqrt(self.likelihood.variances(fitted))
+        return sd, self.likelihood.residuals(fitted)[0] / sd
+
     def statistics(self, fit: Fit) -> dict[str, float]:
         own = {
             "log_lik": float(self.inference.saturated - fit.deviance / 2),

@@ -12,12 +12,17 @@ NO_INFORMATION = 1e-6  # on a standardised column, to which a usual row adds a t
 ROUNDING, TINY = 1e-9, 1e-150
 
 
+def carrying_rows(Z: Floats) -> Floats:
+    """For each centred column, a row of `Z`: about how many rows it rests on. For a dummy, its level's."""
+    squares = Z**2
+    return squares.sum(1) ** 2 / np.vecdot(squares, squares).clip(TINY)
+
+
 def thin_terms(Z: Floats, term_of: Ints, events_per_row: float) -> Mask:
     """Those with many columns that each rest on rows with few events. `Z` has a row for each column."""
     is_thin = np.bincount(term_of) >= MANY_COLUMNS
     for term in np.flatnonzero(is_thin):
-        squares = Z[term_of == term] ** 2
-        carrying = squares.sum(1) ** 2 / np.vecdot(squares, squares).clip(TINY)  # for a dummy, about its rows
+        carrying = carrying_rows(Z[term_of == term])
         is_thin[term] = (
             np.count_nonzero((carrying > 0) & (carrying * events_per_row < FEW_EVENTS)) >= MANY_COLUMNS
         )

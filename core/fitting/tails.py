@@ -15,7 +15,7 @@ FAR_LOG_P = -600  # beyond this, continued fractions take over (Abramowitz and S
 
 def log_p_chi2(statistic: Floats, df: Ints | Floats) -> Floats:
     """With no degrees of freedom there is no evidence: p is 1."""
-    a, x = np.broadcast_arrays(np.maximum(df, 1) / 2, np.where(df > 0, np.maximum(statistic, 0), 0) / 2)
+    a, x = np.broadcast_arrays(np.where(df > 0, df, 1) / 2, np.where(df > 0, np.maximum(statistic, 0), 0) / 2)
     log_p = np.log(np.maximum(special.gammaincc(a, x), SMALLEST_P))
     far = log_p < FAR_LOG_P
     if far.any():

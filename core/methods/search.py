@@ -18,7 +18,7 @@ from ..problem import Problem
 from ..rows import Rows, RowSets
 from ..rows.row_sets import LEAST_STACK
 from ..support.arrays import Floats, Ints, Mask
-from ..support.errors import Notice, VarsiftError
+from ..support.errors import Notice, VarsiftError, listing
 from .exploration import Choices, Exploration, explore
 
 HEAVY_ROWS_PER_COLUMN = 50
@@ -169,16 +169,19 @@ class SearchPath(StackingPath):
         }
         return pd.DataFrame(columns, pd.Index(self.rows.encoding.names, name="term"))
 
-    @property
-    def thin_terms(self) -> list[str]:
-        """Those whose p-value may be above the textbook's for its statistic."""
-        return (
-            list(compress(self.rows.encoding.names, self.fitter.thin)) if self.rows.are_exchangeable else []
-        )
-
-    def is_crowded(self, terms: Collection[str]) -> bool:
-        """Whether the statistics of a model of those terms are below the textbook's."""
-        return self.fitter.crowding(self.fitter.fit(self.rows.encoding.named(terms))) > 1
+    def departures(self, terms: Collection[str]) -> list[str]:
+        """A sentence on each way in which the tests at a model of those terms differ from the textbook's."""
+        if not self.rows.are_exchangeable:
+            return []
+        encoding, sentences = self.rows.encoding, []
+        if self.fitter.crowding(self.fitter.fit(encoding.named(terms))) > 1:
+            sentences.append("This model has many slopes for its rows, so its statistics are scaled down.")
+        if thin := list(compress(encoding.names, self.fitter.thin)):
+            sentences.append(
+                f"For {listing(thin)}, the p-value allows for many small levels, so it may be larger than "
+                "the textbook's."
+            )
+        return sentences
 
     def tests(self, model: Batch) -> Tests:
         """Of every term, in or out."""

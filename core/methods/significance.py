@@ -1,7 +1,8 @@
 """The one-shot significance filter: keep what is significant in the full model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from math import inf
 from typing import Any
 
@@ -16,7 +17,7 @@ from ..models.fit_notices import untestable_notices
 from ..path import Option, Promise, Run
 from ..path.promise import few_false
 from ..support.arrays import Floats, Mask
-from ..support.errors import Notice
+from ..support.errors import Notice, listing
 from ..support.formatting import number
 from .exploration import Choices, single_move
 from .search import SearchPath
@@ -89,6 +90,17 @@ class Significance(SearchPath):
     def tests(self, model: Batch) -> Tests:
         return self._full_tests
 
+    def departures(self, terms: Collection[str]) -> list[str]:
+        """Its tests are always the full model's."""
+        names, sentences = self.rows.encoding.names, super().departures(self.rows.encoding.names)
+        is_raised = self._full_tests.log_p[0] > term_tests(self.fitter, self._origin).log_p[0]
+        if raised := list(compress(names, is_raised)):
+            sentences.append(
+                f"For {listing(raised)}, the p-value allows for a large error falling on a few rows by "
+                "chance, so it is larger than the textbook's."
+            )
+        return sentences
+
     def thresholds(self, model: Batch, terms: Mask) -> Floats:
         return self._adjusted_p
 
@@ -110,7 +122,7 @@ class Significance(SearchPath):
 
     @cached_property
     def _full_tests(self) -> Tests:
-        return term_tests(self.fitter, self._origin)
+        return term_tests(self.fitter, self._origin, far_tails=self.adjust != "none")
 
 
 def adjusted(p: Floats, way: str) -> Floats:

@@ -73,11 +73,8 @@ def candidates(point: Point) -> None:
         show.chart(charts.candidate_thresholds(table, knob, point.at), "candidates")
     with right:
         show.table(export.candidates_table(point.path, table), "candidates")
-    if point.path.is_crowded(table.index[table.kept].tolist()):
-        st.caption("This model has many slopes for its rows, so its statistics are below the textbook's.")
-    if thin := point.path.thin_terms:
-        words = "allows for many small levels, so it may be larger than the textbook's."
-        st.caption(show.safe(f"For {formatting.listing(thin)}, the p-value {words}"))
+    for sentence in point.path.departures(table.index[table.kept].tolist()):
+        st.caption(show.safe(sentence))
 
 
 def checks(point: Point) -> None:

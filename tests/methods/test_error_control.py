@@ -37,10 +37,8 @@ def test_the_adjustments_are_statsmodels(way, p):
 def test_the_filter_keeps_what_the_adjustment_rejects(way, sample):
     always = vs.SAMPLES[sample].problem().terms[0]
     task = vs.SAMPLES[sample].problem(keep=[always])
-    p, path = (
-        vs.select(task, "significance").candidates(0.05).p[1:],
-        vs.select(task, "significance", adjust=way),
-    )
+    path = vs.select(task, "significance", adjust=way)
+    p = path.candidates(0.05).p[1:]
     for alpha in (0.001, 0.05, 0.2):
         assert path.at(alpha).selected == [always, *p.index[multipletests(p, alpha, WAYS[way])[0]]]
 
