@@ -16,7 +16,7 @@ from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 import core as vs
 from core import charts
-from core.fitting import maximum_likelihood, toggled
+from core.fitting import newton_fitter, toggled
 from core.fitting.bounds import score_se
 from core.methods.solvers import descent
 from pages.ui import server
@@ -50,8 +50,8 @@ def test_the_reach_of_many_classes_is_the_largest_contrast_and_takes_little_memo
 
 @pytest.mark.parametrize("family", ["logistic", "multinomial", "poisson", "cox"])
 def test_forward_selection_of_a_wide_table_takes_the_best_step_with_few_fits(family, monkeypatch):
-    task, fits, maximise = vs.Simulation(70, 3, 150, family=family).problem(), [], maximum_likelihood.maximise
-    monkeypatch.setattr(maximum_likelihood, "maximise", lambda *given: fits.append(1) or maximise(*given))
+    task, fits, maximise = vs.Simulation(70, 3, 150, family=family).problem(), [], newton_fitter.maximise
+    monkeypatch.setattr(newton_fitter, "maximise", lambda *given: fits.append(1) or maximise(*given))
     monkeypatch.setattr("core.fitting.rivals.CELLS_AT_ONCE", 4_000)  # so that some are given up
     fitter, kept, chosen = task.outcome_family.fitter(task.rows), task.rows.forced, []
     for _ in range(3):
