@@ -91,7 +91,7 @@ class OneSet(Batch):
         A term that the jackknife cannot test has a statistic of NaN, and ranks as if p were 1.
         """
         if not self.rows.are_exchangeable:
-            return self._tests_by(robust_tests, candidates)
+            return self._tests_by(robust_tests, candidates, best_only)
         if (candidates & self.fitter.thin).any():
             return self._tests_by(checked_tests, candidates, best_only)
         return super().tests(candidates, best_only)

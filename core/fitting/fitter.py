@@ -18,6 +18,7 @@ from .effective_df import Limits
 from .inference import Inference
 from .jackknife import RowShares
 from .separation import Separation
+from .standardising import has_far_values
 
 REMEMBERED_CELLS = 5_000_000  # coefficients
 PERFECT = 1e-20  # a smaller share of the outcome's variance is rounding error, so such fits all tie
@@ -143,6 +144,10 @@ class Fitter(ABC):
     @cached_property
     def df_limits(self) -> Limits:
         return Limits()
+
+    @cached_property
+    def has_far_values(self) -> bool:
+        return has_far_values(self.rows)
 
     @property
     def may_have_thin_terms(self) -> bool:

@@ -71,7 +71,7 @@ class MaximumLikelihood(NewtonFitter):
         covered = np.ones(len(terms), dtype=bool)  # by the quadratic
         if not self._has_room_for(used):
             used, covered = with_intercept(fit.estimable), kept[terms]
-        has_quadratic = fit.separation is None or (fit.deviance > COMPLETE and not self._has_far_values)
+        has_quadratic = fit.separation is None or (fit.deviance > COMPLETE and not self.has_far_values)
         near = (
             self._quadratic(fit, used)
             if has_quadratic and covered.any() and self._has_room_for(used)
@@ -106,7 +106,7 @@ class MaximumLikelihood(NewtonFitter):
         while waiting.any():
             i = np.where(waiting, order, np.inf).argmin()
             # Even a row that is predicted with certainty can hold a fit back, if its value is far enough off.
-            to_beat = least[i] + tie if best_only and not self._has_far_values else np.inf
+            to_beat = least[i] + tie if best_only and not self.has_far_values else np.inf
             deviances[i] = self._deviance_nearby(toggled(kept, terms[i]), near, used, to_beat)
             waiting[i] = False
             np.minimum(least, deviances[i], out=least, where=ranks >= ranks[i])
@@ -144,11 +144,7 @@ class MaximumLikelihood(NewtonFitter):
 
     def _near_deviances(self, fit: Fit, terms: Ints) -> Floats:
         """Under the deviance after each of many single columns has entered, from fitting all at once."""
-        if (
-            not isinstance(self.likelihood, SelfConcordant)
-            or fit.deviance <= COMPLETE
-            or self._has_far_values
-        ):
+        if not isinstance(self.likelihood, SelfConcordant) or fit.deviance <= COMPLETE or self.has_far_values:
             return np.zeros(len(terms))
         used, extra = with_intercept(fit.estimable), 1 + np.searchsorted(self.term_of, terms)
         models = np.c_[np.tile(np.flatnonzero(used), (len(terms), 1)), extra]

@@ -18,7 +18,7 @@ from .likelihood import Likelihood, SelfConcordant, check_parameters
 from .newton import Optimum, Step, maximise
 from .score_test import MANY_COLUMNS, score_log_p, thin_terms
 from .separation import COMPLETE, Separation
-from .standardising import centre_and_scale, has_far_values, standardised
+from .standardising import centre_and_scale, standardised
 from .ties import solo_strengths
 
 SETTLED = 1e-4  # of the largest, in Newton's last step: such a coefficient is not running away
@@ -94,7 +94,7 @@ class NewtonFitter(Fitter):
 
     def additions(self, kept: Mask) -> Additions | None:
         fit = self.fit(kept)
-        if fit.separation or self._has_far_values or not isinstance(self.likelihood, SelfConcordant):
+        if fit.separation or self.has_far_values or not isinstance(self.likelihood, SelfConcordant):
             return None
         used = with_intercept(fit.estimable)
         start = self._standardised(fit, used)
@@ -157,10 +157,6 @@ class NewtonFitter(Fitter):
         used = with_intercept(fit.estimable)
         root = self._quadratic(fit, used).root * np.sqrt(self.dispersion(fit))
         return self._on_all_columns(root.reshape(used.sum(), self.equations, -1), used)
-
-    @cached_property
-    def _has_far_values(self) -> bool:
-        return has_far_values(self.rows)
 
     @property
     def _varies(self) -> Mask:

@@ -60,7 +60,7 @@ class Jackknifed:
         rows = np.concatenate([batch.ravel() for batch in batches])
         sizes = np.concatenate([np.full(*batch.shape) for batch in batches])
         scores = self.scores.copy()
-        scores[:, rows] -= np.matvec(self._whitened[rows], np.repeat(self._left_out.shifts, sizes, axis=0)).T
+        scores[:, rows] -= np.matvec(self.whitened[rows], np.repeat(self._left_out.shifts, sizes, axis=0)).T
         return scores
 
     def tests(self, terms: Ints, of_dropping: bool = False) -> Tests:
@@ -142,7 +142,7 @@ class Jackknifed:
         return (self._Z @ self._fit.coefficients[with_intercept(self._fit.estimable)]).T
 
     @cached_property
-    def _whitened(self) -> Floats:
+    def whitened(self) -> Floats:
         """By row, equation and coordinate."""
         return np.tensordot(self._Z, self._inverse_root[with_intercept(self._fit.estimable)], 1)
 
@@ -150,7 +150,7 @@ class Jackknifed:
     def _shares(self) -> jackknife.RowShares:
         """The slopes' own part in the scores goes along, as one more column."""
         of_slopes = self.scores.T - self._fit.coefficients[0]
-        return self._fitter.shares(np.dstack([self._whitened, of_slopes]), self.scores)
+        return self._fitter.shares(np.dstack([self.whitened, of_slopes]), self.scores)
 
     @property
     def _design(self) -> Floats:

@@ -5,21 +5,37 @@ import numpy as np
 from ..support.arrays import Floats, Ints, Mask
 from .fitter import Fitter, toggled
 from .inference import Tests
+from .newton_fitter import NewtonFitter
 from .robust import Jackknifed, discounted_tests, untestable
+from .robust_screen import hopeful_log_p
 
-WORTH_STACKING = 4  # candidates
+WORTH_STACKING = WORTH_SCREENING = 4  # candidates
 MAX_STACKED_WIDTH, MAX_STACKED_CELLS = 16, 2_000_000  # each row may hold the products of a term's columns
 CLOSE = 1e-2  # of a log p, and far more than a stack's differs by
 
 
-def robust_tests(fitter: Fitter, kept: Mask, terms: Ints) -> Tests:
-    """Each term's, in this model if it is kept, and otherwise in this model with it."""
+def robust_tests(fitter: Fitter, kept: Mask, terms: Ints, best_only: bool = False) -> Tests:
+    """Each term's, in this model if it is kept, and otherwise in this model with it.
+
+    With `best_only`, an addition that is clearly not the most significant may get a p of 1.
+    """
     tests, is_kept = np.zeros((3, len(terms))), kept[terms]
     if is_kept.any():
         tests[:, is_kept] = Jackknifed(fitter, kept).tests(terms[is_kept], of_dropping=True)
     if not is_kept.all():
-        tests[:, ~is_kept] = _tests_of_additions(fitter, kept, terms[~is_kept])
+        are_costly = isinstance(fitter, NewtonFitter) and np.count_nonzero(~is_kept) >= WORTH_SCREENING
+        of_additions = _tests_of_likely_additions if best_only and are_costly else _tests_of_additions
+        tests[:, ~is_kept] = of_additions(fitter, kept, terms[~is_kept])
     return Tests(tests[0], tests[1].astype(int), tests[2])
+
+
+def _tests_of_likely_additions(fitter: Fitter, kept: Mask, terms: Ints) -> Floats:
+    tests, hoped = np.zeros((3, len(terms))), hopeful_log_p(fitter, kept, terms)
+    likeliest = hoped == hoped.min()
+    tests[:, likeliest] = _tests_of_additions(fitter, kept, terms[likeliest])
+    if (rivals := ~likeliest & (hoped <= np.nan_to_num(tests[2]).min())).any():
+        tests[:, rivals] = _tests_of_additions(fitter, kept, terms[rivals])
+    return tests
 
 
 def _tests_of_additions(fitter: Fitter, kept: Mask, terms: Ints) -> Floats:

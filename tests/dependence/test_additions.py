@@ -61,3 +61,23 @@ def test_half_samples_of_three_rows_can_be_searched():
     frame = random_frame(0, n=6, p=6, category=False).assign(w=[1, 2, 1, 3, 1, 2])
     result = vs.stability(vs.Problem(frame, "y", weights="w"), "forward", resamples=10)
     assert len(result.kept) == 10
+
+
+@pytest.mark.parametrize("family", vs.FAMILIES)
+@settings(max_examples=12)
+@given(seeds)
+def test_the_screen_keeps_the_most_significant_addition(family, seed):
+    problem = messy_problem(seed, family)
+    fitter, kept = problem.fitter, np.random.default_rng(seed).random(len(problem.terms)) < 0.3
+    screened, exact = (robust_tests(fitter, kept, np.flatnonzero(~kept), only) for only in (True, False))
+    assert np.nan_to_num(screened.log_p).min() == approx(np.nan_to_num(exact.log_p).min())
+
+
+@pytest.mark.parametrize("family", ["logistic", "multinomial"])
+def test_the_screen_rules_out_most_of_many_weak_additions(family):
+    frame = random_frame(0, family, n=400, p=60, category=False).assign(g=np.arange(400) // 2)
+    frame["y"] = np.random.default_rng(0).permutation(frame.y)
+    fitter, kept = vs.Problem(frame, "y", group="g").fitter, np.arange(60) < 2
+    screened, exact = (robust_tests(fitter, kept, np.arange(2, 60), only).log_p for only in (True, False))
+    assert screened.argmin() == exact.argmin()
+    assert np.mean(screened == 0) > 0.5

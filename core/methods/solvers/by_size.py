@@ -13,7 +13,7 @@ import numpy as np
 from ...fitting import Fitter, MaximumLikelihood, SelfConcordant
 from ...fitting.rivals import rival_deviances
 from ...fitting.stacked_newton import positions
-from ...fitting.standardising import has_far_values, standardised
+from ...fitting.standardising import standardised
 from ..leaders import Leaders
 
 MAX_OF_ONE_SIZE = 5_000  # models
@@ -24,7 +24,7 @@ def suits(fitter: Fitter) -> bool:
     if not (isinstance(fitter, MaximumLikelihood) and isinstance(fitter.likelihood, SelfConcordant)):
         return False
     full = fitter.fit(np.ones_like(fitter.rows.forced))
-    return bool(fitter.likelihood.separates(np.array([full.deviance]))[0]) and not has_far_values(fitter.rows)
+    return bool(fitter.likelihood.separates(np.array([full.deviance]))[0]) and not fitter.has_far_values
 
 
 def search(fitter: MaximumLikelihood, leaders: Leaders) -> Iterator[None]:
