@@ -175,7 +175,7 @@ class SearchPath(StackingPath):
             return []
         encoding, sentences = self.rows.encoding, []
         if self.fitter.crowding(self.fitter.fit(encoding.named(terms))) > 1:
-            sentences.append("This model has many slopes for its rows, so its statistics are scaled down.")
+            sentences.append("With so many slopes for the rows, p-values are larger than the textbook's.")
         if thin := list(compress(encoding.names, self.fitter.thin)):
             sentences.append(
                 f"For {listing(thin)}, the p-value allows for many small levels, so it may be larger than "

@@ -40,8 +40,8 @@ def fit_notices(family: Family, fitter: Fitter, kept: Mask) -> list[Notice]:
         notices.append(Notice("perfect_fit", message, terms, serious=True))
     if fit.deviance > 0 and (crowding := fitter.crowding(fit)) > 1:
         message = (
-            f"A model of {fit.rank:,} slopes fits so few rows too well, and the textbook's tests would take "
-            f"noise for a signal. So its standard errors have been made {crowding**0.5 - 1:.0%} larger."
+            f"With {fit.rank:,} slopes for so few rows, the textbook's tests would take noise for a signal. "
+            f"So the standard errors have been made {crowding**0.5 - 1:.0%} larger."
         )
         notices.append(Notice("crowded", message))
     return notices

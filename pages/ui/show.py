@@ -13,7 +13,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from core import Notice, VarsiftError, charts, export
+from core import Notice, VarsiftError, charts, export, formatting
 
 from .visitors import workspace
 from .work import Stopped
@@ -51,7 +51,7 @@ def notices(items: Iterable[Notice]) -> None:
     if calm := [safe(notice) for notice in items if not notice.serious]:
         st.info("  \n".join(calm[:MAX_OPEN_NOTICES]), icon=":material/info:")
     if rest := calm[MAX_OPEN_NOTICES:]:
-        st.expander(f"{len(rest)} more notes").markdown("  \n".join(rest))
+        st.expander(formatting.counted(len(rest), "more note")).markdown("  \n".join(rest))
 
 
 @contextmanager

@@ -21,7 +21,7 @@ def offer(study: Study, notices: Sequence[Notice]) -> None:
         for notice in (*(notice for notice in notices if notice.serious), *shown):
             _item(study, notice)
         if rest := calm[len(shown) :]:
-            with st.expander(f"{len(rest)} more notes"):
+            with st.expander(formatting.counted(len(rest), "more note")):
                 for notice in rest:
                     _item(study, notice)
 
