@@ -3,7 +3,7 @@
 The usual test is then about right at 5%, but its very small p-values come far too often: one large error need
 only fall on a rare level. Adjustments for many tests depend on just those. So what the term explains is also
 referred to what it would explain if the errors were drawn at random from among the residuals. That
-distribution is taken to be a shifted gamma with the right first three cumulants (Imhof, 1961).
+distribution is taken to be a shifted gamma with the right first three cumulants.
 """
 
 import numpy as np

@@ -23,6 +23,7 @@ from .exploration import Choices, single_move
 from .search import SearchPath
 from .stepwise import ALPHA
 
+NOTICEABLE_RISE = 0.01  # in a log p
 ADJUSTMENTS = {"none": "none", "holm": "Holm", "fdr": "false discovery rate"}
 
 
@@ -93,8 +94,8 @@ class Significance(SearchPath):
     def departures(self, terms: Collection[str]) -> list[str]:
         """Its tests are always the full model's."""
         names, sentences = self.rows.encoding.names, super().departures(self.rows.encoding.names)
-        is_raised = self._full_tests.log_p[0] > term_tests(self.fitter, self._origin).log_p[0]
-        if raised := list(compress(names, is_raised)):
+        rises = self._full_tests.log_p[0] - term_tests(self.fitter, self._origin).log_p[0]
+        if raised := list(compress(names, rises > NOTICEABLE_RISE)):
             sentences.append(
                 f"For {listing(raised)}, the p-value allows for a large error falling on a few rows by "
                 "chance, so it is larger than the textbook's."

@@ -1,5 +1,7 @@
 """With many slopes for its rows, a model's likelihood ratios are larger than the textbook says."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,6 +49,7 @@ def test_the_standard_errors_grow_by_what_the_model_says():
     assert model.table().p.to_numpy()[1:] == approx(p_values(problem, "significance"))
     assert f"{crowding**0.5 - 1:.0%} larger" in str(model.notices[-1])
     assert f"{crowding**0.5:.4f}" in vs.export.r_script(model)[0]
+    assert vs.load_model(io.StringIO(model.to_json())).table().equals(model.table())
     assert "Sur et al." in vs.export.methods_paragraph(problem, vs.select(problem))
 
 

@@ -54,3 +54,8 @@ def test_the_p_value_is_near_that_of_shuffling_the_rows():
 def test_columns_that_all_rows_carry_keep_the_textbook_test():
     problem = problem_of("linear", 0)
     assert by_holm(problem).candidates(0.05).p.x == vs.select(problem, "significance").candidates(0.05).p.x
+
+
+def test_with_light_tails_no_test_is_said_to_differ():
+    frame = problem_of("linear", 0).table.frame.assign(y=np.random.default_rng(0).uniform(size=300))
+    assert by_holm(vs.Problem(frame, "y", group=None)).departures([]) == []
