@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from itertools import compress
 
+import numpy as np
+
 from ..models import Model
 from ..path import Path
 from ..problem import Problem
 from ..problem.checks import named_rows
-from ..support.errors import counted, listing, quote
+from ..support.errors import VarsiftError, counted, listing, quote
 from ..support.formatting import number
 from ..terms import Merged, Spline
 from ..terms.spline import QUANTILES
@@ -81,11 +83,15 @@ def _dispersion_sentences(model: Model) -> list[str]:
 
 
 def _crowding_sentences(problem: Problem) -> list[str]:
-    if not any(notice.kind == "crowded" for notice in problem.notices):
+    try:
+        full = problem.fitter.fit(np.ones_like(problem.rows.forced))
+    except VarsiftError:  # it has too many coefficients to fit
+        return []
+    if full.deviance == 0 or (crowding := problem.fitter.crowding(full)) == 1:
         return []
     return [
         "The full model had many slopes for its rows, which inflates test statistics (Sur et al., 2019), so "
-        f"they were divided by {number(problem.full.stats['crowding'])}."
+        f"they were divided by {number(crowding)}."
     ]
 
 

@@ -98,11 +98,10 @@ class PartialLikelihood(SelfConcordant):
         return self._by_set(hessians)
 
     def expected_information(self, Z: Floats, fitted: Floats) -> Floats:
-        """As if every row were as likely to have its event."""
-        return Z @ Z.T * self._events.mean()
+        return (Z * self.variances(fitted)) @ Z.T
 
     def variances(self, fitted: Floats) -> Floats:
-        """Likewise."""
+        """As if every row were as likely to have its event."""
         return np.full(self.y.shape, self._events.mean())
 
     def shares(self, columns: Floats, fitted: Floats) -> RowShares:

@@ -13,6 +13,7 @@ from ..support.progress import checkpoint
 from .fitter import PERFECT, Fitter, with_intercept
 from .newton import inverse_root
 from .score_test import carrying_rows
+from .standardising import standardised
 from .tails import log_p_chi2
 
 NOTICEABLE = 1.05  # a sum of squares must vary so many times as much as with normal errors
@@ -27,8 +28,8 @@ def may_have_heavy_tails(fitter: Fitter) -> bool:
 def on_few_rows(fitter: Fitter) -> Mask:
     """The terms that have such a column."""
     rows = fitter.rows
-    standardised = (rows.X - fitter.centre) / rows.moments.sd[:-1]
-    return rows.encoding.by_term(carrying_rows(standardised.T) < min(FEW_ROWS, rows.n / FEW_OF_ALL))
+    carrying = carrying_rows(standardised(rows, fitter.centre, rows.moments.sd[:-1])[1:])
+    return rows.encoding.by_term(carrying < min(FEW_ROWS, rows.n / FEW_OF_ALL))
 
 
 def far_log_p(fitter: Fitter, kept: Mask, terms: Mask) -> Floats:
@@ -37,7 +38,7 @@ def far_log_p(fitter: Fitter, kept: Mask, terms: Mask) -> Floats:
     if fit.deviance <= PERFECT * fitter.null_deviance:
         return log_p
     used, units = with_intercept(fit.estimable), np.r_[1.0, rows.moments.sd[:-1]]
-    Z = (np.c_[np.ones(rows.n), rows.X - fitter.centre] / units)[:, used]
+    Z = standardised(rows, fitter.centre, units[1:])[used].T
     scores = Z @ (fit.coefficients[:, 0] * units)[used]
     # Near its optimum, any fit is a least-squares regression with these weights.
     root_weights, residuals = fitter.working_errors(scores)

@@ -88,7 +88,7 @@ class Likelihood(ABC):
         raise NotImplementedError
 
     def dispersion(self, fitted: Floats, score_se: Floats, df: Any) -> Any:
-        """An estimate of that multiple, if it `may_be_dispersed`, from a fit with `df` left over."""
+        """If it `may_be_dispersed`: the variance over what theory says, from a fit with `df` left over."""
         raise NotImplementedError
 
     def shares(self, columns: Floats, fitted: Floats) -> RowShares:

@@ -94,6 +94,8 @@ class Significance(SearchPath):
     def departures(self, terms: Collection[str]) -> list[str]:
         """Its tests are always the full model's."""
         names, sentences = self.rows.encoding.names, super().departures(self.rows.encoding.names)
+        if self.adjust == "none":
+            return sentences
         rises = self._full_tests.log_p[0] - term_tests(self.fitter, self._origin).log_p[0]
         if raised := list(compress(names, rises > NOTICEABLE_RISE)):
             sentences.append(

@@ -73,7 +73,8 @@ def candidates(point: Point) -> None:
         show.chart(charts.candidate_thresholds(table, knob, point.at), "candidates")
     with right:
         show.table(export.candidates_table(point.path, table), "candidates")
-        for sentence in point.path.departures(table.index[table.kept].tolist()):
+        terms = table.index[table.kept].tolist()
+        for sentence in point.remember(("departures", step), partial(point.path.departures, terms)):
             st.caption(show.safe(sentence))
 
 
